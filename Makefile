@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint versus
+
+run: .venv/run
+	@$(BIN)/solrace
+
+test: .venv/dev
+	$(BIN)/pytest -n 3
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+versus: .venv/dev
+	@$(BIN)/python -m tests.bench.versus
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/run: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/run

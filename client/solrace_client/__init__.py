@@ -1,0 +1,1 @@
+"""The Solrace client: a session, and the terminal, bots and command line built on it."""

@@ -1,0 +1,49 @@
+"""Moves that go without saying, found from face-up cards alone."""
+
+from solrace.cards import DOWN, PACK, rank
+from solrace.moves import Move, Position
+from solrace.piles import UP_FROM_ACE
+from solrace.rules import Rules
+
+
+def homeward(rules: Rules, position: Position) -> list[Move]:
+    """The legal moves to a foundation that builds up in suit, lowest card first."""
+    moves = (
+        move
+        for move in rules.moves(position)
+        if move.kind == "transfer" and rules.piles[move.target].takes is UP_FROM_ACE
+    )
+    return sorted(moves, key=lambda move: rank(position.piles[move.source][-1]))
+
+
+def is_safe(rules: Rules, position: Position, card: int) -> bool:
+    """Whether no card still in play could ever need this one to lie on."""
+    build = rules.piles[rules.columns[0]].takes
+    if build is None or rank(card) <= 2:
+        return True
+    home = b"".join(position.piles[n] for n in rules.foundations)
+    copies = len(rules.pack) // len(PACK)
+    needed = (other for other in build.on[card] if other != card - 1 or copies > 1)
+    return all(home.count(other) == copies for other in needed)
+
+
+def safe_move(rules: Rules, position: Position) -> Move | None:
+    """A move home that gives up no place to build on."""
+    for move in homeward(rules, position):
+        if is_safe(rules, position, position.piles[move.source][-1]):
+            return move
+    return None
+
+
+def finishing_line(rules: Rules, position: Position) -> list[Move]:
+    """The moves that win, if every one of them goes to a foundation; otherwise none."""
+    if any(pile and pile[0] & DOWN for pile in position.piles):
+        return []
+    line = []
+    while not rules.won(position):
+        moves = homeward(rules, position)
+        if not moves:
+            return []
+        line.append(moves[0])
+        position = rules.apply(position, moves[0])
+    return line
