@@ -1,0 +1,1 @@
+"""Computer opponents, who play on the public client session and see what a person sees."""
