@@ -2,12 +2,26 @@
 
 import random
 
+from solrace.errors import BadInput, quoted
+from solrace.games.memory import Memory
+from solrace.games.squares import Squares
 from solrace.rules import Rules
+from solrace_client.bots.minds.arranger import Arranger
+from solrace_client.bots.minds.matcher import Matcher
 from solrace_client.bots.minds.mind import LEVELS, Mind
+from solrace_client.bots.minds.planner import Planner
+from solrace_client.bots.minds.sampler import Sampler
 
 __all__ = ["LEVELS", "Mind", "mind_for"]
 
 
 def mind_for(rules: Rules, level: str, rng: random.Random) -> Mind:
     """A fresh mind for one game."""
-    return Mind(rules, level, rng)
+    if level not in LEVELS:
+        raise BadInput(f"There is no level {quoted(level)}; choose from {', '.join(LEVELS)}")
+    if isinstance(rules, Memory):
+        return Matcher(rules, level, rng)
+    if isinstance(rules, Squares):
+        return Arranger(rules, level, rng)
+    builds = any(rules.piles[column].takes for column in rules.columns)
+    return (Planner if builds else Sampler)(rules, level, rng)

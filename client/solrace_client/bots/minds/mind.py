@@ -1,29 +1,112 @@
-"""What every mind can do."""
+"""What all minds share: following a plan, knowing when to stop, and a human pace."""
 
 import random
+from collections import Counter, deque
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from solrace.moves import Move, Position
 from solrace.rules import Rules
+from solrace.solver import solve
+from solrace_client.bots.minds.knowledge import StockMemory, count_unknown, on_screen
 
-LEVELS = ("rookie", "regular", "expert")
+
+class Level(NamedTuple):
+    beat: float
+    """Seconds for an ordinary move."""
+    oversight: float
+    """The chance of missing a play, and drawing instead."""
+    foresight: int
+    """Positions that a planner tries in vain before it settles for the best so far."""
+    guesses: int
+    """Ways the unknown cards might lie that are tried before a choice."""
+    forgetting: float
+    """The chance, each move, that a card seen in Memory slips the mind."""
+    studies: bool
+    """Whether it learns the stock by heart, and solves a position once it knows every card."""
+
+
+_LEVELS = {
+    "rookie": Level(3.0, 0.15, 20, 0, 0.08, studies=False),
+    "regular": Level(1.8, 0.02, 200, 3, 0.03, studies=False),
+    "expert": Level(1.0, 0.0, 800, 24, 0.006, studies=True),
+}
+LEVELS = tuple(_LEVELS)
+
+_SOLVER_SECONDS = (2.0, 1.0, 1.0)
+"""The tries that one game gets."""
+_MOVES_BETWEEN_TRIES = 12
 
 
 class Mind:
+    """Plays one game. A subclass says how to `think`."""
+
+    tempo = 1.0
+    """Beats for an ordinary move."""
+    most_visits: float = 2
+    """To come to one position more often than this is to go round in circles."""
+
     def __init__(self, rules: Rules, level: str, rng: random.Random) -> None:
-        self.rules, self.skill, self.rng = rules, LEVELS.index(level), rng
-        self._tried: set[tuple[tuple[bytes, ...], Move]] = set()
+        self.rules, self.level, self.rng = rules, _LEVELS[level], rng
+        self.visits: Counter[tuple[bytes, ...]] = Counter()
+        self._stock = StockMemory(rules)
+        self._plan: deque[tuple[Position, Move]] = deque()
+        """The moves to come, each with what the screen should show before it."""
+        self._last: Position | None = None
+        self._tries = list(_SOLVER_SECONDS)
+        self._next_try = 0
+        self._pondered = 0.0
+        """The beats of thought behind the move just chosen."""
+
+    def think(self, position: Position) -> Sequence[Move]:
+        """The next few moves, or none to give up."""
+        raise NotImplementedError
 
     def choose(self, position: Position) -> Move | None:
-        """The next move, or None to give up."""
-        rules, piles = self.rules, position.piles
-        moves = [move for move in rules.moves(position) if (piles, move) not in self._tried]
-        if not moves or len(self._tried) > 400:
-            return None
-        self.rng.shuffle(moves)
-        move = max(moves, key=lambda move: rules.progress(rules.apply(position, move)))
-        self._tried.add((piles, move))
-        return move
+        """The next move, or None to give up. Face-down cards in `position` are unknown."""
+        self._pondered = 0 if self._last else self._first_look(position)
+        self.visits[position.piles] += position != self._last
+        self._last = position
+        known = self._stock.recall(position) if self.level.studies else position
+        if not self._plan or self._plan[0][0] != position:
+            self._plan.clear()
+            if self.rules.status(position) != "playing":
+                return None
+            if self.visits[position.piles] > self.most_visits:
+                return None
+            self._adopt(known, self._solution(known) or self.think(known))
+        return self._plan.popleft()[1] if self._plan else None
 
     def pause(self, move: Move) -> float:
-        """The seconds that a person would take before this move."""
-        return (2.5, 1.5, 0.9)[self.skill] * self.rng.lognormvariate(0, 0.3)
+        """The seconds that a person would take before the move just chosen."""
+        if self.rules.reflex:
+            beats = 0.6
+        elif move.kind == "draw":
+            beats = 0.4 if self.rules.waste is not None else 2
+        else:
+            beats = 0.5 if move.target in self.rules.foundations else self.tempo
+        return (beats + self._pondered) * self.level.beat * self.rng.lognormvariate(0, 0.25)
+
+    def overlooks(self) -> bool:
+        return self.rng.random() < self.level.oversight
+
+    def _first_look(self, position: Position) -> float:
+        """The more cards that show, the longer the look."""
+        return 1 + (len(b"".join(position.piles)) - count_unknown(position)) / 6
+
+    def _adopt(self, position: Position, line: Sequence[Move]) -> None:
+        for move in line:
+            self._plan.append((on_screen(position), move))
+            position = self.rules.apply(position, move)
+        self._pondered += min(3, sum(move.kind != "draw" for move in line[1:]) / 4)
+
+    def _solution(self, position: Position) -> Sequence[Move]:
+        played = self.visits.total()
+        due = self.level.studies and self._tries and played >= self._next_try
+        if not due or not self.rules.needs_proof or count_unknown(position):
+            return ()
+        verdict = solve(self.rules, position, self._tries.pop(0))
+        self._next_try = played + _MOVES_BETWEEN_TRIES
+        if verdict.result == "impossible":
+            self._tries.clear()
+        return verdict.moves

@@ -1,0 +1,43 @@
+"""For games of taking cards away, where no move can be reversed: Golf, Pyramid, Black Hole."""
+
+from collections.abc import Sequence
+
+from solrace.moves import DRAW, Move, Position
+from solrace_client.bots.minds.knowledge import guess
+from solrace_client.bots.minds.mind import Mind
+
+_HORIZON = 150
+"""Imagined games stop here, in case the stock turns for ever."""
+
+
+class Sampler(Mind):
+    """Guesses the unknown cards, and plays each choice out to the end."""
+
+    def think(self, position: Position) -> Sequence[Move]:
+        rules = self.rules
+        plays = self._plays(position)
+        if not plays or (self.overlooks() and not rules.why_no_draw(position)):
+            return [DRAW]
+        self.rng.shuffle(plays)
+        if len(plays) == 1:
+            return plays
+        worlds = [guess(rules, position, self.rng) for _ in range(self.level.guesses)]
+
+        def promise(move: Move) -> int:
+            return sum(self._play_out(rules.apply(world, move)) for world in worlds)
+
+        return [max(plays, key=promise)]
+
+    def _plays(self, position: Position) -> list[Move]:
+        return [move for move in self.rules.moves(position) if move is not DRAW]
+
+    def _play_out(self, position: Position) -> int:
+        rules = self.rules
+        for _ in range(_HORIZON):
+            if rules.won(position):
+                return rules.goal + rules.goal // 4
+            plays = self._plays(position)
+            if not plays and rules.why_no_draw(position):
+                break
+            position = rules.apply(position, self.rng.choice(plays) if plays else DRAW)
+        return rules.progress(position)

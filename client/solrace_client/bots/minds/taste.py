@@ -1,0 +1,72 @@
+"""How good a position looks in a game of building on columns, judged by the roles of its piles."""
+
+from functools import cache, partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from solrace.cards import DOWN, count_down, rank, suit
+from solrace.moves import Position
+from solrace.piles import Pile
+from solrace.rules import Rules
+
+
+class Taste(NamedTuple):
+    """What each thing costs, counted in moves that would be worth making to be rid of it."""
+
+    away: float = 0
+    """A card that is not home."""
+    hidden: float = 0
+    """A face-down card in a column; a little more in a deep one."""
+    gap: float = 0
+    """A card that could not have been built where it lies."""
+    seam: float = 0
+    """A card that is built on the one below, but does not move with it."""
+    burying: float = 0
+    """A card above a lower one."""
+    blocking: float = 0
+    """A card above a lower one of its suit."""
+    column: float = 0
+    """A column that is not empty."""
+    cell: float = 0
+    """A cell that is not empty."""
+    undealt: float = 0
+    """A card in the stock or the waste."""
+
+
+GENERAL = Taste(away=4, hidden=20, gap=3, burying=3, blocking=3, column=6, cell=6, undealt=8)
+PATIENT = Taste(hidden=20)
+"""While any card of the stock can be had at will, it is best left there until it digs."""
+SUIT_RUNS = Taste(away=2, hidden=10, gap=18, seam=12, column=25)
+"""For games like Spider, where cards go home only as whole runs."""
+
+
+class Judge:
+    def __init__(self, rules: Rules, taste: Taste) -> None:
+        self._costs = [cache(partial(_cost, taste, pile)) for pile in rules.piles]
+
+    def cost(self, position: Position) -> float:
+        return sum([cost(cards) for cost, cards in zip(self._costs, position.piles, strict=True)])
+
+
+def _cost(taste: Taste, pile: Pile, cards: bytes) -> float:
+    if not cards or pile.role == "foundation":
+        return 0
+    cost = taste.away * len(cards)
+    if pile.role in ("stock", "waste"):
+        return cost + taste.undealt * len(cards)
+    if pile.role != "column":
+        return cost + taste.cell
+    hidden = count_down(cards)
+    cost += taste.column + hidden * (taste.gap + taste.hidden * (1 + hidden / 20))
+    for under, card in pairwise(cards[hidden:]):
+        if not (pile.takes and card in pile.takes.on[under]):
+            cost += taste.gap
+        elif pile.gives and pile.gives.reach(bytes((under, card))) == 1:
+            cost += taste.seam
+    lowest = [DOWN] * 4
+    for card in cards[hidden:]:
+        if value := rank(card):
+            cost += taste.burying * (value > min(lowest))
+            cost += taste.blocking * (value > lowest[suit(card)])
+            lowest[suit(card)] = min(value, lowest[suit(card)])
+    return cost
