@@ -1,0 +1,469 @@
+"""Every message between client and server, defined once. docs/protocol.md explains them.
+
+The two that a race consists of, `Step` and `Update`, are bare arrays. The rest are maps whose
+`type` is the class's name in snake case. Times are milliseconds.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from solrace.errors import BadInput
+from solrace.piles import Fan, Role
+from solrace.rules import Score
+from solrace.scoring import Outcome, Player, Standing
+from solrace.settings import Settings, WatchMode
+from solrace.view import Edit, Reveal
+
+VERSION = 1
+DEFAULT_PORT = 7654
+MSGPACK, JSON = "solrace.msgpack", "solrace.json"
+
+FINAL_CLOSE = 4000
+"""The websocket close code that means "do not reconnect"; the reason says why."""
+
+Kind = Literal["race", "quick", "daily"]
+Phase = Literal["lobby", "countdown", "running", "results"]
+Proof = Literal["searching", "slow", "proven", "unproven", "needless"]
+"""`slow`: still searching, and the host may start on an unproven deal."""
+ProblemCode = Literal[
+    "version", "name", "banned", "not_found", "not_allowed", "limit", "bad_request", "unavailable"
+]
+
+
+class Message(Struct, tag=lambda name: re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()):
+    @classmethod
+    def tag(cls) -> str:
+        return str(cls.__struct_config__.tag)
+
+
+# From the client.
+
+
+class Step(NamedTuple):
+    """A move. A seat numbers its moves from 1, and each number gets one verdict."""
+
+    number: int
+    move: str
+    claim: list[int] | None = None
+
+
+class Hello(Message):
+    version: int
+    name: str = ""
+    """Empty for a guest, who can only watch and look things up."""
+    secret: str = ""
+    bot: bool = False
+
+
+class Open(Message):
+    settings: Settings = Settings()
+
+
+class Join(Message):
+    code: str
+
+
+class Watch(Message):
+    code: str
+
+
+class Quick(Message):
+    game: str = "klondike"
+
+
+class Daily(Message):
+    game: str = "klondike"
+
+
+class Leave(Message):
+    pass
+
+
+class Ready(Message):
+    ready: bool = True
+
+
+class Start(Message):
+    unproven: bool = False
+
+
+class Configure(Message):
+    settings: Settings
+
+
+class Kick(Message):
+    name: str
+
+
+class PickTeam(Message):
+    team: int
+
+
+class Say(Message):
+    text: str
+    team: bool = False
+
+
+class Pause(Message):
+    paused: bool = True
+
+
+class GiveUp(Message):
+    pass
+
+
+class GetRaces(Message):
+    pass
+
+
+class GetHistory(Message):
+    count: int = 20
+
+
+class GetRecord(Message):
+    id: str
+
+
+class GetReplay(Message):
+    id: str
+
+
+class GetTop(Message):
+    game: str = "klondike"
+    by: Literal["rating", "time", "moves", "points"] = "rating"
+
+
+class GetStats(Message):
+    name: str
+
+
+class GetDaily(Message):
+    game: str = "klondike"
+    day: str = ""
+    """YYYY-MM-DD; empty for today."""
+
+
+Entry = Open | Join | Watch | Quick | Daily
+Command = Ready | Start | Configure | Kick | PickTeam | Say | Pause | GiveUp
+Query = GetHistory | GetRecord | GetReplay | GetTop | GetStats | GetDaily
+ClientMessage = Step | Hello | Entry | Leave | Command | GetRaces | Query
+
+
+# From the server.
+
+
+class Row(NamedTuple):
+    """How one board stands now. The last two go only to those who may see the boards."""
+
+    board: int
+    moves: int
+    progress: int
+    points: int = 0
+    edits: Sequence[Edit] = ()
+    captions: Sequence[str] | None = None
+
+
+class Update(NamedTuple):
+    accepted: int
+    """The number of the move that this acknowledges, or 0."""
+    rows: Sequence[Row] = ()
+    reveals: Sequence[Reveal] = ()
+
+
+class Welcome(Message):
+    name: str
+    seats: list[str]
+    """The codes of the races in which this player holds a place."""
+
+
+class Problem(Message):
+    code: ProblemCode
+    text: str
+    about: str = ""
+    """The type of the message that it answers."""
+
+
+class Racer(Struct):
+    name: str
+    bot: bool
+    team: int
+    ready: bool
+    connected: bool
+    ping: int
+
+    @property
+    def label(self) -> str:
+        return Player(self.name, self.bot).label
+
+
+class Tally(Struct):
+    """A line of a match's table."""
+
+    player: Player
+    team: int = 0
+    points: float = 0
+    out: int = 0
+    """The round after which a knockout dropped this racer, or 0."""
+
+
+class TeamScore(Struct):
+    team: int
+    points: float
+    """The mean of its members' points."""
+
+
+class Lobby(Message):
+    """Who is in a room and how it stands; sent again whenever that changes, in every phase."""
+
+    code: str
+    kind: Kind
+    phase: Phase
+    settings: Settings
+    watch: WatchMode
+    game: str
+    """The game under way, or else the next one."""
+    round: int
+    host: str
+    racers: list[Racer]
+    watchers: list[str]
+    """The first few, of `watching` in all."""
+    watching: int
+    proof: Proof
+    starting: bool
+    """The race will start as soon as its deal is ready."""
+    due: int | None
+    """How long until the countdown ends, or until the next one begins by itself."""
+    rated: bool
+    table: list[Tally]
+    teams: list[TeamScore]
+    champions: list[str]
+    """Empty until the last round is over."""
+
+
+class Spot(Struct):
+    name: str
+    role: Role
+    x: float
+    y: float
+    fan: Fan
+    shows: int
+
+
+class Race(Message):
+    """A race under way, or just over, as anyone may know it."""
+
+    id: str
+    game: str
+    title: str
+    score: Score
+    goal: int
+    undo: bool
+    chosen: bool
+    """Whether the host chose the seed."""
+    hash: str
+    layout: list[Spot]
+    caption_spots: Sequence[tuple[float, float]]
+    standings: list[Standing]
+    """In the order of the boards."""
+    ghosts: list[Standing]
+
+
+class Clock(Message):
+    ms: int
+    ends: int | None
+    stopped: bool
+
+
+class Seat(Message):
+    """Your own board: play `line` from the position given."""
+
+    board: int
+    last: int
+    """The number of your last move that has had its verdict."""
+    piles: list[list[int]]
+    stage: int
+    line: list[str]
+    moves: int
+
+
+class Table(Struct):
+    piles: list[list[int]]
+    captions: Sequence[str]
+
+
+class Boards(Message):
+    """Every board as it looks. Rows carry the changes from now on."""
+
+    boards: list[Table]
+
+
+class Refused(Message):
+    number: int
+    why: str
+
+
+class Played(Message):
+    """A teammate's move on the board that you share."""
+
+    name: str
+    move: str
+    reveals: Sequence[Reveal]
+
+
+class Done(Message):
+    board: int
+    outcome: Outcome
+    ms: int
+
+
+class Rating(Struct):
+    name: str
+    before: int
+    after: int
+
+
+class Opened(Struct):
+    """The secrets of a deal."""
+
+    seed: str
+    salt: str
+    deal: str
+    solution: list[str]
+    """Our best line, whose length is par; empty if we have none."""
+
+
+class Results(Message):
+    id: str
+    standings: list[Standing]
+    """In the order of the boards; sort by `place`."""
+    ratings: list[Rating]
+    opened: Opened | None
+    """None for a daily deal that others can still play."""
+
+
+class Chat(Message):
+    name: str
+    text: str
+    team: bool = False
+    watcher: bool = False
+    bot: bool = False
+
+
+class Left(Message):
+    """You are no longer in the room."""
+
+    why: str
+
+
+class Listing(Struct):
+    code: str
+    kind: Kind
+    game: str
+    phase: Phase
+    host: str
+    racers: int
+    watching: int
+    rated: bool
+
+
+class Races(Message):
+    races: list[Listing]
+
+
+class Past(Struct):
+    id: str
+    started: str
+    game: str
+    score: Score
+    racers: int
+    winners: list[str]
+
+
+class History(Message):
+    races: list[Past]
+
+
+class RecordText(Message):
+    id: str
+    text: str
+
+
+class Replay(Message):
+    """A finished race as a live watcher got it: each frame is a time and a row."""
+
+    race: Race
+    boards: Boards
+    frames: list[tuple[int, Row]]
+    results: Results
+
+
+class Form(Struct):
+    """One player's figures in one game."""
+
+    name: str
+    game: str
+    rating: int | None
+    races: int
+    wins: int
+    """Games completed and won, whatever the place."""
+    firsts: int
+    """First places, in races against others."""
+    best_ms: int | None
+    fewest_moves: int | None
+    best_points: int | None
+    recent: str
+    """The last ten races, oldest first: F for a first place, W for another win, L for neither."""
+
+
+class Forms(Message):
+    forms: list[Form]
+
+
+class DailyTable(Message):
+    game: str
+    day: str
+    score: Score
+    attempts: int
+    standings: list[Standing]
+    records: list[str]
+    """The record id for each of `standings`, once the day is over; until then empty."""
+
+
+Answer = Races | History | RecordText | Replay | Forms | DailyTable
+RaceNews = Update | Race | Clock | Seat | Boards | Refused | Played | Done | Results
+ServerMessage = Welcome | Problem | Lobby | Chat | Left | RaceNews | Answer
+
+
+class Rejected(BadInput):
+    """A request that the server turns down; it travels as a `Problem`."""
+
+    def __init__(self, code: ProblemCode, text: str) -> None:
+        super().__init__(text)
+        self.code = code
+
+
+_Incoming = TypeVar("_Incoming")
+
+
+class Codec(NamedTuple, Generic[_Incoming]):
+    encode: Callable[[Any], bytes]
+    decode: Callable[[bytes], _Incoming]
+    text: bool
+    """Whether it travels in text frames."""
+
+
+UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+"""All that `Codec.decode` raises."""
+
+_PACK = msgspec.msgpack.Encoder().encode
+SERVER_CODECS: dict[str, Codec[ClientMessage]] = {
+    MSGPACK: Codec(_PACK, msgspec.msgpack.Decoder(ClientMessage).decode, text=False),
+    JSON: Codec(msgspec.json.encode, msgspec.json.Decoder(ClientMessage).decode, text=True),
+}
+CLIENT_CODEC: Codec[ServerMessage] = Codec(
+    _PACK, msgspec.msgpack.Decoder(ServerMessage).decode, text=False
+)

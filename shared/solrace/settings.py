@@ -1,0 +1,95 @@
+"""What a host chooses for a race or a match."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from solrace.errors import BadInput
+from solrace.games import rules_for
+from solrace.rules import Rules, Score
+from solrace.text import clean_text
+
+WatchMode = Literal["live", "sealed", "off"]
+
+MAX_ROUNDS = 50
+MAX_TEAMS = 8
+_Seconds = Annotated[int, Meta(ge=0, le=7 * 24 * 3600)]
+
+
+class Settings(Struct, frozen=True):
+    games: tuple[str, ...] = ("klondike",)
+    """One game spec, or a playlist."""
+    rounds: int = 0
+    """0: one for each game, or in a knockout as many as it takes."""
+    score: Score | None = None
+    """None: each game's own default. Likewise `limit`."""
+    limit: _Seconds | None = None
+    """0: no time limit."""
+    grace: _Seconds = 120
+    seed: str = ""
+    """Empty: a fresh secret deal."""
+    any_deal: bool = False
+    undo: bool = True
+    public: bool = False
+    watch: WatchMode | None = None
+    """None: sealed if public or rated, else live."""
+    knockout: bool = False
+    teams: int = 0
+    coop: bool = False
+    rated: bool = False
+
+    def checked(self) -> "Settings":
+        """These settings in their standard spelling, or BadInput if they do not make sense."""
+        if not (1 <= len(self.games) <= MAX_ROUNDS and 0 <= self.rounds <= MAX_ROUNDS):
+            raise BadInput(f"A match has from 1 to {MAX_ROUNDS} rounds")
+        games = [rules_for(spec) for spec in self.games]
+        if self.score and not any(self.score in rules.scores for rules in games):
+            valid = " or ".join(games[0].scores)
+            raise BadInput(f"{games[0].title} is scored by {valid}, not by {self.score}")
+        if not 0 <= self.teams <= MAX_TEAMS or (self.teams == 1 and not self.coop):
+            raise BadInput(f"There can be from 2 to {MAX_TEAMS} teams")
+        if self.knockout and (self.teams or self.coop):
+            raise BadInput("A knockout is for single racers, not teams")
+        seed = clean_text(self.seed, "A seed", 100)
+        if self.rated:
+            self._check_rated(games, seed)
+        specs = tuple(rules.spec for rules in games)
+        return replace(self, games=specs, seed=seed, teams=self.teams or int(self.coop))
+
+    def _check_rated(self, games: list[Rules], seed: str) -> None:
+        obstacles = {
+            "use a chosen seed": seed,
+            "be watched live": self.watch == "live",
+            "share boards": self.coop,
+            **{f"be a game of {rules.title}": rules.reflex for rules in games},
+        }
+        for obstacle, present in obstacles.items():
+            if present:
+                raise BadInput(f"A rated race cannot {obstacle}")
+
+    @property
+    def watch_mode(self) -> WatchMode:
+        return self.watch or ("sealed" if self.public or self.rated else "live")
+
+    @property
+    def last_round(self) -> int:
+        """0 for a knockout that goes on until one racer is left."""
+        return self.rounds or (0 if self.knockout else len(self.games))
+
+    @property
+    def is_match(self) -> bool:
+        return self.last_round != 1
+
+    def rules(self, round: int) -> Rules:
+        return rules_for(self.games[(round - 1) % len(self.games)])
+
+    def score_for(self, rules: Rules) -> Score:
+        return self.score if self.score in rules.scores else rules.scores[0]
+
+    def limit_for(self, rules: Rules) -> int:
+        return 60 * rules.minutes if self.limit is None else self.limit
+
+    def seed_for(self, round: int) -> str:
+        """A chosen seed must not give every round of a match the same deal."""
+        return f"{self.seed}/{round}" if self.seed and round > 1 else self.seed

@@ -1,0 +1,55 @@
+"""Players' text: names, chat, seeds and race codes."""
+
+import secrets
+import unicodedata
+
+from solrace.errors import BadInput
+
+NAME_LENGTH = 20
+CODE_LENGTH = 8
+CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # No 0, O, 1, I, L or U: each looks like another.
+
+_JOINERS = "\u200c\u200d"  # Emoji and several scripts need these two.
+_INVISIBLE = dict.fromkeys([0x34F, 0x115F, 0x1160, 0x200C, 0x200D, 0x2800, *range(0xFE00, 0xFE10)])
+
+
+def _is_control(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in _JOINERS
+
+
+def printable(text: str) -> str:
+    """Text from elsewhere, made safe to write to a terminal or a log."""
+    return "".join("\ufffd" if _is_control(character) else character for character in text)
+
+
+def clean_text(text: str, what: str, most: int) -> str:
+    """One line, with its spaces tidied. `what` names it in errors: "A name"."""
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    if len(text) > most:
+        raise BadInput(f"{what} is at most {most} characters long")
+    if any(map(_is_control, text)):
+        raise BadInput(f"{what} cannot hold control or direction characters")
+    return text
+
+
+def clean_name(name: str) -> str:
+    name = clean_text(name, "A name", NAME_LENGTH)
+    if not any(unicodedata.category(character)[0] in "LNPS" for character in name_key(name)):
+        raise BadInput("A name needs at least one visible character")
+    return name
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, width, spacing or invisible marks."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return " ".join(folded.translate(_INVISIBLE).split())
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+
+
+def clean_code(code: str) -> str:
+    """A race code, or a record's id, as the server spells it."""
+    return "".join(code.split()).upper()
