@@ -1,0 +1,93 @@
+"""The `solrace` command.
+
+A command NAME lives in one module, as `NAME_arguments(parser)` and `NAME_command(args)`. Only the
+chosen command's module is imported, which keeps every start quick.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+from solrace_client import __version__
+
+COMMANDS = {
+    "play": ("racing", "race bots now, with no set-up"),
+    "host": ("racing", "open a race for friends, and join it"),
+    "join": ("racing", "join a race"),
+    "watch": ("racing", "watch a race"),
+    "quick": ("racing", "race whoever else is waiting on a server"),
+    "daily": ("racing", "play today's deal against those who went before"),
+    "games": ("games", "list the games"),
+    "rules": ("games", "show a game's rules and keys"),
+    "top": ("tables", "show the best players of a game"),
+    "stats": ("tables", "show a player's ratings and records"),
+    "history": ("records", "list past races, and save their records"),
+    "replay": ("replay", "step through a finished race"),
+    "verify": ("records", "recheck a race's record, offline"),
+    "solve": ("solve", "find a line that wins a deal"),
+    "identity": ("identity", "move your name to another computer"),
+    "serve": ("serving", "run a server"),
+    "admin": ("serving", "list and end races, ban, and free names on your server"),
+    "backup": ("serving", "copy a server's data while it runs"),
+    "ssh": ("ssh", "run a gateway through which people race over SSH"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see '{self.prog} --help')\n")
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv and argv[0].lower() in COMMANDS:
+        name, *argv = argv
+        name = name.lower()
+        module, about = COMMANDS[name]
+        parser = _Parser(prog=f"solrace {name}", description=about[0].upper() + about[1:] + ".")
+    else:
+        name, module, parser = "menu", "racing", _overview()
+        if argv and not argv[0].startswith("-"):
+            parser.error(f"there is no command {argv[0]!r}")
+        parser.parse_args(argv)  # Answers --help and --version before anything heavy loads.
+
+    from solrace.errors import BadInput
+
+    try:
+        commands = importlib.import_module(f"{__name__}.{module}")
+        if name != "menu":
+            getattr(commands, f"{name}_arguments")(parser)
+        return int(getattr(commands, f"{name}_command")(parser.parse_intermixed_args(argv)))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exit flushes again.
+        return 141
+    except UnicodeDecodeError:
+        return _fail("That file is not UTF-8 text; save it as UTF-8")
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except BadInput as error:
+        return _fail(str(error))
+
+
+def _overview() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:10}{about}" for name, (_, about) in COMMANDS.items())
+    parser = _Parser(
+        prog="solrace",
+        usage="solrace [COMMAND] [OPTIONS]",
+        description=f"Solitaire as a sport. With no command, opens the menu.\n\n{listing}",
+        epilog="'solrace COMMAND --help' lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"solrace {__version__}")
+    parser.add_argument("--name", help="your name (default: the last that you used)")
+    parser.add_argument("--server", help="the server for the menu (default: the last used)")
+    return parser
+
+
+def _fail(sentence: str) -> int:
+    print(f"{sentence.rstrip('.')}.", file=sys.stderr)
+    return 1

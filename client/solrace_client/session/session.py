@@ -1,0 +1,290 @@
+"""One player's connection to a server, which outlasts a dropped line."""
+
+import asyncio
+import random
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Self, TypeVar
+
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
+
+from solrace import protocol as p
+from solrace.text import printable
+from solrace_client.session.hand import Hand
+from solrace_client.session.line import Unreachable, dial
+from solrace_client.session.race import RaceView
+
+_Reply = TypeVar("_Reply", bound=p.Message)
+_FIRST_RETRY, _SLOWEST_RETRY = 0.1, 3.0
+
+
+class Session:
+    """Use it with `async with`. Its attributes always hold the latest that is known."""
+
+    def __init__(
+        self,
+        url: str,
+        name: str = "",
+        secret: str = "",
+        *,
+        bot: bool = False,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        self.url, self.name, self.headers = url, name, dict(headers or {})
+        self.seats: list[str] = []
+        """The codes of races in which this player held a place on connecting."""
+        self.lobby: p.Lobby | None = None
+        self.race: RaceView | None = None
+        self.hand: Hand | None = None
+        """Our own board, if we have a seat in `race`."""
+        self.chat: deque[p.Chat] = deque(maxlen=200)
+        self.watching = False
+        self.connected = False
+        """False while reconnecting."""
+        self.ended = ""
+        """Why the session is over for good, once it is."""
+        self.listeners: list[Callable[[p.ServerMessage | None], None]] = []
+        """Called after each message has been applied, and with None when the line changes."""
+        self._hello = p.Hello(p.VERSION, name, secret, bot)
+        self._outbox: asyncio.Queue[p.ClientMessage] = asyncio.Queue()
+        self._held: list[p.ClientMessage] = []
+        self._changed = asyncio.Event()
+        self._asking = asyncio.Lock()
+        self._question: tuple[str, type[p.Message], asyncio.Future[p.Message]] | None = None
+
+    async def __aenter__(self) -> Self:
+        connection = await self._greet()
+        self._back_online()
+        self._task = asyncio.create_task(self._stay_connected(connection))
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        """Hangs up. The seat stays ours to resume, unless we `leave` first."""
+        self._task.cancel()
+        await asyncio.wait([self._task])
+
+    # What a player does.
+
+    async def enter(self, entry: p.Entry) -> p.Lobby:
+        """Open, join or watch a race. Raises `Rejected` with the reason if we may not."""
+        if self.lobby:
+            await self.leave()
+        self.watching = isinstance(entry, p.Watch)
+        return await self.ask(entry, p.Lobby)
+
+    async def leave(self) -> None:
+        """Give up our place, and our game if it is under way."""
+        if self.lobby and self.connected:
+            with suppress(Unreachable, TimeoutError):
+                await asyncio.wait_for(self.ask(p.Leave(), p.Left), 3)
+        self._forget_room()
+
+    def send(self, command: p.Command) -> None:
+        """If the server turns it down, listeners get a `Problem`."""
+        if self.connected:
+            self._outbox.put_nowait(command)
+        else:
+            self._held.append(command)
+
+    async def ask(self, request: p.ClientMessage, reply: type[_Reply]) -> _Reply:
+        """Send a request and wait for its answer, or raise `Rejected` or `Unreachable`."""
+        assert isinstance(request, p.Message)
+        async with self._asking:
+            if not self.connected:
+                raise Unreachable(self.ended or "The line is down; try again in a moment")
+            answer = asyncio.get_running_loop().create_future()
+            self._question = request.tag(), reply, answer
+            self._outbox.put_nowait(request)
+            try:
+                message: _Reply = await answer
+            finally:
+                self._question = None
+            return message
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Wait until something is true. Raises `Unreachable` if the session ends first."""
+        while not condition():
+            if self.ended:
+                raise Unreachable(self.ended, final=True)
+            self._changed.clear()
+            await self._changed.wait()
+
+    async def turn(self) -> Hand | None:
+        """Wait until we can move, and return our hand; or None once we are out of the room."""
+        await self.until(lambda: not self.lobby or self._can_move())
+        return self.hand
+
+    def _can_move(self) -> bool:
+        hand = self.hand
+        if not hand or hand.closed or hand.waiting:
+            return False
+        # When the server is about to end this game, there is nothing to decide.
+        return hand.status == "playing" or (hand.status == "lost" and hand.can_undo)
+
+    # The line.
+
+    async def _greet(self) -> ClientConnection:
+        connection = await dial(self.url, self.headers)
+        try:
+            async with asyncio.timeout(10):
+                await connection.send(p.CLIENT_CODEC.encode(self._hello))
+                reply = p.CLIENT_CODEC.decode(await connection.recv(decode=False))
+            if isinstance(reply, p.Problem):
+                raise p.Rejected(reply.code, printable(reply.text))
+            if not isinstance(reply, p.Welcome):
+                raise TimeoutError
+        except BaseException as error:
+            connection.transport.abort()
+            if isinstance(error, (ConnectionClosed, TimeoutError, *p.UNREADABLE)):
+                raise Unreachable("The server did not answer our hello; try again") from None
+            raise
+        self.name, self.seats = reply.name, reply.seats
+        return connection
+
+    async def _stay_connected(self, connection: ClientConnection) -> None:
+        try:
+            while True:
+                await self._converse(connection)
+                self._tell(None)
+                connection = await self._redial()
+                if self.lobby:
+                    code = self.lobby.code
+                    self._outbox.put_nowait(p.Watch(code) if self.watching else p.Join(code))
+                else:
+                    self._back_online()
+                    self._tell(None)
+        except (Unreachable, p.Rejected) as error:
+            self.ended = str(error)
+        except Exception as error:
+            self.ended = f"The server sent something that makes no sense ({printable(str(error))})"
+            raise
+        finally:
+            self.ended = self.ended or "The session is closed"
+            self._tell(None)
+
+    async def _converse(self, connection: ClientConnection) -> None:
+        async def write() -> None:
+            with suppress(ConnectionClosed):
+                while True:
+                    await connection.send(p.CLIENT_CODEC.encode(await self._outbox.get()))
+
+        writer = asyncio.create_task(write())
+        try:
+            while True:
+                self._receive(p.CLIENT_CODEC.decode(await connection.recv(decode=False)))
+        except ConnectionClosed as closed:
+            if closed.rcvd and closed.rcvd.code == p.FINAL_CLOSE:
+                raise Unreachable(printable(closed.rcvd.reason), final=True) from None
+        finally:
+            writer.cancel()
+            self.connected, self._outbox = False, asyncio.Queue()
+            if self._question and not self._question[2].done():
+                self._question[2].set_exception(Unreachable("The line dropped; try again"))
+            await connection.close()
+
+    async def _redial(self) -> ClientConnection:
+        delay = _FIRST_RETRY
+        while True:
+            # The jitter spreads out a crowd that lost its server all at once.
+            await asyncio.sleep(delay * random.uniform(0.5, 1))
+            try:
+                return await self._greet()
+            except Unreachable as error:
+                if error.final:
+                    raise
+            except p.Rejected as error:
+                if error.code not in ("limit", "unavailable"):
+                    raise
+            delay = min(1.5 * delay, _SLOWEST_RETRY)
+
+    def _back_online(self) -> None:
+        self.connected = True
+        while self._held:
+            self._outbox.put_nowait(self._held.pop(0))
+
+    def _send_step(self, step: p.Step) -> None:
+        if self.connected:  # Otherwise the hand sends it again when it resumes.
+            self._outbox.put_nowait(step)
+        self._count_own_moves()
+
+    # What the server says.
+
+    def _receive(self, message: p.ServerMessage) -> None:
+        if isinstance(message, p.Problem) and not self.connected:
+            message = p.Left(message.text)  # Our room did not take us back.
+        match message:
+            case p.Lobby():
+                self.lobby = message
+                if message.phase in ("lobby", "countdown"):
+                    self.race = self.hand = None
+                self._back_online()
+            case p.Left():
+                self._forget_room()
+                self._back_online()
+            case p.Chat():
+                self.chat.append(message)
+            case p.Race():
+                if not (self.race and self.race.info.hash == message.hash):
+                    self.hand = None
+                self.race = RaceView(message)
+            case _ if self.race:
+                self._follow(self.race, message)
+        self._answer(message)
+        self._tell(message)
+
+    def _follow(self, race: RaceView, message: p.ServerMessage) -> None:
+        hand = self.hand
+        match message:
+            case p.Update():
+                if message.accepted and hand:
+                    hand.accept(message.reveals)
+                race.update(message.rows)
+            case p.Refused() if hand:
+                hand.refuse()
+            case p.Played() if hand:
+                hand.follow(message.move, message.reveals)
+            case p.Seat() if hand:
+                self.connected = True
+                hand.resume(message)
+            case p.Seat():
+                shared = len(race.standings[message.board].players) > 1
+                self.hand = Hand(race.rules, message, race.info.undo, shared, self._send_step)
+            case p.Clock():
+                race.set_clock(message)
+            case p.Boards():
+                race.show(message)
+            case p.Done():
+                race.done(message)
+            case p.Results():
+                race.conclude(message, hand.confirmed if hand else None)
+        if self.hand:
+            over = race.standings[self.hand.board].outcome != "playing"
+            self.hand.closed = "Your game is over" if over else "Paused" * race.clock.stopped
+            self._count_own_moves()
+
+    def _count_own_moves(self) -> None:
+        """Our line of the standings follows our hand, which is ahead of the server's."""
+        if self.race and self.hand and not self.race.results:
+            hand, now = self.hand, self.hand.position
+            row = p.Row(hand.board, hand.moves, hand.rules.progress(now), hand.rules.points(now))
+            self.race.update([row])
+
+    def _answer(self, message: p.ServerMessage) -> None:
+        if self._question and not self._question[2].done():
+            about, reply, answer = self._question
+            if isinstance(message, reply):
+                answer.set_result(message)
+            elif isinstance(message, p.Problem) and message.about == about:
+                answer.set_exception(p.Rejected(message.code, printable(message.text)))
+
+    def _forget_room(self) -> None:
+        self.lobby = self.race = self.hand = None
+        self.chat.clear()
+        self._held.clear()
+
+    def _tell(self, message: p.ServerMessage | None) -> None:
+        self._changed.set()
+        for listener in tuple(self.listeners):
+            listener(message)

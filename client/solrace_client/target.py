@@ -1,0 +1,59 @@
+"""Reading and writing the ways to name a server, or a race on one."""
+
+import ipaddress
+import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from solrace.errors import BadInput, quoted
+from solrace.protocol import DEFAULT_PORT
+from solrace.text import CODE_LENGTH, clean_code
+
+_CODE = re.compile(rf"[0-9A-Z]{{{CODE_LENGTH}}}(-[0-9]+)?")
+_SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
+
+
+class Target(NamedTuple):
+    url: str
+    """The server: ws://host:port or wss://host:port."""
+    code: str = ""
+    """A race's code, a record's id, or nothing."""
+
+    @property
+    def link(self) -> str:
+        """For a browser; it serves as a target too."""
+        base = re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", "http" + self.url[2:])
+        return f"{base}/{self.code}"
+
+    def __str__(self) -> str:
+        """The shortest text that `parse_target` reads back."""
+        secure = self.url.startswith("wss")
+        return (self.link if secure else f"{self.url[5:]}/{self.code}").rstrip("/")
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(urlsplit(self.url).hostname or "").is_loopback
+        except ValueError:
+            return urlsplit(self.url).hostname == "localhost"
+
+
+def parse_target(text: str, last_server: str = "") -> Target:
+    """`host:port/CODE`, a link, a server alone, or a code alone on the server last used."""
+    text = re.sub(r"(?i)^solrace\s+(join|watch)\s+", "", text.strip()).strip("<>'\"")
+    if _CODE.fullmatch(clean_code(text)):
+        if not last_server:
+            raise BadInput("A code alone needs a server; give all of host:port/CODE")
+        return Target(last_server, clean_code(text))
+    try:
+        parts = urlsplit(text if "://" in text else f"//{text}")
+        host, port = parts.hostname or "", parts.port
+        scheme = _SCHEMES[parts.scheme or ("wss" if port == 443 else "ws")]
+        if not re.fullmatch(rb"[\w.:%-]+", host.encode("idna")):
+            raise ValueError
+    except (ValueError, KeyError):
+        raise BadInput(f"{quoted(text)} is not an address; it looks like host:port/CODE") from None
+    default = DEFAULT_PORT if not parts.scheme else 443 if scheme == "wss" else 80
+    host = f"[{host}]" if ":" in host else host
+    code = clean_code(parts.path.strip("/").rpartition("/")[2])
+    return Target(f"{scheme}://{host}:{port or default}", code)
