@@ -1,6 +1,8 @@
 """Moves that go without saying, found from face-up cards alone."""
 
-from solrace.cards import DOWN, PACK, rank
+from collections.abc import Iterable
+
+from solrace.cards import DOWN, PACK, rank, suit
 from solrace.moves import Move, Position
 from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
@@ -47,3 +49,30 @@ def finishing_line(rules: Rules, position: Position) -> list[Move]:
         line.append(moves[0])
         position = rules.apply(position, moves[0])
     return line
+
+
+def best_move(rules: Rules, position: Position, moves: Iterable[Move]) -> Move | None:
+    """Of one card's legal moves, the one that a player most likely wants; the first on a tie.
+
+    That is a foundation, then a build in suit, another build, a space, a free cell. A pair takes
+    its partner from the table before the waste, and from the waste before the stock.
+    """
+    return min(moves, key=lambda move: _preference(rules, position, move), default=None)
+
+
+def _preference(rules: Rules, position: Position, move: Move) -> tuple[int, int]:
+    if move.kind == "pair":
+        piles = move.source, move.target
+        return 1, (rules.waste in piles) + 2 * (rules.stock in piles)
+    source, target = position.piles[move.source], position.piles[move.target]
+    role = rules.piles[move.target].role
+    if role == "foundation":
+        order = 0
+    elif target:
+        order = 1 if suit(target[-1]) == suit(source[-move.size]) else 2
+    elif role == "cell":
+        order = 4
+    else:
+        changes_nothing = move.source in rules.columns and move.size == len(source)
+        order = 5 if changes_nothing else 3
+    return order, -move.size

@@ -1,0 +1,35 @@
+"""The card table in a terminal: any game drawn at any size, and keys and mouse turned into moves.
+
+Nothing here knows the network, branches on a game or imports prompt_toolkit. A screen does this:
+
+    controls = Controls(board)
+    picture = draw(rules, position.piles, rules.captions(position), width, height,
+                   theme, controls.marks)
+    picture.lines                                   # what to show
+    controls.key("3")                               # on a key
+    controls.mouse("down", picture.spot_at(x, y))   # on the mouse
+    controls.resume()                               # when the server has sent a card
+    controls.drop()                                 # when it has refused a move, or the game ends
+    controls.message or key_hint(rules, width)      # the hint row
+"""
+
+from solrace_client.table.canvas import Picture
+from solrace_client.table.controls import Board, Controls
+from solrace_client.table.drawing import draw
+from solrace_client.table.help import help_lines, key_hint
+from solrace_client.table.layout import smallest_size
+from solrace_client.table.marks import Marks, Spot
+from solrace_client.table.theme import Theme
+
+__all__ = [
+    "Board",
+    "Controls",
+    "Marks",
+    "Picture",
+    "Spot",
+    "Theme",
+    "draw",
+    "help_lines",
+    "key_hint",
+    "smallest_size",
+]

@@ -1,0 +1,146 @@
+"""What one card looks like: its face, its back, or the empty place where it would lie."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from solrace.cards import JACK, PIPS, RANKS, label, rank, rank_label, suit
+from solrace_client.table.canvas import Cell, Sprite, cells
+from solrace_client.table.theme import Theme, Tone
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    @property
+    def bordered(self) -> bool:
+        return self.width > 3
+
+
+# For the ace to the ten, five rows of pips: none, one in the middle, or one at each side.
+_PIP_ROWS = (
+    "00100",
+    "10001",
+    "10101",
+    "20002",
+    "20102",
+    "20202",
+    "21202",
+    "21212",
+    "22122",
+    "22222",
+)
+_COURT = "♞♛♚"
+
+_cached = lru_cache(maxsize=4096)
+
+
+@_cached
+def face(theme: Theme, size: Size, card: int, tone: Tone) -> Sprite:
+    """The name is in the top row, so that one row is enough to read a covered card."""
+    ink, border = theme.ink(card, tone), theme.border(tone)
+    name = label(card) if rank(card) else "…"
+    if not size.bordered:
+        return _small(theme, size, cells(theme, ink + " bold", f"{name:>3}"), tone)
+    body_ink = ink if theme.colour else ""
+    inside = Size(size.width - 2, size.height - 2)
+    rows = _framed(theme, border, [cells(theme, body_ink, row) for row in _body(inside, card)])
+    index = cells(theme, ink + " bold", name)
+    rows[0][1 : 1 + len(name)] = index
+    if size.height > 3:
+        rows[-1][-1 - len(name) : -1] = index
+    return rows
+
+
+@_cached
+def edge(theme: Theme, size: Size, card: int, tone: Tone, leftward: bool) -> Sprite:
+    """What shows of a card in a sideways fan; `size.width` is 2 or 3."""
+    ink, pip = theme.ink(card, tone) + " bold", PIPS[suit(card)] if rank(card) else "?"
+    if size.height < 3:
+        name = f"{label(card):>3}" if size.width == 3 else RANKS[rank(card)] + pip
+        return _small(theme, size, cells(theme, ink, name), tone)
+    name = rank_label(card) if size.width == 3 else RANKS[rank(card)]
+    whole = _blank(theme, Size(size.width + 1, size.height), theme.border(tone))
+    rows = [row[1:] if leftward else row[:-1] for row in whole]
+    for row, text in zip(rows, (name, pip), strict=False):
+        start = size.width - 1 - len(text) if leftward else 1
+        row[start : start + len(text)] = cells(theme, ink, text)
+    return rows
+
+
+@_cached
+def back(theme: Theme, size: Size, text: str = "", text_row: int | None = None) -> Sprite:
+    """A face-down card with a count or a key on it, in the middle unless a row is given."""
+    if size.bordered:
+        rows = _blank(theme, size, theme.back, "░")
+    else:
+        rows = _small(theme, size, cells(theme, theme.back, "░" * size.width), None)
+    if text:
+        padded = f" {text} " if size.width > 5 else text
+        _centre(rows, cells(theme, theme.on_back, padded), text_row)
+    return rows
+
+
+@_cached
+def gap(theme: Theme, size: Size, text: str) -> Sprite:
+    """Stands in a fan for face-up cards that there is no room to show."""
+    style = theme.border("buried")
+    rows = _blank(theme, size, style) if size.bordered else [cells(theme, style, " " * size.width)]
+    _centre(rows, cells(theme, theme.ink(0, "buried"), text), 0)
+    return rows
+
+
+@_cached
+def slot(theme: Theme, size: Size, tone: Tone, text: str = "", is_key: bool = False) -> Sprite:
+    """An empty pile."""
+    style = theme.outline if tone == "plain" else theme.key(tone)
+    if size.bordered:
+        rows = _blank(theme, size, style)
+    else:
+        rows = [cells(theme, style, "[ ]")]
+    if text:
+        _centre(rows, cells(theme, theme.key(tone) if is_key else style, text))
+    return rows
+
+
+def _small(theme: Theme, size: Size, top: list[Cell], tone: Tone | None) -> list[list[Cell]]:
+    if size.height == 1:
+        return [top]
+    return [top, cells(theme, theme.foot(tone), ("▂" if theme.colour else " ") * size.width)]
+
+
+def _blank(theme: Theme, size: Size, style: str, fill: str = " ") -> list[list[Cell]]:
+    return _framed(theme, style, [cells(theme, style, fill * (size.width - 2))] * (size.height - 2))
+
+
+def _framed(theme: Theme, style: str, body: list[list[Cell]]) -> list[list[Cell]]:
+    side, line = cells(theme, style, "│"), "─" * len(body[0])
+    return [
+        cells(theme, style, f"╭{line}╮"),
+        *(side + row + side for row in body),
+        cells(theme, style, f"╰{line}╯"),
+    ]
+
+
+def _centre(rows: list[list[Cell]], text: list[Cell], row: int | None = None) -> None:
+    line = rows[(len(rows) - 1) // 2 if row is None else row]
+    text = text[: len(line)]
+    start = (len(line) - len(text) + 1) // 2
+    line[start : start + len(text)] = text
+
+
+def _body(inside: Size, card: int) -> list[str]:
+    pip = PIPS[suit(card)]
+    if not rank(card):
+        rows = []
+    elif inside.height < 5:
+        rows = [pip]
+    elif rank(card) >= JACK:
+        figure = _COURT[rank(card) - JACK]
+        rows = ["╭───╮", f"│{pip}  │", f"│ {figure} │", f"│  {pip}│", "╰───╯"]
+    else:
+        kinds = ("", pip, pip + " " * (3 if inside.width < 11 else 5) + pip)
+        rows = [kinds[int(count)] for count in _PIP_ROWS[rank(card) - 1]]
+    above = (inside.height - len(rows)) // 2
+    rows = [""] * above + rows + [""] * (inside.height - len(rows) - above)
+    return [row.center(inside.width) for row in rows]

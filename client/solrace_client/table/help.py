@@ -1,0 +1,146 @@
+"""A game's rules and keys in words, worked out from its piles."""
+
+from collections.abc import Iterable
+from textwrap import wrap
+
+from solrace.piles import UP_FROM_ACE
+from solrace.rules import Rules
+from solrace_client.table.keys import (
+    HOME,
+    SHORTEN,
+    UNDO_KEY,
+    has_draw_button,
+    in_lane,
+    pile_keys,
+    sends_home,
+)
+
+_SCREEN_KEYS = "? help · / chat · Ctrl-G give up · Ctrl-C quit"
+
+
+def help_lines(rules: Rules, width: int = 80) -> list[str]:
+    """Rules and keys for a newcomer, as plain text: at most 22 lines at a width of 76 or more.
+
+    The first line is the title. Pass each through `Theme.text` for ASCII.
+    """
+    width = max(width, 30)
+    lines = [rules.title if rules.spec == rules.name else f"{rules.title} ({rules.spec})", ""]
+    for paragraph in rules.explain():
+        lines += wrap(paragraph, width)
+    lines += ["", *wrap(_how_to_move(rules), width)]
+    table = key_table(rules)
+    margin = max(len(keys) for keys, _ in table) + 4
+    for keys, meaning in table:
+        lines += wrap(
+            meaning, width, initial_indent=f"  {keys}".ljust(margin), subsequent_indent=" " * margin
+        )
+    return [*lines, "", *wrap(_SCREEN_KEYS, width)]
+
+
+def key_hint(rules: Rules, width: int = 80) -> str:
+    """The keys that matter most, on one line of at most `width` cells."""
+    hints = [_first_hint(rules)]
+    hints += ["Space draw"] * _draws(rules)
+    hints += ["Tab all home"] * _has_safe_moves(rules)
+    hints += [f"{UNDO_KEY} undo"] * rules.undoable
+    hints += ["/ chat"]
+    while hints and len(" · ".join([*hints, "? help"])) > width:
+        hints.pop()
+    return " · ".join([*hints, "? help"])[: max(0, width)]
+
+
+def key_table(rules: Rules) -> list[tuple[str, str]]:
+    """The game's own keys, and what each means."""
+    table = []
+    if _two_part_keys(rules):
+        for part, name in enumerate(("row", "column")):
+            table.append((_span(key[part] for key in pile_keys(rules)), f"a {name}"))
+    else:
+        names: dict[str, list[str]] = {}
+        for key, (pile, *_) in pile_keys(rules).items():
+            names.setdefault(_pile_name(rules, pile), []).append(key)
+        table += sorted(
+            ((_span(keys), name) for name, keys in names.items()), key=lambda row: len(row[0]) == 1
+        )
+    if _has_safe_moves(rules):
+        table += [(HOME, "home, to a foundation"), ("Tab", "send every safe card home")]
+    if any(pile.takes and pile.takes.runs for pile in rules.piles):
+        table.append((SHORTEN, "between the two keys: move one card fewer into a space"))
+    if _draws(rules):
+        button = " (or click [space])" if has_draw_button(rules) else ""
+        table.append(("Space", "draw from the stock" + button))
+    elif rules.reflex:
+        table.append(("Space", "turn the first card"))
+    if rules.undoable:
+        table.append((f"Backspace, {UNDO_KEY}", "undo"))
+    return table
+
+
+def _how_to_move(rules: Rules) -> str:
+    if rules.presses == 1 or _two_part_keys(rules):
+        return f"Press {_first_hint(rules)}, or click, or use the arrows and Enter."
+    second = (
+        "where it goes" if any(rules.piles[n].takes for n in rules.columns) else "its partner's"
+    )
+    alone = " A card that leaves alone takes its key twice." * (
+        sends_home(rules) and not _has_safe_moves(rules)
+    )
+    return (
+        f"Press a card's key, then {second}; one key twice makes the best move, and Esc cancels."
+        f"{alone} Or click, drag, right-click, or use the arrows and Enter."
+    )
+
+
+def _first_hint(rules: Rules) -> str:
+    if rules.reflex:
+        return "the rank of the card just turned"
+    if _two_part_keys(rules):
+        return "a row, then a column"
+    if rules.presses == 1:
+        placing = any(rules.piles[n].takes for n in rules.places)
+        return "a letter to place the card" if placing else "a card's key to play it"
+    building = any(rules.piles[n].takes for n in rules.columns)
+    return f"{'from, then to' if building else 'two cards'} · key twice: best"
+
+
+def _pile_name(rules: Rules, n: int) -> str:
+    pile = rules.piles[n]
+    if rules.reflex:
+        return "the ranks: 1 is the ace and 0 the ten"
+    if in_lane(rules, n):
+        return "a lane: the free card that has this key under it"
+    if pile.role == "column":
+        return "a column" if pile.fan == "down" else "a row of cards"
+    return {
+        "stock": "the stock's top card",
+        "waste": "the waste",
+        "cell": "a free cell",
+        "foundation": "a foundation, to take its top card back",
+        "place": "an empty place",
+    }[pile.role]
+
+
+def _span(keys: Iterable[str]) -> str:
+    """`1-7`, `1-0 asd`, `zxcv`."""
+    unique = "".join(dict.fromkeys(keys))
+    parts = ("".join(filter(str.isdigit, unique)), "".join(k for k in unique if not k.isdigit()))
+    runs = "1234567890", "abcdefghijklmnopqrstuvwxyz"
+    return " ".join(
+        f"{part[0]}-{part[-1]}" if len(part) > 3 and part in run else part
+        for part, run in zip(parts, runs, strict=True)
+        if part
+    )
+
+
+def _two_part_keys(rules: Rules) -> bool:
+    return any(len(key) > 1 for key in pile_keys(rules))
+
+
+def _draws(rules: Rules) -> bool:
+    return rules.stock is not None and (
+        has_draw_button(rules) or not rules.piles[rules.stock].gives
+    )
+
+
+def _has_safe_moves(rules: Rules) -> bool:
+    return any(pile.takes is UP_FROM_ACE for pile in rules.piles)

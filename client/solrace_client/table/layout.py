@@ -1,0 +1,148 @@
+"""From a game's geometry to cells: how large the cards are and where each pile lies.
+
+A layout depends on the game and the window alone, so nothing jumps about during play.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from solrace.cards import PACK
+from solrace.piles import Fan
+from solrace.rules import Rules
+from solrace_client.table.canvas import Box
+from solrace_client.table.faces import Size
+
+COMPACT = Size(62, 22)
+"""The table of an 80×24 terminal. Up to this size, cards are three cells wide."""
+
+_BORDERED = (Size(13, 9), Size(11, 7), Size(9, 7), Size(7, 5), Size(7, 4), Size(5, 3))
+_TILE, _CHIP = Size(3, 2), Size(3, 1)
+_CAPTION = Size(8, 3)
+
+
+class Layout(NamedTuple):
+    card: Size
+    piles: list[Box]
+    """All the room that each pile may fan into. Its key goes in the row above."""
+    captions: list[Box]
+
+
+class _Item(NamedTuple):
+    """A pile or a caption, with the least room that it needs."""
+
+    x: float
+    row: int
+    size: Size
+    fan: Fan
+
+
+def smallest_size(rules: Rules) -> tuple[int, int]:
+    """The least width and height in which a game can be drawn."""
+    return _extent(_place(_items(rules, _CHIP, 0), _CHIP, 1))
+
+
+@lru_cache(maxsize=64)
+def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
+    """The layout with the largest cards that fit, if any do."""
+    for card, gap, air in _choices(width, height):
+        items = _items(rules, card, air)
+        boxes = _place(items, card, gap)
+        used = _extent(boxes)
+        if used.width <= width and used.height <= height:
+            left, top = (width - used.width) // 2, (height - used.height) // 2
+            if any(pile.fan == "down" and pile.takes for pile in rules.piles):
+                top = min(top // 2, 1)
+            boxes = [box._replace(x=box.x + left, y=box.y + top) for box in boxes]
+            count = len(rules.piles)
+            fans = [*(pile.fan for pile in rules.piles), *["right"] * len(rules.caption_spots)]
+            grown = [_grown(*each, boxes, width, height) for each in zip(boxes, fans, strict=True)]
+            return Layout(card, grown[:count], grown[count:])
+    return None
+
+
+def _choices(width: int, height: int) -> Iterator[tuple[Size, int, int]]:
+    """A card size, the columns between piles and the spare rows between them, best first."""
+    roomy = width > COMPACT.width or height > COMPACT.height
+    for card in (*(_BORDERED if roomy else ()), _TILE, _CHIP):
+        for gap in (3, 2, 1):
+            for air in (1, 0):
+                yield card, gap, air
+
+
+def _items(rules: Rules, card: Size, air: int) -> list[_Item]:
+    pitch = card.height + 1
+    if any(rules.covers):
+        pitch += pitch % 2  # Half a step down is then a whole number of rows.
+    elif card.bordered or not any(pile.fan == "down" and pile.takes for pile in rules.piles):
+        pitch += air
+    items = []
+    for pile, dealt in zip(rules.piles, rules.deal("").piles, strict=True):
+        width, height = card
+        covered = max(0, (pile.shows or len(dealt)) - 1)
+        if pile.fan == "down":
+            height += _room_to_build(rules, card) if pile.takes else covered
+        elif pile.fan != "none":
+            width += (8 if pile.takes else covered) * (3 if card.bordered else 2)
+        elif pile.covered_by or any(pile.name in other.covered_by for other in rules.piles):
+            height += 1  # Its key goes underneath.
+        items.append(_Item(pile.x, 1 + round(pile.y * pitch), Size(width, height), pile.fan))
+    lowest = max(item.row for item in items)
+    for x, y in rules.caption_spots:
+        row = 1 + round(y * pitch)
+        if row > lowest:
+            items.append(_Item(x, row - 1 - air, _CAPTION, "right"))
+        else:
+            down = (card.height - 1) // 2
+            size = Size(_CAPTION.width, min(_CAPTION.height, pitch))
+            items.append(_Item(x, row + down, size, "right"))
+    return items
+
+
+def _room_to_build(rules: Rules, card: Size) -> int:
+    """Rows for a column's covered cards: enough that folding is the exception."""
+    if card == _CHIP:
+        return 9
+    return 13 if len(rules.pack) <= len(PACK) else 16
+
+
+def _place(items: list[_Item], card: Size, gap: int) -> list[Box]:
+    """Keeps the game's proportions, but pushes right whatever a fan or a caption would hit."""
+    boxes: dict[int, Box] = {}
+    shift = 0
+    order = sorted(range(len(items)), key=lambda n: items[n].x)
+    for x, group in groupby(order, lambda n: items[n].x):
+        members, column = list(group), int(x * (card.width + gap))
+        for n in members:
+            for m, box in boxes.items():
+                if items[m].fan == "right" and _level(box, items[n].row, items[n].size.height):
+                    shift = max(shift, box.x + box.width + 1 - column)
+        for n in members:
+            _, row, size, fan = items[n]
+            reach = size.width - card.width if fan == "left" else 0
+            boxes[n] = Box(column + shift - reach, row, *size)
+    left = min(box.x for box in boxes.values())
+    return [boxes[n]._replace(x=boxes[n].x - left) for n in range(len(items))]
+
+
+def _extent(boxes: list[Box]) -> Size:
+    return Size(max(b.x + b.width for b in boxes), max(b.y + b.height for b in boxes))
+
+
+def _level(box: Box, y: int, height: int) -> bool:
+    return box.y < y + height and y < box.y + box.height
+
+
+def _grown(box: Box, fan: str, boxes: list[Box], width: int, height: int) -> Box:
+    """A box, stretched the way that it fans as far as its neighbour or the table's edge."""
+    x, y, right = box.x, box.y, box.x + box.width
+    if fan == "down":
+        below = [b.y - 1 for b in boxes if b.y > y and b.x < right and x < b.x + b.width]
+        return box._replace(height=max(box.height, min(below, default=height) - y))
+    beside = [other for other in boxes if _level(other, y, box.height)]
+    if fan == "right":
+        right = max(right, min((b.x - 1 for b in beside if b.x > x), default=width))
+    elif fan == "left":
+        x = min(x, max((b.x + b.width + 1 for b in beside if b.x < x), default=0))
+    return Box(x, y, right - x, box.height)
