@@ -13,7 +13,15 @@ from solrace.rules import Rules
 from solrace_client.table import gestures
 from solrace_client.table.cursor import ARROWS, step
 from solrace_client.table.gestures import Selection
-from solrace_client.table.keys import HOME, SHORTEN, UNDO_KEY, in_lane, pile_for, pile_keys
+from solrace_client.table.keys import (
+    HOME,
+    SHORTEN,
+    UNDO_KEY,
+    in_lane,
+    picks_up,
+    pile_for,
+    pile_keys,
+)
 from solrace_client.table.marks import DRAW_BUTTON, Marks, Spot
 
 LOCK_SECONDS = 1.0
@@ -114,12 +122,13 @@ class Controls:
     def marks(self) -> Marks:
         self._check_selection()
         rules, position, held = self._board.rules, self._board.position, self._held
-        marks = Marks(keys=True, cursor=self._cursor)
+        marks = Marks(keys=True, cursor=self._cursor, redeal=not rules.why_no_draw(position))
         if self._prefix:
             row = (n for n, pile in enumerate(rules.piles) if pile.key.startswith(self._prefix))
             return marks._replace(targets=frozenset(row))
         if not held:
-            return marks
+            shown = gestures.in_hand(rules, position)
+            return marks if shown is None else marks._replace(selection=Spot(shown, 1))
         best = gestures.best(rules, position, held)
         return marks._replace(
             selection=Spot(held.pile, gestures.lifted(rules, position, held)),
@@ -169,7 +178,7 @@ class Controls:
             "enter": self._enter,
             SHORTEN: self._shorten,
         }
-        if rules.foundations and rules.presses == 2:
+        if rules.foundations and picks_up(rules):
             actions[HOME] = self._send_home
         return actions.get(key)
 
@@ -280,10 +289,10 @@ class Controls:
             if all(rules.piles[n].key == key for n in rules.gesture(position, move)):
                 self._play(move)
                 return
-        if rules.why_no_draw(position):
-            self._play(rules.notation.pick(pile))  # No race is on, so hear the reason instead.
-        else:
+        if not rules.why_no_draw(position):
             self._lock()
+        else:  # There is no card to react to, so let the rules say what is wrong.
+            self._play(DRAW if rules.status(position) != "playing" else rules.notation.pick(pile))
 
     def _lock(self) -> None:
         self._locked_until = self._clock() + LOCK_SECONDS

@@ -122,7 +122,7 @@ class _Painter:
         )
 
     def _empty(self, n: int, base: Box) -> None:
-        pile, waste = self.rules.piles[n], self.rules.waste
+        pile = self.rules.piles[n]
         if pile.role == "place" and not pile.takes:
             return
         text = ""
@@ -130,7 +130,7 @@ class _Painter:
             text = self._key(n)
         elif pile.takes is UP_FROM_ACE:
             text = "A"
-        elif pile.role == "stock" and self.rules.passes != 1 and waste and self.piles[waste]:
+        elif pile.role == "stock" and self.marks.redeal:
             text = "↻"
         sprite = faces.slot(self.theme, self.card, self._mark(n), text, pile.role == "place")
         self.canvas.paste(base.x, base.y, sprite, Spot(n))

@@ -18,19 +18,7 @@ class Size(NamedTuple):
 
 
 # For the ace to the ten, five rows of pips: none, one in the middle, or one at each side.
-_PIP_ROWS = (
-    "00100",
-    "10001",
-    "10101",
-    "20002",
-    "20102",
-    "20202",
-    "21202",
-    "21212",
-    "22122",
-    "22222",
-)
-_COURT = "♞♛♚"
+_PIP_ROWS = "00100 10001 10101 20002 20102 20202 21202 21212 22122 22222"
 
 _cached = lru_cache(maxsize=4096)
 
@@ -44,10 +32,12 @@ def face(theme: Theme, size: Size, card: int, tone: Tone) -> Sprite:
         return _small(theme, size, cells(theme, ink + " bold", f"{name:>3}"), tone)
     body_ink = ink if theme.colour else ""
     inside = Size(size.width - 2, size.height - 2)
-    rows = _framed(theme, border, [cells(theme, body_ink, row) for row in _body(inside, card)])
+    whole = tone != "buried"  # Scraps of a second name and of pips would only be clutter.
+    body = [cells(theme, body_ink, row) for row in _body(inside, card, whole)]
+    rows = _framed(theme, border, body)
     index = cells(theme, ink + " bold", name)
     rows[0][1 : 1 + len(name)] = index
-    if size.height > 3:
+    if whole and size.height > 3:
         rows[-1][-1 - len(name) : -1] = index
     return rows
 
@@ -76,7 +66,7 @@ def back(theme: Theme, size: Size, text: str = "", text_row: int | None = None) 
     else:
         rows = _small(theme, size, cells(theme, theme.back, "░" * size.width), None)
     if text:
-        padded = f" {text} " if size.width > 5 else text
+        padded = f" {text} " if size.width > 5 else f"{text:^3}"
         _centre(rows, cells(theme, theme.on_back, padded), text_row)
     return rows
 
@@ -94,10 +84,7 @@ def gap(theme: Theme, size: Size, text: str) -> Sprite:
 def slot(theme: Theme, size: Size, tone: Tone, text: str = "", is_key: bool = False) -> Sprite:
     """An empty pile."""
     style = theme.outline if tone == "plain" else theme.key(tone)
-    if size.bordered:
-        rows = _blank(theme, size, style)
-    else:
-        rows = [cells(theme, style, "[ ]")]
+    rows = _blank(theme, size, style) if size.bordered else [cells(theme, style, "[ ]")]
     if text:
         _centre(rows, cells(theme, theme.key(tone) if is_key else style, text))
     return rows
@@ -125,22 +112,21 @@ def _framed(theme: Theme, style: str, body: list[list[Cell]]) -> list[list[Cell]
 def _centre(rows: list[list[Cell]], text: list[Cell], row: int | None = None) -> None:
     line = rows[(len(rows) - 1) // 2 if row is None else row]
     text = text[: len(line)]
-    start = (len(line) - len(text) + 1) // 2
+    start = (len(line) - len(text)) // 2
     line[start : start + len(text)] = text
 
 
-def _body(inside: Size, card: int) -> list[str]:
+def _body(inside: Size, card: int, whole: bool) -> list[str]:
     pip = PIPS[suit(card)]
     if not rank(card):
         rows = []
-    elif inside.height < 5:
+    elif inside.height < 5 or not whole:
         rows = [pip]
     elif rank(card) >= JACK:
-        figure = _COURT[rank(card) - JACK]
-        rows = ["╭───╮", f"│{pip}  │", f"│ {figure} │", f"│  {pip}│", "╰───╯"]
+        rows = ["╭───╮", f"│{pip}  │", f"│ {rank_label(card)} │", f"│  {pip}│", "╰───╯"]
     else:
         kinds = ("", pip, pip + " " * (3 if inside.width < 11 else 5) + pip)
-        rows = [kinds[int(count)] for count in _PIP_ROWS[rank(card) - 1]]
+        rows = [kinds[int(count)] for count in _PIP_ROWS.split()[rank(card) - 1]]
     above = (inside.height - len(rows)) // 2
     rows = [""] * above + rows + [""] * (inside.height - len(rows) - above)
     return [row.center(inside.width) for row in rows]

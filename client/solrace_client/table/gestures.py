@@ -5,8 +5,9 @@ from typing import NamedTuple
 from solrace.assist import best_move
 from solrace.cards import concealed, label
 from solrace.errors import IllegalMove
-from solrace.moves import Move, Position
+from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
+from solrace_client.table.keys import picks_up, pile_keys
 from solrace_client.table.marks import Spot
 
 
@@ -35,13 +36,12 @@ def is_stale(rules: Rules, position: Position, held: Selection) -> bool:
 
 def one_touch(rules: Rules, position: Position, pile: int) -> Move | None:
     """The move meant by one pile alone, or None where a move needs two."""
-    if rules.presses == 2 and any(each.gives for each in rules.piles):
+    if picks_up(rules):
         return None
     for move in rules.moves(position):
         if rules.gesture(position, move) == (pile,):
             return move
-    givers = [n for n, each in enumerate(rules.piles) if each.gives]
-    takers = [n for n, each in enumerate(rules.piles) if each.takes]
+    givers, takers = _givers_and_takers(rules)
     if pile in givers and len(takers) == 1:
         return rules.notation.transfer(pile, takers[0], 1)
     if pile in takers and len(givers) == 1:
@@ -49,6 +49,17 @@ def one_touch(rules: Rules, position: Position, pile: int) -> Move | None:
     if givers:
         raise IllegalMove("Pick a free card" if len(takers) == 1 else "Pick an empty place")
     return rules.notation.pick(pile)
+
+
+def in_hand(rules: Rules, position: Position) -> int | None:
+    """Where a move takes one key: the pile whose top card the next move must answer."""
+    if rules.presses != 1:
+        return None
+    if rules.reflex:
+        asked = () if rules.why_no_draw(position) else rules.gesture(position, DRAW)
+        return next((pile_keys(rules)[rules.piles[n].key][-1] for n in asked), None)
+    lone = (side[0] for side in _givers_and_takers(rules) if len(side) == 1)
+    return next((n for n in lone if position.piles[n]), None)
 
 
 def offers(rules: Rules, position: Position, held: Selection) -> dict[int, Move]:
@@ -98,6 +109,11 @@ def toward(rules: Rules, position: Position, held: Selection, target: int) -> Mo
 
 def homeward(rules: Rules, held: Selection) -> Move:
     return rules.notation.transfer(held.pile, rules.foundations[0], 1)
+
+
+def _givers_and_takers(rules: Rules) -> tuple[list[int], list[int]]:
+    piles = list(enumerate(rules.piles))
+    return [n for n, pile in piles if pile.gives], [n for n, pile in piles if pile.takes]
 
 
 def _reach(rules: Rules, position: Position, pile: int) -> int:

@@ -30,9 +30,14 @@ def in_lane(rules: Rules, pile: int) -> bool:
     return bool(rules.covers[pile]) or any(pile in covers for covers in rules.covers)
 
 
+def picks_up(rules: Rules) -> bool:
+    """Whether a move is a card picked up and then put somewhere, or paired."""
+    return rules.presses == 2 and any(pile.gives for pile in rules.piles)
+
+
 def sends_home(rules: Rules) -> bool:
     """Whether the player moves cards to a foundation by naming it."""
-    return rules.presses == 2 and any(rules.piles[n].takes for n in rules.foundations)
+    return picks_up(rules) and any(rules.piles[n].takes for n in rules.foundations)
 
 
 def has_draw_button(rules: Rules) -> bool:

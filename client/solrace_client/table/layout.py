@@ -4,7 +4,7 @@ A layout depends on the game and the window alone, so nothing jumps about during
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,11 +13,12 @@ from solrace.piles import Fan
 from solrace.rules import Rules
 from solrace_client.table.canvas import Box
 from solrace_client.table.faces import Size
+from solrace_client.table.keys import in_lane
 
 COMPACT = Size(62, 22)
 """The table of an 80×24 terminal. Up to this size, cards are three cells wide."""
 
-_BORDERED = (Size(13, 9), Size(11, 7), Size(9, 7), Size(7, 5), Size(7, 4), Size(5, 3))
+_BORDERED = (Size(13, 9), Size(11, 7), Size(9, 7), Size(7, 5), Size(7, 4), Size(5, 4), Size(5, 3))
 _TILE, _CHIP = Size(3, 2), Size(3, 1)
 _CAPTION = Size(8, 3)
 
@@ -46,11 +47,11 @@ def smallest_size(rules: Rules) -> tuple[int, int]:
 @lru_cache(maxsize=64)
 def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
     """The layout with the largest cards that fit, if any do."""
-    for card, gap, air in _choices(width, height):
+    for card, gap, air in _choices(rules, width, height):
         items = _items(rules, card, air)
         boxes = _place(items, card, gap)
         used = _extent(boxes)
-        if used.width <= width and used.height <= height:
+        if used.width + 2 * (gap - 1) <= width and used.height <= height:
             left, top = (width - used.width) // 2, (height - used.height) // 2
             if any(pile.fan == "down" and pile.takes for pile in rules.piles):
                 top = min(top // 2, 1)
@@ -62,11 +63,12 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
     return None
 
 
-def _choices(width: int, height: int) -> Iterator[tuple[Size, int, int]]:
+def _choices(rules: Rules, width: int, height: int) -> Iterator[tuple[Size, int, int]]:
     """A card size, the columns between piles and the spare rows between them, best first."""
     roomy = width > COMPACT.width or height > COMPACT.height
+    fanned = any(pile.fan != "none" for pile in rules.piles)
     for card in (*(_BORDERED if roomy else ()), _TILE, _CHIP):
-        for gap in (3, 2, 1):
+        for gap in (3, 2, 1) if fanned else (1,):
             for air in (1, 0):
                 yield card, gap, air
 
@@ -75,17 +77,17 @@ def _items(rules: Rules, card: Size, air: int) -> list[_Item]:
     pitch = card.height + 1
     if any(rules.covers):
         pitch += pitch % 2  # Half a step down is then a whole number of rows.
-    elif card.bordered or not any(pile.fan == "down" and pile.takes for pile in rules.piles):
+    else:
         pitch += air
     items = []
-    for pile, dealt in zip(rules.piles, rules.deal("").piles, strict=True):
+    for n, (pile, dealt) in enumerate(zip(rules.piles, _opening(rules), strict=True)):
         width, height = card
         covered = max(0, (pile.shows or len(dealt)) - 1)
         if pile.fan == "down":
             height += _room_to_build(rules, card) if pile.takes else covered
         elif pile.fan != "none":
             width += (8 if pile.takes else covered) * (3 if card.bordered else 2)
-        elif pile.covered_by or any(pile.name in other.covered_by for other in rules.piles):
+        elif in_lane(rules, n):
             height += 1  # Its key goes underneath.
         items.append(_Item(pile.x, 1 + round(pile.y * pitch), Size(width, height), pile.fan))
     lowest = max(item.row for item in items)
@@ -98,6 +100,12 @@ def _items(rules: Rules, card: Size, air: int) -> list[_Item]:
             size = Size(_CAPTION.width, min(_CAPTION.height, pitch))
             items.append(_Item(x, row + down, size, "right"))
     return items
+
+
+@cache
+def _opening(rules: Rules) -> tuple[bytes, ...]:
+    """Any deal will do to see how long the piles start out."""
+    return rules.deal("").piles
 
 
 def _room_to_build(rules: Rules, card: Size) -> int:

@@ -23,3 +23,5 @@ class Marks(NamedTuple):
     targets: frozenset[int] = frozenset()
     best: int | None = None
     cursor: int | None = None
+    redeal: bool = False
+    """An empty stock can be turned over."""

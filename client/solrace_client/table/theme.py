@@ -12,7 +12,7 @@ _TWO_INKS = ("#000000", "#d70000", "#000000", "#d70000")
 _FOUR_INKS = ("#000000", "#d70000", "#008700", "#005fd7")
 _MARKED = {"selected": "#ffd75f", "target": "#afd7ff", "best": "#87ffaf"}
 _PLAIN_MARKS = {"selected": "bold underline", "target": "underline", "best": "underline"}
-_ASCII = str.maketrans("♠♥♣♦╭╮╰╯─│░▂·↻›‹»…–−×’♚♛♞", "SHCD..''-|# .@><>.--x'KQJ")
+_ASCII = str.maketrans("♠♥♣♦╭╮╰╯─│░▂·↻›‹»…–−×’", "SHCD..''-|# .@><>.--x'")
 
 
 @dataclass(frozen=True, slots=True)

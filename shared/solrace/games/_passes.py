@@ -10,6 +10,8 @@ class Redealing(Rules):
     def configure(self) -> None:
         passes = self.chosen["passes"]
         self.passes = None if passes == "unlimited" else int(passes)
+        if self.passes in (None, 1):
+            self.caption_spots = ()
 
     def passes_in_words(self) -> str:
         if self.passes is None:
@@ -17,4 +19,4 @@ class Redealing(Rules):
         return "once" if self.passes == 1 else f"{self.passes} times"
 
     def captions(self, position: Position) -> tuple[str, ...]:
-        return (f"pass {position.stage}/{self.passes}" if self.passes else "",)
+        return (f"pass {position.stage}/{self.passes}",) if self.caption_spots else ()

@@ -24,9 +24,9 @@ class BlackHole(Rules):
 
     def lay_out(self) -> list[Pile]:
         return [
-            Pile("f", 5.5, 2, takes=Build(next_round_the_corner, base="none")),
+            Pile("f", 4.25, 2, takes=Build(next_round_the_corner, base="none")),
             *(
-                Pile(f"t{n + 1}", 2.5 * x, y, COLUMN_KEYS[n], "right", gives=TOP_CARD)
+                Pile(f"t{n + 1}", 2 * x, y, COLUMN_KEYS[n], "right", gives=TOP_CARD)
                 for n, (x, y) in enumerate(_SPOTS)
             ),
         ]

@@ -10,8 +10,8 @@ from solrace.rules import Option, Rules
 
 # One o'clock to twelve, then the centre. The piles are t1-t13 and then f1-f13.
 _DIAL = [
-    *((7, 0.25), (9, 1.25), (9.5, 2.25), (9, 3.25), (7, 4.25), (4.75, 4.5)),
-    *((2.5, 4.25), (0.5, 3.25), (0, 2.25), (0.5, 1.25), (2.5, 0.25), (4.75, 0)),
+    *((7.25, 0.25), (9, 1.25), (9.5, 2.25), (9, 3.25), (7.25, 4.25), (4.75, 4.5)),
+    *((2.25, 4.25), (0.5, 3.25), (0, 2.25), (0.5, 1.25), (2.25, 0.25), (4.75, 0)),
     (4.75, 2.25),
 ]
 _CENTRE = KING - 1
@@ -31,7 +31,7 @@ class Clock(Rules):
     def lay_out(self) -> list[Pile]:
         return [
             *(Pile(f"t{n + 1}", x, y, RANK_KEYS[n]) for n, (x, y) in enumerate(_DIAL)),
-            *(Pile(f"f{n + 1}", x + 1, y) for n, (x, y) in enumerate(_DIAL)),
+            *(Pile(f"f{n + 1}", x + 1, y, RANK_KEYS[n]) for n, (x, y) in enumerate(_DIAL)),
         ]
 
     def arrange(self, cards: bytes) -> dict[str, bytes]:

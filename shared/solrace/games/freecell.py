@@ -1,5 +1,7 @@
 """FreeCell, with Microsoft's numbered deals."""
 
+from dataclasses import replace
+
 from solrace.piles import (
     ONE_CARD,
     TOP_CARD,
@@ -34,13 +36,15 @@ class FreeCell(Rules):
     def lay_out(self) -> list[Pile]:
         cells = int(self.chosen["cells"])
         run = Grip(down_in_other_colour, "Only a run in alternating colours moves together")
+        table = columns(8, run, Build(down_in_other_colour, runs=True))
+        indent = max(cells - 4, 0) // 2
         return [
             *(
                 Pile(f"c{n + 1}", n, 0, key, gives=TOP_CARD, takes=ONE_CARD)
                 for n, key in enumerate("asdfjkl;"[:cells])
             ),
             *foundations(4, x=max(cells, 4)),
-            *columns(8, run, Build(down_in_other_colour, runs=True)),
+            *(replace(column, x=column.x + indent) for column in table),
         ]
 
     def shuffle(self, seed: str) -> bytes:

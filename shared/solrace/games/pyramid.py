@@ -22,7 +22,7 @@ class Pyramid(Pairing, Redealing):
         "waste": Option("The waste's top card plays", ("yes", "no")),
     }
     presets = {"pyramid-traditional": "goal=all", "pyramid-strict": "passes=1 waste=no"}
-    caption_spots = ((0, 1.5),)
+    caption_spots = ((_ROWS - 1, 1),)
 
     def configure(self) -> None:
         super().configure()

@@ -35,13 +35,15 @@ class Squares(Rules):
         side = len(self.keys)
         self.goal = side * side
         self.caption_spots = (
-            *((2 + 2 * side, y) for y in range(side)),
-            *((2 + 2 * x, side) for x in range(side)),
+            *((_across(side), y) for y in range(side)),
+            *((_across(x), side) for x in range(side)),
             (0, 2),
         )
 
     def lay_out(self) -> list[Pile]:
-        grid = [(2 + 2 * x, y, key) for y, row in enumerate(self.keys) for x, key in enumerate(row)]
+        grid = [
+            (_across(x), y, key) for y, row in enumerate(self.keys) for x, key in enumerate(row)
+        ]
         return [
             Pile("s", 0, 0, gives=TOP_CARD),
             *(Pile(f"p{n}", *spot, takes=ONE_CARD) for n, spot in enumerate(grid, 1)),
@@ -82,8 +84,8 @@ class Squares(Rules):
         return all(position.piles[1:]) and self.points(position) >= self.target
 
     def captions(self, position: Position) -> tuple[str, ...]:
-        hands = (f"{hand[1]} {hand[0]}".strip() if hand else "" for hand in self._hands(position))
-        return (*hands, f"{self.points(position)}/{self.target}")
+        hands = (f"{hand[1]:+} {hand[0]}".strip() if hand else "" for hand in self._hands(position))
+        return (*hands, f"{self.points(position)}/{self.target} points")
 
     def gesture(self, position: Position, move: Move) -> tuple[int, ...]:
         return (move.target,)
@@ -142,10 +144,10 @@ class CribbageSquares(Squares):
     def score_line(self, cards: bytes, stock: bytes) -> tuple[str, int]:
         flush = 4 * _one_suit(cards)
         if len(stock) != 1 or stock[0] & DOWN or not rank(stock[0]):
-            return "", _cribbage_points(_sorted_ranks(cards)) + flush
+            return _cribbage_hand(_sorted_ranks(cards), flush, False)
         nob = suit(stock[0]) << 4 | JACK in cards
         cards += stock
-        return "", _cribbage_points(_sorted_ranks(cards)) + flush + _one_suit(cards) + nob
+        return _cribbage_hand(_sorted_ranks(cards), flush + _one_suit(cards), nob)
 
     def explain(self) -> list[str]:
         return [
@@ -156,6 +158,11 @@ class CribbageSquares(Squares):
             "A line of one suit scores 4, or 5 with the starter. "
             "The jack of the starter's suit scores 1.",
         ]
+
+
+def _across(column: int) -> float:
+    """Right of the stock, and far enough apart to write each column's hand underneath."""
+    return 1.75 + 1.25 * column
 
 
 def _sorted_ranks(cards: bytes) -> bytes:
@@ -178,8 +185,7 @@ def _poker_hand(ranks: bytes, flush: bool) -> str:
 
 
 @cache
-def _cribbage_points(ranks: bytes) -> int:
-    """Fifteens, pairs and runs."""
+def _cribbage_hand(ranks: bytes, flush: int, nob: bool) -> tuple[str, int]:
     values = [min(value, 10) for value in ranks]
     fifteens = sum(sum(some) == 15 for n in range(2, 6) for some in combinations(values, n))
     pairs = sum(one == other for one, other in combinations(ranks, 2))
@@ -187,4 +193,11 @@ def _cribbage_points(ranks: bytes) -> int:
         runs = sum(prod(map(ranks.count, range(low, low + length))) for low in set(ranks))
         if runs:
             break
-    return 2 * fifteens + 2 * pairs + length * runs
+    parts = {
+        "15s": 2 * fifteens,
+        "pair": 2 * pairs,
+        "run": length * runs,
+        "flush": flush,
+        "nob": nob,
+    }
+    return ", ".join(name for name, points in parts.items() if points), sum(parts.values())
