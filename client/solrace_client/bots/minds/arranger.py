@@ -1,6 +1,8 @@
 """For Poker Squares and Cribbage Squares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import fmean
 
 from solrace.cards import rank, suit
 from solrace.games.squares import Squares
@@ -8,7 +10,8 @@ from solrace.moves import Move, Position
 from solrace_client.bots.minds.knowledge import unseen
 from solrace_client.bots.minds.mind import Mind
 
-HOPE = [4, 1]
+_HOPE = 3
+"""Extra weight for the cards that suit a line, since the player will steer them to it."""
 
 
 class Arranger(Mind):
@@ -21,26 +24,21 @@ class Arranger(Mind):
         rules, piles = self.rules, position.piles
         pool, card = unseen(rules, position), piles[0][-1:]
         gains = dict.fromkeys(rules.places, 0.0)
-        for line in rules.lines:
-            hand = b"".join(piles[line])
+        for number, line in enumerate(rules.lines):
             if b"" in piles[line]:
-                column = line.step is not None
-                gain = self._prospect(hand + card, pool, column) - self._prospect(
-                    hand, pool, column
-                )
+                # Rows collect ranks and columns suits, so that they seldom want the same card.
+                prospect = partial(self._prospect, pool, rank if number < len(rules.keys) else suit)
+                hand = b"".join(piles[line])
+                gain = prospect(hand + card) - prospect(hand)
                 for place in range(len(piles))[line]:
                     gains[place] += gain
         return [max(rules.moves(position), key=lambda move: gains[move.target])]
 
-    def _prospect(self, hand: bytes, pool: list[int], column: bool) -> float:
+    def _prospect(self, pool: list[int], trait: Callable[[int], int], hand: bytes) -> float:
         """The mean score of a line, over guesses at the cards that will complete it."""
-        rules = self.rules
+        rules, wanted = self.rules, set(map(trait, hand))
+        pool = pool + [card for card in pool if trait(card) in wanted] * _HOPE
         missing = len(rules.keys) - len(hand)
-        trait = suit if column else rank
-        wanted = set(map(trait, hand))
-        pool = pool + [card for card in pool if trait(card) in wanted] * HOPE[not column]
-        guesses = 4 + 8 * self.level.guesses
-        size = missing + rules.spare
-        cards = bytes(self.rng.choices(pool, k=guesses * size))
-        fills = (cards[n * size : (n + 1) * size] for n in range(guesses))
-        return sum(rules.score_line(hand + f[:missing], f[missing:])[1] for f in fills) / guesses
+        guesses = 6 + 12 * self.level.guesses  # Scoring a hand costs far less than playing a game.
+        fills = (bytes(self.rng.choices(pool, k=missing + rules.spare)) for _ in range(guesses))
+        return fmean(rules.score_line(hand + fill[:missing], fill[missing:])[1] for fill in fills)

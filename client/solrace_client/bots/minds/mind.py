@@ -18,6 +18,8 @@ class Level(NamedTuple):
     """The chance of missing a play, and drawing instead."""
     foresight: int
     """Positions that a planner tries in vain before it settles for the best so far."""
+    persistence: int
+    """The same, when the only other course is to give up."""
     guesses: int
     """Ways the unknown cards might lie that are tried before a choice."""
     forgetting: float
@@ -27,13 +29,13 @@ class Level(NamedTuple):
 
 
 _LEVELS = {
-    "rookie": Level(3.0, 0.15, 20, 0, 0.08, studies=False),
-    "regular": Level(1.8, 0.02, 200, 3, 0.03, studies=False),
-    "expert": Level(1.0, 0.0, 800, 24, 0.006, studies=True),
+    "rookie": Level(3.6, 0.2, 2, 100, 0, 0.08, studies=False),
+    "regular": Level(2.2, 0.03, 300, 3_000, 3, 0.03, studies=False),
+    "expert": Level(1.25, 0.0, 1_500, 15_000, 40, 0.006, studies=True),
 }
 LEVELS = tuple(_LEVELS)
 
-_SOLVER_SECONDS = (2.0, 1.0, 1.0)
+_SOLVER_SECONDS = (1.5, 1.0, 1.0)
 """The tries that one game gets."""
 _MOVES_BETWEEN_TRIES = 12
 

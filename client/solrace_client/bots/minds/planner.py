@@ -1,7 +1,7 @@
 """For games of building on columns: Klondike, FreeCell, Spider, and any like them."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
 from solrace.assist import safe_move
@@ -13,12 +13,12 @@ from solrace_client.bots.minds.mind import Mind
 from solrace_client.bots.minds.taste import Judge
 
 Line = tuple[Move, ...]
+Step = tuple[Line, Position]
 
 _DRAW_EFFORT = 0.02
-_SECOND_LOOK = 6
-"""How much harder it looks when the only other course is to give up."""
-_MOST_POSITIONS = 20_000
-TERMINAL = True
+_MOST_POSITIONS = 30_000
+_LONG_SHOTS = 6
+"""Moves in a game that it makes without seeing any good in them, rather than give up."""
 
 
 class Planner(Mind):
@@ -31,9 +31,12 @@ class Planner(Mind):
         singly = any(rules.piles[n].takes for n in rules.foundations)
         self._judge = Judge(rules, taste.GENERAL if singly else taste.SUIT_RUNS)
         self._patient = Judge(rules, taste.PATIENT)
+        self._been: set[object] = set()
+        self._long_shots = _LONG_SHOTS
 
     def think(self, position: Position) -> Sequence[Move]:
         rules, foresight = self.rules, self.level.foresight
+        self._been.add(self._key(position))
         can_draw = not rules.why_no_draw(position)
         if can_draw and rules.waste is not None and self.overlooks():
             return [DRAW]
@@ -43,7 +46,7 @@ class Planner(Mind):
         if self._can_wait(position):
             if line := self._improve(position, self._patient, foresight):
                 return line
-            if DOWN in stock or (can_draw and position.stage == 1):
+            if DOWN in stock:
                 return [DRAW]
         if line := self._improve(position, self._judge, foresight):
             return line
@@ -52,7 +55,8 @@ class Planner(Mind):
             return [DRAW]
         if stock and not can_draw:
             return self._make_way_for_deal(position)
-        return self._improve(position, self._judge, foresight * _SECOND_LOOK)
+        line = self._improve(position, self._judge, self.level.persistence)
+        return line or self._long_shot(position)
 
     def _can_wait(self, position: Position) -> bool:
         rules = self.rules
@@ -68,7 +72,7 @@ class Planner(Mind):
         while frontier and len(seen) < min(stop, _MOST_POSITIONS):
             _, _, effort, line, position = heappop(frontier)
             for step, after in self._steps(position):
-                if (key := self._key(after)) in seen:
+                if (key := self._key(after)) in seen or key in self._been:
                     continue
                 seen.add(key)
                 if self.rules.won(after):
@@ -77,15 +81,14 @@ class Planner(Mind):
                 cost = judge.cost(after) + spent
                 if cost < least:
                     best, least, stop = line + step, cost, len(seen) + foresight
-                if not (TERMINAL and UNKNOWN in after.piles[step[-1].source]):
-                    heappush(frontier, (cost, len(seen), spent, line + step, after))
+                heappush(frontier, (cost, len(seen), spent, line + step, after))
         return best
 
     def _key(self, position: Position) -> object:
         """Equal for positions that differ only in the order of like piles."""
         return tuple(sorted(zip(self._roles, position.piles, strict=True)))
 
-    def _steps(self, position: Position) -> Iterator[tuple[Line, Position]]:
+    def _steps(self, position: Position) -> Iterator[Step]:
         """Each play, and each draw to a remembered card together with the play of that card."""
         rules = self.rules
         for move in rules.moves(position):
@@ -113,6 +116,15 @@ class Planner(Mind):
             seen.add(cards)
             yield position
 
+    def _long_shot(self, position: Position) -> Line:
+        """The least bad step to somewhere new."""
+        self._long_shots -= 1
+        steps = [step for step in self._steps(position) if self._key(step[1]) not in self._been]
+        return self._cheapest(steps)[0] if steps and self._long_shots >= 0 else ()
+
+    def _cheapest(self, steps: list[Step]) -> Step:
+        return min(steps, key=lambda step: self._judge.cost(step[1]))
+
     def _make_way_for_deal(self, position: Position) -> Line:
         """Fill the spaces that forbid a deal, as cheaply as can be, and deal."""
         rules = self.rules
@@ -122,6 +134,6 @@ class Planner(Mind):
             fills = [step for step in self._steps(position) if step[1].piles.count(b"") < spaces]
             if not fills:
                 return ()
-            step, position = min(fills, key=lambda fill: self._judge.cost(fill[1]))
+            step, position = self._cheapest(fills)
             line += step
         return (*line, DRAW)

@@ -21,8 +21,6 @@ class Taste(NamedTuple):
     """A card that could not have been built where it lies."""
     seam: float = 0
     """A card that is built on the one below, but does not move with it."""
-    burying: float = 0
-    """A card above a lower one."""
     blocking: float = 0
     """A card above a lower one of its suit."""
     column: float = 0
@@ -33,10 +31,10 @@ class Taste(NamedTuple):
     """A card in the stock or the waste."""
 
 
-GENERAL = Taste(away=4, hidden=20, gap=3, burying=3, blocking=3, column=6, cell=6, undealt=8)
+GENERAL = Taste(away=4, hidden=20, gap=4, blocking=6, column=6, cell=12, undealt=14)
 PATIENT = Taste(hidden=20)
 """While any card of the stock can be had at will, it is best left there until it digs."""
-SUIT_RUNS = Taste(away=2, hidden=10, gap=18, seam=12, column=25)
+SUIT_RUNS = Taste(away=2, hidden=40, gap=30, seam=15, blocking=2, column=35)
 """For games like Spider, where cards go home only as whole runs."""
 
 
@@ -66,7 +64,6 @@ def _cost(taste: Taste, pile: Pile, cards: bytes) -> float:
     lowest = [DOWN] * 4
     for card in cards[hidden:]:
         if value := rank(card):
-            cost += taste.burying * (value > min(lowest))
             cost += taste.blocking * (value > lowest[suit(card)])
             lowest[suit(card)] = min(value, lowest[suit(card)])
     return cost

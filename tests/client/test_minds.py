@@ -1,0 +1,128 @@
+import random
+
+import pytest
+
+from solrace import BadInput, Game
+from solrace.cards import DOWN, face_up
+from solrace.games import FAMILIES, PRESETS, rules_for
+from solrace.moves import DRAW
+from solrace_client.bots.minds import LEVELS, mind_for
+from solrace_client.bots.minds.knowledge import StockMemory, guess, on_screen
+from tests.bench.bots import play
+
+
+def mind(game, level):
+    return mind_for(game.rules, level, random.Random(1))
+
+
+def outcomes(spec, level, deals):
+    return [play(Game.deal(spec, f"test-{n}"), level, n) for n in range(deals)]
+
+
+def draw_to_second_pass(game, look):
+    while game.now.stage == 1:
+        look(on_screen(game.now))
+        game.play(DRAW)
+
+
+@pytest.mark.parametrize("spec", PRESETS)
+def test_a_rookie_plays_every_game_legally_to_an_end(spec):
+    (outcome,) = outcomes(spec, "rookie", 1)
+    assert outcome.game.moves > 0
+
+
+@pytest.mark.parametrize("level", LEVELS[1:])
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+def test_better_players_open_every_game_legally(family, level):
+    game = Game.deal(family.name, "test-0")
+    move = mind(game, level).choose(on_screen(game.now))
+    assert move in game.legal_moves()
+
+
+def test_an_expert_wins_freecell():
+    assert play(Game.deal("freecell", "ms-1"), "expert", 0).game.status == "won"
+
+
+@pytest.mark.parametrize(
+    ("spec", "deals", "merit"),
+    [
+        ("golf", 5, lambda game: game.progress),
+        ("poker-squares", 2, lambda game: game.points),
+        ("memory-colour", 5, lambda game: -game.moves),
+    ],
+)
+def test_each_level_plays_better_than_the_last(spec, deals, merit):
+    rookie, regular, expert = (
+        sum(merit(outcome.game) for outcome in outcomes(spec, level, deals)) for level in LEVELS
+    )
+    assert rookie < regular < expert
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_it_gives_up_when_the_stock_only_goes_round(level):
+    game = Game.from_position("game: klondike\ns: <5H> <9C>\nt1: <AS> 2D\nt2: <AD> 7D")
+    outcome = play(game, level, 0)
+    assert outcome.game.status == "playing"
+    assert outcome.game.moves < 20
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_it_fills_a_space_in_order_to_deal(level):
+    columns = "".join(f"t{n}: QH JH\n" for n in range(1, 7))
+    game = Game.from_position(f"game: spider decks=4\ns: <5S> <6S>\n{columns}t7: 2S 4S")
+    assert DRAW in play(game, level, 0).game.line
+
+
+@pytest.mark.parametrize("spec", ["klondike", "klondike-draw3", "tripeaks", "memory"])
+def test_it_replans_when_a_teammate_moves(spec):
+    game, teammate = Game.deal(spec, "test-1"), random.Random(2)
+    bot = mind(game, "expert")
+    while game.moves < 30 and (move := bot.choose(on_screen(game.now))):
+        assert move in game.legal_moves()
+        game.play(teammate.choice([move, teammate.choice(game.legal_moves())]))
+    assert game.moves > 10
+
+
+@pytest.mark.parametrize("spec", ["klondike", "klondike-draw3", "pyramid"])
+def test_the_stock_is_known_after_one_pass_and_not_before(spec):
+    game = Game.deal(spec, "test-0")
+    memory, stock = StockMemory(game.rules), game.rules.stock
+    assert memory.recall(on_screen(game.now)) == on_screen(game.now)
+    draw_to_second_pass(game, memory.recall)
+    game.play(DRAW)
+    assert memory.recall(on_screen(game.now)).piles[stock] == game.now.piles[stock]
+
+
+def test_a_memory_that_the_table_contradicts_is_dropped():
+    before = Game.from_position("game: klondike\nw: 5H 9C AS")
+    memory = StockMemory(before.rules)
+    memory.recall(before.now)
+    before.play("w-f")
+    before.play("d")
+    assert memory.recall(on_screen(before.now)).piles[0] == bytes([DOWN, DOWN])
+
+
+def test_a_guess_is_a_whole_pack_that_looks_the_same():
+    game = Game.deal("spider", "test-0")
+    guessed = guess(game.rules, on_screen(game.now), random.Random(1))
+    assert on_screen(guessed) == on_screen(game.now)
+    assert sorted(face_up(b"".join(guessed.piles))) == sorted(game.rules.pack)
+
+
+def test_better_players_are_quicker_even_without_choices():
+    rookie, regular, expert = (outcomes("clock", level, 1)[0].seconds for level in LEVELS)
+    assert rookie > regular > expert > 0
+
+
+def test_it_looks_at_the_deal_before_its_first_move():
+    game = Game.deal("golf", "test-0")
+    bot, pauses = mind(game, "regular"), []
+    while move := bot.choose(on_screen(game.now)):
+        pauses.append(bot.pause(move))
+        game.play(move)
+    assert pauses[0] > 2 * max(pauses[1:])
+
+
+def test_an_unknown_level_is_refused_with_the_choices():
+    with pytest.raises(BadInput, match="rookie, regular, expert"):
+        mind_for(rules_for("golf"), "master", random.Random())
