@@ -1,0 +1,82 @@
+"""What the search asks about a game, with answers that hold for any game at all."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from solrace.moves import Move, Position
+from solrace.rules import Rules
+
+GAP = b"\xff"
+"""No card, so it parts the piles in a key."""
+
+Step = tuple[tuple[Move, ...], Position]
+"""Some moves in a row, and the position after them."""
+
+
+def one_band(rules: Rules, position: Position, moves: int) -> int:
+    """Best-first search: quick to find some line."""
+    return 0
+
+
+def by_moves(rules: Rules, position: Position, moves: int) -> int:
+    """Beam search: only lines of one length compete, so the winner is short."""
+    return moves
+
+
+def by_stock(rules: Rules, position: Position, moves: int) -> int:
+    """Make the most of the table before each draw that cannot be taken back."""
+    return position.stage * len(rules.pack) - len(position.piles[rules.index["s"]])
+
+
+class Sweep(NamedTuple):
+    """One run of the search."""
+
+    band: Callable[[Rules, Position, int], int]
+    width: int
+    """The most positions expanded in one band."""
+    thrift: float = 0
+    """What each move made adds to a position's estimate."""
+    hasty: bool = False
+    """Follow only the likely steps. Such a sweep can never say "impossible"."""
+    longest: float = math.inf
+    """The most moves in a line."""
+
+    def widened(self, times: int) -> "Sweep":
+        return self._replace(width=self.width * times)
+
+
+class Guide:
+    """Made afresh for each position to be solved, so it may cache as it likes."""
+
+    sweeps: tuple[Sweep, ...] = (Sweep(by_moves, 10, longest=300), Sweep(one_band, 1000))
+    """Tried in turn, and then again ever wider."""
+    effort = 5000
+    """The positions that a fresh deal is worth before another deal is the better bet."""
+    polish: Sweep | None = None
+    """Looks for a shorter line once a win is known."""
+
+    @classmethod
+    def suits(cls, rules: Rules) -> bool:
+        """Whether this guide's pruning is safe for a game."""
+        return True
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def steps(self, position: Position) -> Iterable[Step]:
+        """Ways on. If the position can be won, it must be winnable by one of them."""
+        apply = self.rules.apply
+        return [((move,), apply(position, move)) for move in self.rules.moves(position)]
+
+    def likely_steps(self, position: Position) -> Iterable[Step]:
+        """The steps worth trying first; leaving out a needed one costs only time."""
+        return self.steps(position)
+
+    def identify(self, position: Position) -> tuple[Hashable, int]:
+        """A key and a wear. Within a key, less wear must win whenever more wear does."""
+        return position if self.rules.passes else position.piles, 0
+
+    def estimate(self, position: Position) -> float:
+        """Lower is nearer to a win. It only orders the search, so it may be wrong."""
+        return -self.rules.progress(position)

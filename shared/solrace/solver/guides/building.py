@@ -1,0 +1,136 @@
+"""For games that build on columns and send cards home from the ace up.
+
+Everything here follows from the description of the piles, so a new game of this kind needs no
+guide of its own; a family adds only weights that suit it better.
+"""
+
+from collections.abc import Hashable, Iterator
+from functools import cache, lru_cache
+from operator import itemgetter
+
+from solrace.cards import ACE, PACK, rank
+from solrace.moves import Move, Position
+from solrace.piles import ONE_CARD, TOP_CARD, UP_FROM_ACE, Build, Grip, down
+from solrace.rules import Rules
+from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, one_band
+from solrace.solver.guides.columns import ColumnGuide
+from solrace.solver.guides.talon import Talon
+
+# A game that changes any of these has rules that its piles do not show.
+_ENGINE = ("moves", "check", "lift", "longest_run", "why_no_draw", "apply", "remove", "draw", "won")
+
+
+class BuildingGuide(ColumnGuide):
+    sweeps: tuple[Sweep, ...] = (Sweep(one_band, 1000, 0.1), Sweep(by_moves, 20, longest=200))
+    polish = Sweep(by_moves, 20)
+
+    @classmethod
+    def suits(cls, rules: Rules) -> bool:
+        if any(getattr(type(rules), name) is not getattr(Rules, name) for name in _ENGINE):
+            return False
+        kinds = {(pile.role, pile.gives, pile.takes) for pile in rules.piles}
+        gives = {role: grip for role, grip, _ in kinds}
+        takes = {role: build for role, _, build in kinds}
+        build, copies = takes.get("column"), len(rules.pack) // len(PACK)
+        return (
+            len(kinds) == len(gives)  # The piles of each role are alike.
+            and not (rules.places or any(rules.covers))
+            and sorted(rules.pack) == sorted(PACK * copies)
+            and len(rules.foundations) == 4 * copies
+            and rules.to_clear() == Rules.to_clear(rules)
+            and takes["foundation"] is UP_FROM_ACE
+            and takes.get("cell", ONE_CARD) is ONE_CARD
+            and (rules.stock is None or gives.get("waste") is TOP_CARD)
+            and not (gives.get("stock") or takes.get("stock") or takes.get("waste"))
+            and gives.get("column") is not None
+            and build is not None
+            and all(down(card, under) for under in PACK for card in build.on[under])
+        )
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.talon = None if rules.stock is None else Talon(rules)
+        self._sources = rules.columns + rules.cells
+        self._home = itemgetter(*rules.foundations)
+        self._safe_cards = lru_cache(1 << 14)(self._find_safe_cards)
+
+    def is_needless(self, position: Position, move: Move) -> bool:
+        """Whether a family can prove that a move on the table is never needed."""
+        return False
+
+    def steps(self, position: Position) -> Iterator[Step]:
+        rules, talon, spare = self.rules, self.talon, self.spare_spaces(position)
+        for move in rules.moves(position):
+            on_table = move.kind == "transfer" and move.source != rules.waste
+            if on_table and move.target not in spare and not self.is_needless(position, move):
+                yield self._settle((move,), rules.apply(position, move))
+        if talon:
+            for moves, after in talon.plays(position, spare):
+                yield self._settle(moves, after)
+
+    def identify(self, position: Position) -> tuple[Hashable, int]:
+        # The foundations hold whatever is nowhere else.
+        piles = position.piles
+        cells = b"".join(sorted([piles[n] for n in self.rules.cells]))
+        talon, wear = self.talon.identify(position) if self.talon else (b"", 0)
+        return GAP.join((self.layout(position), cells, talon)), wear
+
+    def estimate(self, position: Position) -> float:
+        (piles, stage), rules, weights = position, self.rules, self.weights
+        total = super().estimate(position)
+        for cell in rules.cells:
+            if piles[cell]:
+                total += weights.cell
+        if talon := self.talon:
+            total += weights.stock * len(piles[talon.stock]) + weights.waste * len(
+                piles[talon.waste]
+            )
+            if rules.passes:
+                total += weights.redeal * stage
+        return total
+
+    def _settle(self, moves: tuple[Move, ...], position: Position) -> Step:
+        """Send home every card on the table that is safe there."""
+        rules = self.rules
+        while True:
+            piles = position.piles
+            safe = self._safe_cards(self._home(piles))
+            for source in self._sources:
+                if piles[source] and piles[source][-1] in safe:
+                    break
+            else:
+                return moves, position
+            move = rules.check(position, rules.notation.transfer(source, rules.foundations[0], 1))
+            moves, position = (*moves, move), rules.apply(position, move)
+
+    def _find_safe_cards(self, foundations: tuple[bytes, ...]) -> bytes:
+        """The cards that can go home now, and that no win needs on the table."""
+        if not all(pile in PACK and rank(pile[0]) == ACE for pile in foundations if pile):
+            return b""  # A made-up position, where a card may find no foundation to go to.
+        rules, home = self.rules, b"".join(foundations)
+        copies = len(rules.pack) // len(PACK)
+        may_return = rules.piles[rules.foundations[0]].gives is not None
+        # Where any heap can be lifted, a card may need a base while it is too buried to go home.
+        lifts_heaps = _lifts_heaps(self.grip, self.build)
+
+        def is_due(card: int) -> bool:
+            return rank(card) == ACE or home.count(card - 1) == copies
+
+        def needs_no_base(card: int) -> bool:
+            if home.count(card) == copies and not may_return:
+                return True
+            return not lifts_heaps and is_safe(card)
+
+        def is_safe(card: int) -> bool:
+            return is_due(card) and all(map(needs_no_base, self.build.on[card]))
+
+        return bytes(card for card in PACK if home.count(card) < copies and is_safe(card))
+
+
+@cache
+def _lifts_heaps(grip: Grip, build: Build) -> bool:
+    """Whether a card can be moved with one on it that does not fit there."""
+    misfits = (
+        bytes([under, card]) for under in PACK for card in PACK if card not in build.on[under]
+    )
+    return any(grip.reach(pair) > 1 for pair in misfits)

@@ -1,0 +1,40 @@
+"""Golf, TriPeaks and Black Hole: every card goes onto one pile, in a chain."""
+
+from collections.abc import Hashable
+from operator import itemgetter
+
+from solrace.games.black_hole import BlackHole
+from solrace.games.golf import Golf
+from solrace.games.tripeaks import TriPeaks
+from solrace.moves import Position
+from solrace.rules import Rules
+from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves, one_band
+
+
+class ChainGuide(Guide):
+    sweeps = (Sweep(by_moves, 60), Sweep(one_band, 3000))
+    effort = 15_000
+    polish = Sweep(by_moves, 100)
+
+    @classmethod
+    def suits(cls, rules: Rules) -> bool:
+        return type(rules) in (Golf, TriPeaks, BlackHole)
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self._chain, self._build = next((n, p.takes) for n, p in enumerate(rules.piles) if p.takes)
+        self._others = itemgetter(*(n for n in range(len(rules.piles)) if n != self._chain))
+        self._table = itemgetter(*rules.to_clear())
+
+    def identify(self, position: Position) -> tuple[Hashable, int]:
+        """All that matters of the chain is which cards it takes next."""
+        chain = position.piles[self._chain]
+        wanted = self._build.on[chain[-1]] if chain else b""
+        return GAP.join((wanted, *self._others(position.piles))), 0
+
+    def estimate(self, position: Position) -> float:
+        """Piles that go down evenly leave the most cards to choose from."""
+        return sum(_HEIGHTS[min(len(pile), 9)] for pile in self._table(position.piles))
+
+
+_HEIGHTS = [height**1.5 for height in range(10)]

@@ -1,0 +1,34 @@
+"""For games that build on columns which are all alike."""
+
+from functools import lru_cache, partial
+from operator import itemgetter
+
+from solrace.moves import Position
+from solrace.rules import Rules
+from solrace.solver.guides.base import GAP, Guide
+from solrace.solver.guides.burden import Weights, burden
+
+
+class ColumnGuide(Guide):
+    weights = Weights()
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        column = rules.piles[rules.columns[0]]
+        assert column.takes and column.gives
+        self.build, self.grip = column.takes, column.gives
+        self.columns = itemgetter(*rules.columns)
+        self._burden = lru_cache(1 << 16)(
+            partial(burden, weights=self.weights, build=self.build, grip=self.grip)
+        )
+
+    def estimate(self, position: Position) -> float:
+        return sum(map(self._burden, self.columns(position.piles)))
+
+    def layout(self, position: Position) -> bytes:
+        """The columns, whatever their order."""
+        return GAP.join(sorted(self.columns(position.piles)))
+
+    def spare_spaces(self, position: Position) -> list[int]:
+        """The empty columns but the first, which serves as well as any of them."""
+        return [n for n in self.rules.columns if not position.piles[n]][1:]

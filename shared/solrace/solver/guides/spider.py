@@ -1,0 +1,58 @@
+"""Spider."""
+
+from collections.abc import Hashable, Iterator
+
+from solrace.games.spider import Spider
+from solrace.moves import Move, Position
+from solrace.rules import Rules
+from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, by_stock, one_band
+from solrace.solver.guides.burden import Weights
+from solrace.solver.guides.columns import ColumnGuide
+
+
+class SpiderGuide(ColumnGuide):
+    weights = Weights(
+        card=0.1,
+        hidden=1,
+        misfit=3,
+        loose=1.5,
+        blocks=0,
+        misfit_blocks=0.5,
+        blocks_suit=0,
+        buries=0.0,
+        base=3,
+        low_base=1,
+    )
+    sweeps = (
+        Sweep(by_stock, 500, 0.1, hasty=True),
+        Sweep(by_moves, 30, hasty=True, longest=600),
+        Sweep(one_band, 300),
+    )
+    effort = 20_000
+    polish = Sweep(by_moves, 20, hasty=True)
+
+    @classmethod
+    def suits(cls, rules: Rules) -> bool:
+        return type(rules) is Spider
+
+    def likely_steps(self, position: Position) -> Iterator[Step]:
+        rules, spare = self.rules, self.spare_spaces(position)
+        for move in rules.moves(position):
+            if move.kind == "draw" or (move.target not in spare and self._gains(position, move)):
+                yield (move,), rules.apply(position, move)
+
+    def _gains(self, position: Position, move: Move) -> bool:
+        """Not a whole column into a space, nor a suit broken up unless it makes a longer one."""
+        source, target = position.piles[move.source], position.piles[move.target]
+        if len(source) == move.size:
+            return bool(target)
+        parent = source[-move.size] + 1
+        if source[-move.size - 1] != parent:
+            return True
+        reach = self.grip.reach
+        return target[-1:] == bytes([parent]) and reach(target) + move.size > reach(source)
+
+    def identify(self, position: Position) -> tuple[Hashable, int]:
+        """Until the last deal it matters which column is which."""
+        stock = position.piles[self.rules.index["s"]]
+        return (GAP.join(position.piles) if stock else self.layout(position)), 0

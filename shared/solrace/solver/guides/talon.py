@@ -1,0 +1,69 @@
+"""A stock and its waste, seen as the cards that drawing can bring to the top.
+
+A draw and a move on the table never affect each other, so every draw can wait until just before
+the waste card that it is for. The search therefore takes "draw so often, then play" as one step.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from solrace.cards import face_up
+from solrace.moves import DRAW, Position
+from solrace.rules import Rules
+from solrace.solver.guides.base import Step
+
+_Stop = tuple[int, bytes, bytes, int]
+"""After so many draws: the stock, the waste and the number of passes gained."""
+
+
+class Talon:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.stock, self.waste = rules, rules.index["s"], rules.index["w"]
+        self._takers = [(n, pile.takes) for n, pile in enumerate(rules.piles) if pile.takes]
+        self._stops = lru_cache(1 << 11)(self._find_stops)
+
+    def plays(self, position: Position, skip: list[int]) -> Iterator[Step]:
+        """Every way to draw and then play the waste's top card, but onto the piles in `skip`."""
+        rules, (piles, stage) = self.rules, position
+        targets: dict[int, list[int]] = {}
+        for target, build in self._takers:
+            if target not in skip:
+                for card in build.on[piles[target][-1]] if piles[target] else build.on_empty:
+                    targets.setdefault(card, []).append(target)
+        table = list(piles)
+        stops = self._stops(piles[self.stock], piles[self.waste], stage if rules.passes else 1)
+        for draws, stock, waste, passes in stops:
+            if waste[-1] in targets:
+                table[self.stock], table[self.waste] = stock, waste
+                drawn = Position(tuple(table), stage + passes)
+                wanted = (rules.notation.transfer(self.waste, n, 1) for n in targets[waste[-1]])
+                for move in dict.fromkeys(wanted):
+                    move = rules.check(drawn, move)
+                    yield (DRAW,) * draws + (move,), rules.apply(drawn, move)
+
+    def _find_stops(self, stock: bytes, waste: bytes, stage: int) -> list[_Stop]:
+        piles = [b""] * len(self.rules.piles)
+        piles[self.stock], piles[self.waste] = stock, waste
+        position = Position(tuple(piles), stage)
+        stops: list[_Stop] = []
+        seen: set[bytes] = set()
+        while waste not in seen:
+            if waste:
+                stops.append((len(seen), stock, waste, position.stage - stage))
+            seen.add(waste)
+            if self.rules.why_no_draw(position):
+                break
+            position = self.rules.apply(position, DRAW)
+            stock, waste = position.piles[self.stock], position.piles[self.waste]
+        return stops
+
+    def identify(self, position: Position) -> tuple[bytes, int]:
+        """A key and a wear: within a key, drawing leads from less wear to more."""
+        rules, waste = self.rules, position.piles[self.waste]
+        cards = waste + face_up(position.piles[self.stock][::-1])
+        # Out of step with the deal in threes, the cards in reach are others until the next pass.
+        offset = len(waste) % rules.draws
+        if rules.passes is None:
+            return cards + bytes([offset]), len(waste) if offset else 0
+        wear = position.stage * (len(cards) + 1) + len(waste)
+        return cards + bytes([offset, position.stage if offset else 0]), wear

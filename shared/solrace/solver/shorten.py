@@ -1,0 +1,79 @@
+"""Makes a winning line short enough to serve as par."""
+
+from collections.abc import Hashable
+
+from solrace.moves import Move, Position
+from solrace.rules import Rules
+from solrace.solver.guides import Guide
+from solrace.solver.search import Budget, search
+
+_FRESH_STARTS = 4
+_MOST_DROPPED = 6
+
+_Errand = tuple[Hashable, Move]
+"""What a move is for, and the move that did it before."""
+
+
+def shortened(guide: Guide, start: Position, line: list[Move], budget: Budget) -> list[Move]:
+    """Search for a shorter finish from a few points on the line, then drop needless moves."""
+    rules = guide.rules
+    for part in range(_FRESH_STARTS if guide.polish else 0):
+        assert guide.polish
+        kept = line[: len(line) * part // _FRESH_STARTS]
+        sweep = guide.polish._replace(longest=len(line) - len(kept) - 1)
+        verdict = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
+        if verdict.result == "won":
+            line = kept + verdict.moves
+    return _without_detours(rules, start, line, budget)
+
+
+def positions_along(rules: Rules, start: Position, line: list[Move]) -> list[Position]:
+    """The position before each move, and the one after the last."""
+    positions = [start]
+    for move in line:
+        positions.append(rules.apply(positions[-1], rules.check(positions[-1], move)))
+    return positions
+
+
+def _without_detours(rules: Rules, start: Position, line: list[Move], budget: Budget) -> list[Move]:
+    """Leave out each move to a column or cell in turn, and see whether the rest still wins."""
+    position, done, errands = start, [], _errands(rules, start, line)
+    while errands:
+        move = errands[0][1]
+        optional = move.kind == "transfer" and move.target in rules.columns + rules.cells
+        if optional and not budget.is_over and (rest := _run(rules, position, errands[1:])):
+            errands = _errands(rules, position, rest)
+        else:
+            done.append(errands.pop(0)[1])
+            position = rules.apply(position, move)
+    return done
+
+
+def _errands(rules: Rules, start: Position, line: list[Move]) -> list[_Errand]:
+    positions = positions_along(rules, start, line)
+    return [(_purpose(rules, at, move), move) for at, move in zip(positions, line, strict=False)]
+
+
+def _purpose(rules: Rules, position: Position, move: Move) -> Hashable:
+    """This card onto that one, wherever the two now lie."""
+    if move.kind != "transfer":
+        return move
+    piles = position.piles
+    return piles[move.source][-move.size], piles[move.target][-1:], rules.piles[move.target].role
+
+
+def _run(rules: Rules, position: Position, errands: list[_Errand]) -> list[Move] | None:
+    """The moves that do these errands, bar a few that cannot be done, if that wins."""
+    line: list[Move] = []
+    for tried, (purpose, before) in enumerate(errands):
+        if tried - len(line) > _MOST_DROPPED:
+            break
+        ways = [
+            move for move in rules.moves(position) if _purpose(rules, position, move) == purpose
+        ]
+        if ways:
+            line.append(ways[ways.index(before) if before in ways else 0])
+            position = rules.apply(position, line[-1])
+            if rules.won(position):
+                return line
+    return None

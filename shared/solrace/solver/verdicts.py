@@ -1,0 +1,65 @@
+"""Solving a position, and proving a fresh deal."""
+
+from collections.abc import Callable
+from itertools import count
+
+from solrace.cards import rank
+from solrace.errors import BadInput
+from solrace.game import Game
+from solrace.moves import Move, Position
+from solrace.rules import Rules
+from solrace.solver.guides import Guide, guide_for
+from solrace.solver.search import Budget, Verdict, search
+from solrace.solver.shorten import shortened
+
+
+def solve(
+    rules: Rules,
+    position: Position,
+    seconds: float,
+    *,
+    shorten: bool = True,
+    on_progress: Callable[[int], None] | None = None,
+) -> Verdict:
+    """Search for at most `seconds`, telling `on_progress` how many positions have been tried."""
+    if not all(map(rank, b"".join(position.piles))):
+        raise BadInput("The solver needs to know every card, and this position has a '??'")
+    guide, budget = guide_for(rules), Budget(seconds, on_progress=on_progress)
+    result, line = _decide(guide, position, budget)
+    if result != "won":
+        return Verdict(result, [])
+    if shorten:
+        line = shortened(guide, position, line, budget)
+    return Verdict("won", _replayed(rules, position, line))
+
+
+def prove(rules: Rules, seed: str) -> list[Move] | None:
+    """A short winning line for a deal, or None if one brief attempt finds none.
+
+    The attempt is counted in positions, so a busy machine changes neither the deals that pass
+    nor their par.
+    """
+    guide, opening = guide_for(rules), rules.deal(seed)
+    result, line = _decide(guide, opening, Budget(positions=guide.effort))
+    if result != "won":
+        return None
+    return _replayed(rules, opening, shortened(guide, opening, line, Budget()))
+
+
+def _decide(guide: Guide, position: Position, budget: Budget) -> Verdict:
+    widenings = (3**n for n in count())
+    sweeps = (sweep.widened(times) for times in widenings for sweep in guide.sweeps)
+    while True:
+        verdict = search(guide, position, next(sweeps), budget)
+        if verdict.result != "unknown" or budget.is_over:
+            return verdict
+
+
+def _replayed(rules: Rules, position: Position, line: list[Move]) -> list[Move]:
+    """The line, once it has won from its text alone, as it would for a player."""
+    game = Game(rules, position)
+    for move in line:
+        game.play(move)
+    if game.status != "won":
+        raise AssertionError(f"The solver's line does not win {rules.spec}")
+    return game.line
