@@ -186,6 +186,8 @@ class Controls:
         rules, piles = self._board.rules, self._board.position.piles
         keys, key = pile_keys(rules), self._prefix + press
         self._prefix, self._cursor = "", None
+        if rules.reflex and not rules.progress(self._board.position):
+            raise IllegalMove("Press Space to turn the first card")
         if key in keys:
             pile = pile_for(rules, piles, key)
             if in_lane(rules, pile) and (not piles[pile] or rules.is_covered(piles, pile)):

@@ -158,14 +158,13 @@ class _Painter:
             covered = [Strip("card", range(m, m + 1)) for m in range(first, len(cards) - 1)]
         else:
             covered = self._fold(n, cards, room // step + 1)[:-1]
-        x, y, *_ = self._base(n)
+        (x, y, *_), size = self._base(n), Size(step, card.height)
         for strip in covered:
             at = strip.cards.start
             if strip.kind == "card" and not cards[at] & DOWN:
-                size = Size(step, card.height)
                 sprite = faces.edge(self.theme, size, cards[at], self._tone(n, at), leftward)
             else:
-                sprite = self._strip(n, strip, Size(step, 1))
+                sprite = self._strip(n, strip, size)
             left = x + card.width - step if leftward else x
             self.canvas.paste(left, y, sprite, self._spot(n, strip))
             x += -step if leftward else step
@@ -185,7 +184,8 @@ class _Painter:
         if strip.kind == "backs":
             return faces.back(self.theme, size, str(count), 0)
         more = f"+{count}" if len(f"+{count}") <= size.width else "+"
-        return faces.gap(self.theme, size, "···" if strip.kind == "run" else more)
+        tone = self._tone(n, strip.cards.start)
+        return faces.gap(self.theme, size, tone, "┆" if strip.kind == "run" else more)
 
     def _spot(self, n: int, strip: Strip) -> Spot:
         return Spot(n, len(self.piles[n]) - strip.cards.start if strip.kind == "card" else 0)

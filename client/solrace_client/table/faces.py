@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from solrace.cards import JACK, PIPS, RANKS, label, rank, rank_label, suit
+from solrace.cards import JACK, PIPS, RANKS, UNKNOWN, label, rank, rank_label, suit
 from solrace_client.table.canvas import Cell, Sprite, cells
 from solrace_client.table.theme import Theme, Tone
 
@@ -66,24 +66,29 @@ def back(theme: Theme, size: Size, text: str = "", text_row: int | None = None) 
     else:
         rows = _small(theme, size, cells(theme, theme.back, "░" * size.width), None)
     if text:
-        padded = f" {text} " if size.width > 5 else f"{text:^3}"
+        padded = f"{text:^{5 if size.width > 5 and len(text) > 1 else 3}}"
         _centre(rows, cells(theme, theme.on_back, padded), text_row)
     return rows
 
 
 @_cached
-def gap(theme: Theme, size: Size, text: str) -> Sprite:
+def gap(theme: Theme, size: Size, tone: Tone, text: str) -> Sprite:
     """Stands in a fan for face-up cards that there is no room to show."""
-    style = theme.border("buried")
-    rows = _blank(theme, size, style) if size.bordered else [cells(theme, style, " " * size.width)]
-    _centre(rows, cells(theme, theme.ink(0, "buried"), text), 0)
+    style = theme.border(tone)
+    if size.bordered:
+        rows = _blank(theme, size, style)
+    elif size.height < 3:
+        rows = _small(theme, size, cells(theme, style, " " * size.width), tone)
+    else:
+        rows = [cells(theme, style, " " * size.width) for _ in range(size.height)]
+    _centre(rows, cells(theme, theme.ink(UNKNOWN, tone), text), 0)
     return rows
 
 
 @_cached
 def slot(theme: Theme, size: Size, tone: Tone, text: str = "", is_key: bool = False) -> Sprite:
     """An empty pile."""
-    style = theme.outline if tone == "plain" else theme.key(tone)
+    style = theme.outline(tone)
     rows = _blank(theme, size, style) if size.bordered else [cells(theme, style, "[ ]")]
     if text:
         _centre(rows, cells(theme, theme.key(tone) if is_key else style, text))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from textwrap import wrap
 
-from solrace.piles import UP_FROM_ACE
+from solrace.piles import COLUMN_KEYS, UP_FROM_ACE
 from solrace.rules import Rules
 from solrace_client.table.keys import (
     HOME,
@@ -26,7 +26,7 @@ def help_lines(rules: Rules, width: int = 80) -> list[str]:
     width = max(width, 30)
     lines = [rules.title if rules.spec == rules.name else f"{rules.title} ({rules.spec})", ""]
     for paragraph in rules.explain():
-        lines += wrap(paragraph, width)
+        lines += wrap(paragraph, width, initial_indent="• ", subsequent_indent="  ")
     lines += ["", *wrap(_how_to_move(rules), width)]
     table = key_table(rules)
     margin = max(len(keys) for keys, _ in table) + 4
@@ -39,9 +39,9 @@ def help_lines(rules: Rules, width: int = 80) -> list[str]:
 
 def key_hint(rules: Rules, width: int = 80) -> str:
     """The keys that matter most, on one line of at most `width` cells."""
-    hints = [_first_hint(rules)]
+    hints = [f"Press {_first_hint(rules)}"]
     hints += ["Space draw"] * _draws(rules)
-    hints += ["Tab all home"] * _has_safe_moves(rules)
+    hints += ["Tab home"] * _has_safe_moves(rules)
     hints += [f"{UNDO_KEY} undo"] * rules.undoable
     hints += ["/ chat"]
     while hints and len(" · ".join([*hints, "? help"])) > width:
@@ -57,11 +57,11 @@ def key_table(rules: Rules) -> list[tuple[str, str]]:
             table.append((_span(key[part] for key in pile_keys(rules)), f"a {name}"))
     else:
         names: dict[str, list[str]] = {}
-        for key, (pile, *_) in pile_keys(rules).items():
+        for key, (pile, *_) in sorted(
+            pile_keys(rules).items(), key=lambda item: _order(rules, item[1][0])
+        ):
             names.setdefault(_pile_name(rules, pile), []).append(key)
-        table += sorted(
-            ((_span(keys), name) for name, keys in names.items()), key=lambda row: len(row[0]) == 1
-        )
+        table += [(_span(keys), name) for name, keys in names.items()]
     if _has_safe_moves(rules):
         table += [(HOME, "home, to a foundation"), ("Tab", "send every safe card home")]
     if any(pile.takes and pile.takes.runs for pile in rules.piles):
@@ -100,7 +100,15 @@ def _first_hint(rules: Rules) -> str:
         placing = any(rules.piles[n].takes for n in rules.places)
         return "a letter to place the card" if placing else "a card's key to play it"
     building = any(rules.piles[n].takes for n in rules.columns)
-    return f"{'from, then to' if building else 'two cards'} · key twice: best"
+    return f"{'from, to' if building else 'two cards'} · twice: best"
+
+
+def _order(rules: Rules, n: int) -> tuple[bool, int]:
+    """Columns and places come first, and lanes go by their keys."""
+    pile = rules.piles[n]
+    return pile.role not in ("column", "place"), COLUMN_KEYS.find(pile.key) if in_lane(
+        rules, n
+    ) else n
 
 
 def _pile_name(rules: Rules, n: int) -> str:
@@ -110,7 +118,7 @@ def _pile_name(rules: Rules, n: int) -> str:
     if in_lane(rules, n):
         return "a lane: the free card that has this key under it"
     if pile.role == "column":
-        return "a column" if pile.fan == "down" else "a row of cards"
+        return "a column" if pile.fan == "down" else "a fan of cards"
     return {
         "stock": "the stock's top card",
         "waste": "the waste",

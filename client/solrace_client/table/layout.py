@@ -47,6 +47,9 @@ def smallest_size(rules: Rules) -> tuple[int, int]:
 @lru_cache(maxsize=64)
 def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
     """The layout with the largest cards that fit, if any do."""
+    least = smallest_size(rules)
+    if width < least[0] or height < least[1]:
+        return None
     for card, gap, air in _choices(rules, width, height):
         items = _items(rules, card, air)
         boxes = _place(items, card, gap)

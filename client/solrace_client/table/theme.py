@@ -12,7 +12,7 @@ _TWO_INKS = ("#000000", "#d70000", "#000000", "#d70000")
 _FOUR_INKS = ("#000000", "#d70000", "#008700", "#005fd7")
 _MARKED = {"selected": "#ffd75f", "target": "#afd7ff", "best": "#87ffaf"}
 _PLAIN_MARKS = {"selected": "bold underline", "target": "underline", "best": "underline"}
-_ASCII = str.maketrans("♠♥♣♦╭╮╰╯─│░▂·↻›‹»…–−×’", "SHCD..''-|# .@><>.--x'")
+_ASCII = str.maketrans("♠♥♣♦╭╮╰╯─│░▂·┆•↻›‹»…–−×’", "SHCD..''-|# |:*@><>.--x'")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +35,10 @@ class Theme:
     def felt(self) -> str:
         return self._style("#ffffff", self._green)
 
-    @property
-    def outline(self) -> str:
+    def outline(self, tone: Tone) -> str:
         """An empty pile's."""
+        if tone in _MARKED:
+            return self._style(_MARKED[tone], self._green) + " bold"
         return self._style("#5fd7af" if self.light else "#5faf5f", self._green)
 
     def key(self, tone: Tone) -> str:

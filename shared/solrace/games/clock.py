@@ -101,7 +101,7 @@ class Clock(Rules):
         return [
             "Turn up all 52 cards. Each goes to its hour on the dial (ace 1, jack 11, queen 12, "
             "kings to the centre), and the next comes from that hour's pile.",
-            "Press the rank of the card that has just shown. "
+            "There are no choices, so the quickest hand wins. "
             "A wrong key locks your keys for a second.",
             "The clock stops when the fourth king shows." + swap * (self.chosen["swap"] == "yes"),
         ]

@@ -194,10 +194,10 @@ def _cribbage_hand(ranks: bytes, flush: int, nob: bool) -> tuple[str, int]:
         if runs:
             break
     parts = {
-        "15s": 2 * fifteens,
+        "fifteen": 2 * fifteens,
         "pair": 2 * pairs,
         "run": length * runs,
         "flush": flush,
         "nob": nob,
     }
-    return ", ".join(name for name, points in parts.items() if points), sum(parts.values())
+    return " ".join(name for name, points in parts.items() if points), sum(parts.values())
