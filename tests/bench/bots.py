@@ -11,6 +11,8 @@ from solrace.games import PRESETS, rules_for
 from solrace_client.bots.minds import LEVELS, mind_for
 from solrace_client.bots.minds.knowledge import on_screen
 
+DEALS = {"klondike": 100, "freecell": 100, "clock": 200, "clock-swap": 200, "spider-gigantic": 4}
+
 
 class Outcome(NamedTuple):
     game: Game
@@ -49,16 +51,18 @@ def summary(rules, outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", default=PRESETS)
-    parser.add_argument("--deals", type=int, default=20)
-    parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
+    parser.add_argument("--deals", type=int, help="for each game; by default it depends on cost")
+    parser.add_argument("--level", choices=LEVELS, help="only this one")
     parser.add_argument("--seeds", default="bench", help="the seeds are SEEDS-0, SEEDS-1, ...")
     args = parser.parse_args()
-    seeds = [f"{args.seeds}-{n}" for n in range(args.deals)]
-    print("| game | deals |", " | ".join(args.levels), "| longest thought | CPU |")
-    print("| --- " * (4 + len(args.levels)) + "|")
+    names = [args.level] if args.level else LEVELS
+    print("| game | deals |", " | ".join(names), "| longest thought | CPU |")
+    print("| --- " * (4 + len(names)) + "|")
     for spec in args.games:
+        deals = args.deals or DEALS.get(spec) or (10 if spec.startswith("spider") else 30)
+        seeds = [f"{args.seeds}-{n}" for n in range(deals)]
         start = time.process_time()
-        levels = [[play(Game.deal(spec, s), level, s) for s in seeds] for level in args.levels]
+        levels = [[play(Game.deal(spec, s), level, s) for s in seeds] for level in names]
         cells = " | ".join(summary(rules_for(spec), outcomes) for outcomes in levels)
         longest = max(outcome.longest_thought for outcomes in levels for outcome in outcomes)
         cpu = time.process_time() - start

@@ -16,7 +16,9 @@ class Sampler(Mind):
     def think(self, position: Position) -> Sequence[Move]:
         rules = self.rules
         plays = self._plays(position)
-        if not plays or (self.overlooks() and not rules.why_no_draw(position)):
+        # A pass spent learning the stock is worth more than a pass played blind.
+        scouts = self.level.studies and rules.passes != 1 and position.stage == 1
+        if not plays or ((scouts or self.overlooks()) and not rules.why_no_draw(position)):
             return [DRAW]
         self.rng.shuffle(plays)
         if len(plays) == 1:

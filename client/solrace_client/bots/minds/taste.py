@@ -20,7 +20,7 @@ class Taste(NamedTuple):
     gap: float = 0
     """A card that could not have been built where it lies."""
     seam: float = 0
-    """A card that is built on the one below, but does not move with it."""
+    """A card that is built on one of another suit."""
     blocking: float = 0
     """A card above a lower one of its suit."""
     column: float = 0
@@ -59,7 +59,7 @@ def _cost(taste: Taste, pile: Pile, cards: bytes) -> float:
     for under, card in pairwise(cards[hidden:]):
         if not (pile.takes and card in pile.takes.on[under]):
             cost += taste.gap
-        elif pile.gives and pile.gives.reach(bytes((under, card))) == 1:
+        elif suit(card) != suit(under):
             cost += taste.seam
     lowest = [DOWN] * 4
     for card in cards[hidden:]:
