@@ -9,7 +9,7 @@ import pytest
 
 from solrace import Game
 from solrace.assist import finishing_line
-from solrace.cards import DOWN
+from solrace.cards import DOWN, UNKNOWN
 from solrace.games import FAMILIES, PRESETS, rules_for
 from solrace_client.table import Marks, Spot, Theme, draw, help_lines, key_hint, smallest_size
 from tests.client.table_tools import SMALL, Player, playout, text_of
@@ -170,6 +170,16 @@ def test_ascii_and_no_colour_mean_what_they_say(name):
             assert "".join(text_of(picture)).isascii()
             assert not any("#" in style for line in picture.lines for style, _ in line)
     assert theme.text("".join(help_lines(rules)) + key_hint(rules)).isascii()
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_card_on_its_way_shows_as_unknown_in_every_game(name):
+    for game in playout(name, every=7):
+        player = Player(game.copy())
+        predicted = game.rules.apply(player.position, game.legal_moves()[0])
+        player.game.now, player.waiting = predicted, True
+        on_its_way = any(pile and pile[-1] == UNKNOWN for pile in predicted.piles)
+        assert bool(player.find("…")) == on_its_way
 
 
 @pytest.mark.parametrize("preset", PRESETS)

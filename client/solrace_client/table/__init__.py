@@ -11,6 +11,9 @@ Nothing here knows the network, branches on a game or imports prompt_toolkit. A 
     controls.resume()                               # when the server has sent a card
     controls.drop()                                 # when it has refused a move, or the game ends
     controls.message or key_hint(rules, width)      # the hint row
+
+prompt_toolkit makes garbage with every redraw, and a full collection costs more than a frame may.
+Call `gc.freeze()` once the application is built, so that collections skip what start-up made.
 """
 
 from solrace_client.table.canvas import Picture
