@@ -52,8 +52,14 @@ def last_server() -> str:
     return _recall("server")
 
 
+def last_venue() -> str:
+    """Where the user last raced: a server, or `LOCAL`."""
+    return _recall("venue") or LOCAL
+
+
 def remember(name: str = "", server: str = "") -> None:
-    for key, value in ("name", name), ("server", server):
+    remote = "" if server == LOCAL else server
+    for key, value in ("name", name), ("server", remote), ("venue", server):
         if value and value != _recall(key):
             _write(folder() / f"last-{key}", value)
 

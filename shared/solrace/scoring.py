@@ -119,19 +119,20 @@ class Run(Board):
         )
 
 
+def merit(run: Run, score: Score, rated: bool) -> tuple[int, int, int]:
+    """Sorts finished games, the best first."""
+    if score == "points" and run.outcome in COMPLETE:
+        return 0, -run.points, run.ms
+    if run.outcome == "won":
+        return (0, run.moves, run.ms) if score == "moves" else (0, run.ms, run.moves)
+    if rated and run.outcome == "left":
+        return 2, 0, 0
+    return 1, -run.best, run.best_moves if score == "moves" else run.curve[-1][0]
+
+
 def rank(runs: Sequence[Run], score: Score, rated: bool) -> list[Standing]:
     """The final standings, in the order of `runs`. Equal results share a place."""
-
-    def order(run: Run) -> tuple[int, int, int]:
-        if score == "points" and run.outcome in COMPLETE:
-            return 0, -run.points, run.ms
-        if run.outcome == "won":
-            return (0, run.moves, run.ms) if score == "moves" else (0, run.ms, run.moves)
-        if rated and run.outcome == "left":
-            return 2, 0, 0
-        return 1, -run.best, run.best_moves if score == "moves" else run.curve[-1][0]
-
-    orders = [order(run) for run in runs]
+    orders = [merit(run, score, rated) for run in runs]
     standings = [run.standing() for run in runs]
     for standing, run, own in zip(standings, runs, orders, strict=True):
         standing.place = 1 + sum(other < own for other in orders)

@@ -42,6 +42,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    parser: argparse.ArgumentParser
     if argv and argv[0].lower() in COMMANDS:
         name, *argv = argv
         name = name.lower()

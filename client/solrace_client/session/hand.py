@@ -12,7 +12,7 @@ from solrace.view import Mirror, Reveal, claim, visible
 
 
 class Hand:
-    """Keeps two boards: the one that the server has confirmed, and that one with our moves on it."""
+    """Keeps two boards: the one that the server has confirmed, and that with our moves on it."""
 
     def __init__(
         self, rules: Rules, seat: Seat, undo: bool, shared: bool, send: Callable[[Step], None]

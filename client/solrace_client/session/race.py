@@ -44,7 +44,7 @@ class RaceView:
         return sorted(range(len(self.standings)), key=lambda n: self.rank_key(self.standings[n]))
 
     def rank_key(self, standing: Standing) -> tuple[int, ...]:
-        """Sorts standings, ghosts' too: by place once there is one, and until then by a forecast."""
+        """Sorts standings, ghosts' too: by place once there is one, until then by a forecast."""
         first = {"time": 0, "moves": standing.moves, "points": -standing.points}[self.info.score]
         if standing.outcome in (COMPLETE if self.info.score == "points" else ("won",)):
             return standing.place, 0, first, standing.ms

@@ -1,0 +1,65 @@
+"""Rows of data as an aligned table, as JSON or as CSV."""
+
+import argparse
+import csv
+import json
+import sys
+from collections.abc import Mapping, Sequence
+
+from wcwidth import wcswidth
+
+from solrace.text import printable
+
+Rows = Sequence[Mapping[str, object]]
+
+
+def add_format_options(parser: argparse.ArgumentParser) -> None:
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print JSON")
+    formats.add_argument("--csv", action="store_true", help="print CSV")
+
+
+def print_rows(args: argparse.Namespace, rows: Rows, if_none: str) -> None:
+    if args.json:
+        print(json.dumps(rows, indent=2))
+    elif args.csv:
+        lines: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, line) for line in lines)
+    else:
+        print("\n".join(_table(rows)) if rows else if_none)
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str | list):
+        return value
+    text = _words(value)
+    # A spreadsheet would run a name such as "=1+1" as a formula.
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
+def _words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return printable(", ".join(value) if isinstance(value, list) else str(value))
+
+
+def _shown(key: str, value: object) -> str:
+    if value is None:
+        return "-"
+    if key.endswith("ms") and isinstance(value, int):
+        return f"{value // 60_000}:{value % 60_000 // 1000:02}.{value % 1000 // 10:02}"
+    return f"{value:.0%}" if key.endswith("rate") else _words(value)
+
+
+def _table(rows: Rows) -> list[str]:
+    columns = []
+    for key in rows[0]:
+        if all(row[key] is None for row in rows):
+            continue
+        title = " ".join("time" if word == "ms" else word for word in key.split("_"))
+        cells = [title, *(_shown(key, row[key]) for row in rows)]
+        width = max(map(wcswidth, cells))
+        numeric = any(type(row[key]) in (int, float) for row in rows)
+        pads = [" " * (width - wcswidth(cell)) for cell in cells]
+        columns.append([p + c if numeric else c + p for p, c in zip(pads, cells, strict=True)])
+    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]

@@ -1,0 +1,108 @@
+"""`serve`, and the operator's commands: `admin` and `backup`."""
+
+import argparse
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from pathlib import Path
+
+from solrace.errors import BadInput
+from solrace_client.cli.printing import add_format_options, print_rows
+from solrace_server import admin
+from solrace_server.config import Config, load_config
+from solrace_server.server import Server
+from solrace_server.store.database import back_up
+
+log = logging.getLogger("solrace_server")
+
+_ACTIONS = {"races": "", "bans": "", "end": "CODE", "ban": "NAME or ADDRESS", "free": "NAME"}
+_ACTIONS["unban"] = _ACTIONS["ban"]
+
+
+def _add_data_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data", metavar="DIR", help="the server's data folder")
+    parser.add_argument("--config", metavar="FILE", type=Path, help="the server's TOML settings")
+
+
+def _data_folder(args: argparse.Namespace) -> Path:
+    return Path(load_config(args.config, data=args.data).data).expanduser()
+
+
+def serve_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", type=int, help=f"default: {Config().port}; 0 for any free port")
+    _add_data_options(parser)
+
+
+def serve_command(args: argparse.Namespace) -> int:
+    config = load_config(args.config, host=args.host, port=args.port, data=args.data)
+    logging.basicConfig(
+        level=config.log_level.upper(), format="%(asctime)s %(levelname)s %(message)s"
+    )
+    # Keeps the event loop from waiting long for a thread that is building a record or a replay.
+    sys.setswitchinterval(0.0005)
+    if sys.platform == "win32":
+        asyncio.run(_serve(config))
+    else:
+        import resource
+
+        import uvloop
+
+        _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = config.limits.connections + 1000
+        unlimited = most_files == resource.RLIM_INFINITY
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (wanted if unlimited else min(wanted, most_files), most_files)
+        )
+        uvloop.run(_serve(config))
+    return 0
+
+
+async def _serve(config: Config) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with Server(config) as server:
+        # A full collection walks every connection and board, which a racer would feel.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 100)
+        host = f"[{config.host}]" if ":" in config.host else config.host
+        scheme = "wss" if config.tls_cert else "ws"
+        log.info("listening on %s://%s:%d with data in %s", scheme, host, server.port, config.data)
+        if server.metrics_port:
+            log.info("metrics on http://%s:%d/metrics", config.metrics_host, server.metrics_port)
+        await stop.wait()
+    log.info("stopped; open races resume at the next start")
+
+
+def admin_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", choices=_ACTIONS, type=str.lower)
+    parser.add_argument("subject", nargs="*", help="a race's code, a name or an address")
+    _add_data_options(parser)
+    add_format_options(parser)
+
+
+def admin_command(args: argparse.Namespace) -> int:
+    if _ACTIONS[args.action] and not args.subject:
+        raise BadInput(f"'solrace admin {args.action}' needs a {_ACTIONS[args.action]}")
+    answer = admin.request(_data_folder(args), args.action, " ".join(args.subject))
+    if args.action == "races":
+        print_rows(args, answer, "No races are open.")
+    elif args.action == "bans":
+        print_rows(args, [{"banned": each} for each in answer], "Nobody is banned.")
+    else:
+        print(f"{answer}.")
+    return 0
+
+
+def backup_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="a new folder, which can then serve as --data")
+    _add_data_options(parser)
+
+
+def backup_command(args: argparse.Namespace) -> int:
+    back_up(_data_folder(args), args.folder)
+    print(f"Copied to {args.folder}.")
+    return 0

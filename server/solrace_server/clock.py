@@ -1,0 +1,21 @@
+"""The server's clock: monotonic milliseconds that stand still whenever nobody can play."""
+
+from time import monotonic_ns
+
+
+class Clock:
+    def __init__(self, reading: int = 0) -> None:
+        self.stopped: int | None = reading
+        self._offset = 0
+
+    def now(self) -> int:
+        if self.stopped is None:
+            return monotonic_ns() // 1_000_000 + self._offset
+        return self.stopped
+
+    def start(self) -> None:
+        self._offset = self.now() - monotonic_ns() // 1_000_000
+        self.stopped = None
+
+    def stop(self) -> None:
+        self.stopped = self.now()

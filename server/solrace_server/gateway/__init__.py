@@ -1,0 +1,1 @@
+"""Where bytes from the network become checked messages, and limits are enforced."""

@@ -1,0 +1,80 @@
+"""A connection as the rooms know it: somebody to whom messages can be sent."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from websockets.frames import CloseCode
+from websockets.protocol import State
+
+from solrace.protocol import MSGPACK, SERVER_CODECS
+from solrace.scoring import Player
+from solrace_server.config import Limits
+from solrace_server.courier import Courier
+from solrace_server.gateway.websocket import WebSocket, framer
+
+if TYPE_CHECKING:
+    from solrace_server.channel import Channel
+
+PACKERS = {name: framer(codec.encode, codec.text) for name, codec in SERVER_CODECS.items()}
+_SUBPROTOCOLS = list(SERVER_CODECS)
+_NOBODY = Player("")
+
+
+class Link(WebSocket):
+    __slots__ = (
+        *("address", "caster", "channel", "courier", "farewell", "heard", "key", "outbox", "pack"),
+        *("player", "queue", "seat", "told", "token"),
+    )
+
+    def __init__(self, limits: Limits, courier: Courier) -> None:
+        super().__init__(limits, _SUBPROTOCOLS)
+        self.courier, self.queue = courier, courier.racers
+        self.pack = PACKERS[MSGPACK]
+        self.outbox: list[bytes] = []
+        self.farewell: tuple[int, str] | None = None
+        # Who this is. A guest has a name of our making, and no token.
+        self.address, self.player, self.key, self.token = "", _NOBODY, "", b""
+        self.caster = False
+        # Where they are.
+        self.channel: Channel | None = None
+        self.seat: int | None = None
+        self.heard = 0
+        """The count of the race's moves when they last had the standings."""
+        self.told = 0
+        """The race's clock when an acknowledgement last carried the standings."""
+
+    def send(self, message: Any) -> None:
+        self.post(self.pack(message))
+
+    def post(self, frame: bytes) -> None:
+        if not self.outbox:
+            self.queue.append(self)
+            if not self.courier.awake:
+                self.courier.wake()
+        self.outbox.append(frame)
+
+    def dismiss(self, code: int, reason: str) -> None:
+        """Close, after what is waiting to go."""
+        self.farewell = code, reason
+        self.post(b"")
+
+    def flush(self) -> None:
+        if self.open:
+            self.write(b"".join(self.outbox))
+        self.outbox.clear()
+        if self.farewell:
+            self.close(*self.farewell)
+
+    def drop(self, code: CloseCode, reason: str) -> None:
+        """Close, and never send what is waiting."""
+        self.outbox.clear()
+        if self.protocol.state is State.CONNECTING:
+            self.transport.close()
+        self.close(code, reason)
+
+
+def broadcast(links: Iterable[Link], message: Any) -> None:
+    """Encodes and frames the message once for each encoding in use."""
+    frames: dict[object, bytes] = {}
+    for link in links:
+        link.post(frames.get(link.pack) or frames.setdefault(link.pack, link.pack(message)))

@@ -1,0 +1,59 @@
+"""What a finished race does to its racers' figures."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from solrace.scoring import COMPLETE, Standing
+
+if TYPE_CHECKING:
+    from openskill.models import PlackettLuce
+
+
+class Career(Struct):
+    """One player in one game: a `Form`, and what its rating is made from."""
+
+    name: str
+    game: str
+    rating: int | None = None
+    races: int = 0
+    wins: int = 0
+    firsts: int = 0
+    best_ms: int | None = None
+    fewest_moves: int | None = None
+    best_points: int | None = None
+    recent: str = ""
+    mu: float = 25
+    sigma: float = 25 / 3
+
+    def add(self, standing: Standing, rivals: bool, sets_records: bool) -> None:
+        won, first = standing.outcome == "won", rivals and standing.place == 1
+        self.races += 1
+        self.wins += won
+        self.firsts += first
+        self.recent = self.recent[-9:] + ("F" if first else "W" if won else "L")
+        if sets_records and won:
+            self.best_ms = min(standing.ms, self.best_ms or standing.ms)
+            self.fewest_moves = min(standing.moves, self.fewest_moves or standing.moves)
+        if sets_records and standing.outcome in COMPLETE and standing.points:
+            self.best_points = max(standing.points, self.best_points or 0)
+
+    def shown_rating(self) -> int:
+        """A cautious estimate of skill, on a scale where a newcomer has 1000."""
+        return round(1000 + 40 * (self.mu - 3 * self.sigma))
+
+
+def rate(careers: Sequence[Career], places: Sequence[int]) -> None:
+    teams = [[_model().rating(career.mu, career.sigma)] for career in careers]
+    for career, (after,) in zip(careers, _model().rate(teams, ranks=[*places]), strict=True):
+        career.mu, career.sigma = after.mu, after.sigma
+        career.rating = career.shown_rating()
+
+
+@cache
+def _model() -> "PlackettLuce":
+    from openskill.models import PlackettLuce  # Slow to import, and most races are unrated.
+
+    return PlackettLuce()

@@ -1,0 +1,248 @@
+"""Finished races, players' figures and daily deals. Every call runs on the archive's own thread."""
+
+import asyncio
+import sqlite3
+import zlib
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from msgspec import json
+from msgspec.structs import astuple
+
+from solrace.broadcast import opened
+from solrace.protocol import Form, Past, Rating, Results
+from solrace.record import Record, write_record
+from solrace.scoring import Standing, merit
+from solrace.text import name_key
+from solrace_server.logic.form import Career, rate
+from solrace_server.logic.race import Deal, Race
+from solrace_server.store.database import StoreError, open_database
+
+# `careers` is kept up to date with each race, so no table of players ever reads the races.
+MIGRATIONS = (
+    """
+    CREATE TABLE races (
+        seq INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, code TEXT NOT NULL, id TEXT NOT NULL,
+        started TEXT NOT NULL, game TEXT NOT NULL, score TEXT NOT NULL, racers INTEGER NOT NULL,
+        winners TEXT NOT NULL, access TEXT NOT NULL, day TEXT NOT NULL, ratings TEXT NOT NULL,
+        record BLOB NOT NULL);
+    CREATE INDEX races_by_code ON races (code);
+    CREATE INDEX public_races ON races (seq) WHERE access = 'public';
+    CREATE TABLE entries (player TEXT, race INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
+    CREATE TABLE careers (
+        player TEXT, name TEXT, game TEXT, rating INTEGER, races INTEGER, wins INTEGER,
+        firsts INTEGER, best_ms INTEGER, fewest_moves INTEGER, best_points INTEGER, recent TEXT,
+        mu REAL, sigma REAL, PRIMARY KEY (player, game)) WITHOUT ROWID;
+    CREATE INDEX by_rating ON careers (game, rating DESC, wins DESC);
+    CREATE INDEX by_time ON careers (game, best_ms);
+    CREATE INDEX by_moves ON careers (game, fewest_moves);
+    CREATE INDEX by_points ON careers (game, best_points);
+    CREATE TABLE dailies (day TEXT, game TEXT, deal TEXT, PRIMARY KEY (day, game)) WITHOUT ROWID;
+    CREATE TABLE attempts (
+        day TEXT, game TEXT, player TEXT, tier INTEGER, major INTEGER, minor INTEGER,
+        standing TEXT, race TEXT, PRIMARY KEY (day, game, player)) WITHOUT ROWID;
+    CREATE INDEX by_merit ON attempts (day, game, tier, major, minor)
+    """,
+)
+
+TABLE_LENGTH = 50
+_FORM = ", ".join(Form.__struct_fields__)
+_CAREER = ", ".join(Career.__struct_fields__)
+_CAREER_VALUES = ", ".join("?" * len(Career.__struct_fields__))
+_ORDERS = {
+    "rating": "ORDER BY rating DESC, wins DESC",
+    "time": "AND best_ms IS NOT NULL ORDER BY best_ms",
+    "moves": "AND fewest_moves IS NOT NULL ORDER BY fewest_moves",
+    "points": "AND best_points IS NOT NULL ORDER BY best_points DESC",
+}
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Stored(NamedTuple):
+    id: str
+    text: str
+    day: str
+    """Set for an attempt at a daily deal."""
+    game: str
+
+
+def _on_thread(
+    method: Callable[Concatenate["Archive", _P], _T],
+) -> Callable[Concatenate["Archive", _P], Coroutine[Any, Any, _T]]:
+    @wraps(method)
+    async def call(archive: "Archive", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        try:
+            return await asyncio.wrap_future(
+                archive.thread.submit(method, archive, *args, **kwargs)
+            )
+        except sqlite3.Error as error:
+            raise StoreError(error) from error
+
+    return call
+
+
+class Archive:
+    def __init__(self, path: Path) -> None:
+        self._db = open_database(path, MIGRATIONS, sync="FULL")
+        self.thread = ThreadPoolExecutor(1, "archive")
+
+    def close(self) -> None:
+        self.thread.shutdown()
+        self._db.close()
+
+    @_on_thread
+    def save(self, race: Race, access: str, day: str) -> Results:
+        """Store a race and count it, once however often it is offered.
+
+        `access` says who may read it: `public`, whoever has its `code`, or its `racers`.
+        """
+        record = race.record()
+        standings = [board.standing for board in record.boards]
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if row := self._one("SELECT ratings FROM races WHERE hash = ?", race.hash):
+                ratings = json.decode(row[0], type=list[Rating])
+            else:
+                ratings = self._count(record, paused=race.terms.was_paused)
+                self._insert(record, access, day, ratings)
+                if day:
+                    self._db.execute(
+                        "UPDATE attempts SET (tier, major, minor, standing, race) = (?,?,?,?,?) "
+                        "WHERE day = ? AND game = ? AND player = ?",
+                        (
+                            *merit(race.runs[0], race.score, rated=False),
+                            *(json.encode(standings[0]), race.id),
+                            *(day, race.rules.spec, *race.seat_of),
+                        ),
+                    )
+        return Results(race.id, standings, ratings, None if day else opened(record))
+
+    def _insert(self, record: Record, access: str, day: str, ratings: list[Rating]) -> None:
+        standings = [board.standing for board in record.boards]
+        players = [player for standing in standings for player in standing.players]
+        winners = [standing.label for standing in standings if standing.place == 1]
+        seq = self._db.execute(
+            "INSERT INTO races VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(record.hash, record.id.partition("-")[0], record.id, record.started),
+                *(record.rules.spec, record.score, len(players), json.encode(winners), access, day),
+                *(json.encode(ratings), zlib.compress(write_record(record).encode())),
+            ),
+        ).lastrowid
+        people = [(name_key(player.name), seq) for player in players if not player.bot]
+        self._db.executemany("INSERT INTO entries VALUES (?, ?)", people)
+
+    def _count(self, record: Record, paused: bool) -> list[Rating]:
+        careers, places = [], []
+        for standing, _ in record.boards:
+            fair = not (record.chosen or paused or len(standing.players) > 1)
+            for player in standing.players:
+                if not player.bot:
+                    career = self._career(player.name, record.rules.spec)
+                    career.add(standing, rivals=len(record.boards) > 1, sets_records=fair)
+                    careers.append(career)
+                    places.append(standing.place)
+        before = [career.shown_rating() for career in careers]
+        if record.rated:
+            rate(careers, places)
+        self._db.executemany(
+            f"REPLACE INTO careers (player, {_CAREER}) VALUES (?, {_CAREER_VALUES})",
+            [(name_key(career.name), *astuple(career)) for career in careers],
+        )
+        changes = zip(careers, before, strict=True) if record.rated else ()
+        return [Rating(career.name, old, career.shown_rating()) for career, old in changes]
+
+    def _career(self, name: str, game: str) -> Career:
+        sql = f"SELECT {_CAREER} FROM careers WHERE player = ? AND game = ?"
+        row = self._one(sql, name_key(name), game)
+        return Career(name, *row[1:]) if row else Career(name, game)
+
+    @_on_thread
+    def has(self, race: Race) -> bool:
+        return bool(self._one("SELECT 1 FROM races WHERE hash = ?", race.hash))
+
+    @_on_thread
+    def history(self, player: str | None, count: int) -> list[Past]:
+        """The latest races that are public or that `player` raced in; for None, all of them."""
+        theirs = """WHERE seq IN (
+            SELECT * FROM (SELECT seq FROM races WHERE access = 'public' ORDER BY seq DESC LIMIT :n)
+            UNION ALL
+            SELECT * FROM (SELECT race FROM entries WHERE player = :p ORDER BY race DESC LIMIT :n)
+        )"""
+        rows = self._db.execute(
+            "SELECT id, started, game, score, racers, winners FROM races "
+            f"{'' if player is None else theirs} ORDER BY seq DESC LIMIT :n",
+            {"p": player, "n": count},
+        )
+        return [
+            Past(id, started, game, score, racers, json.decode(winners))
+            for id, started, game, score, racers, winners in rows
+        ]
+
+    @_on_thread
+    def record(self, id: str, player: str | None) -> Stored | None:
+        """By its id, or the latest under a code, if `player` may read it. None may read any."""
+        row = self._one(
+            "SELECT id, record, day, game FROM races WHERE code = ?1 AND ?2 IN (code, id) "
+            "AND (access != 'racers' OR ?3 IS NULL "
+            "OR EXISTS (SELECT 1 FROM entries WHERE player = ?3 AND race = seq)) "
+            "ORDER BY seq DESC LIMIT 1",
+            *(id.partition("-")[0], id, player),
+        )
+        return Stored(row[0], zlib.decompress(row[1]).decode(), *row[2:]) if row else None
+
+    @_on_thread
+    def top(self, game: str, by: str) -> list[Form]:
+        sql = f"SELECT {_FORM} FROM careers WHERE game = ? {_ORDERS[by]} LIMIT {TABLE_LENGTH}"
+        return [Form(*row) for row in self._db.execute(sql, (game,))]
+
+    @_on_thread
+    def stats(self, player: str) -> list[Form]:
+        sql = f"SELECT {_FORM} FROM careers WHERE player = ? ORDER BY races DESC"
+        return [Form(*row) for row in self._db.execute(sql, (player,))]
+
+    # The daily deal.
+
+    @_on_thread
+    def daily_deal(self, day: str, game: str, offer: Deal | None = None) -> Deal | None:
+        """The day's deal: the first that was offered."""
+        if offer:
+            row = day, game, json.encode(offer)
+            self._db.execute("INSERT OR IGNORE INTO dailies VALUES (?, ?, ?)", row)
+        found = self._one("SELECT deal FROM dailies WHERE day = ? AND game = ?", day, game)
+        return json.decode(found[0], type=Deal) if found else None
+
+    @_on_thread
+    def begin_attempt(self, day: str, game: str, player: str) -> bool:
+        """False if the player has had theirs."""
+        sql = "INSERT OR IGNORE INTO attempts (day, game, player) VALUES (?, ?, ?)"
+        return self._db.execute(sql, (day, game, player)).rowcount > 0
+
+    @_on_thread
+    def cancel_attempt(self, day: str, game: str, player: str) -> None:
+        sql = "DELETE FROM attempts WHERE day = ? AND game = ? AND player = ? AND race IS NULL"
+        self._db.execute(sql, (day, game, player))
+
+    @_on_thread
+    def daily_table(self, day: str, game: str) -> tuple[int, list[Standing], list[str]]:
+        """How many have played, and the best of them with their records' ids."""
+        finished = "FROM attempts WHERE day = ? AND game = ? AND tier IS NOT NULL"
+        rows = self._db.execute(
+            f"SELECT tier, major, minor, standing, race {finished} "
+            f"ORDER BY tier, major, minor LIMIT {TABLE_LENGTH}",
+            (day, game),
+        ).fetchall()
+        merits = [row[:3] for row in rows]
+        standings = [json.decode(row[3], type=Standing) for row in rows]
+        for standing, own in zip(standings, merits, strict=True):
+            standing.place = 1 + merits.index(own)
+        (count,) = self._one(f"SELECT count(*) {finished}", day, game)
+        return count, standings, [row[4] for row in rows]
+
+    def _one(self, sql: str, *values: object) -> Any:
+        return self._db.execute(sql, values).fetchone()
