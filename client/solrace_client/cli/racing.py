@@ -1,0 +1,93 @@
+"""The commands that open the terminal client."""
+
+import argparse
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from urllib.parse import urlsplit
+
+import msgspec
+
+from solrace.errors import BadInput
+from solrace.protocol import DEFAULT_PORT
+from solrace.text import clean_name
+from solrace_client import profile, tui
+from solrace_client.cli.options import Command, add_options, looks_for, plan_for
+from solrace_client.target import Target, parse_target
+from solrace_client.tui.looks import read_looks
+
+
+class _Home:
+    def __init__(self, port: int) -> None:
+        self._port = port
+
+    @asynccontextmanager
+    async def server(self, name: str, shared: bool) -> AsyncIterator[tuple[Target, str]]:
+        from solrace_client.cli.local import local_server  # The menu should not wait for it.
+
+        secret = profile.secret(profile.LOCAL, name)
+        async with local_server(secret, self._port if shared else None) as target:
+            yield target, secret
+
+    def public_url(self, server: Target) -> str:
+        from solrace_client.cli.local import network_address
+
+        return f"ws://{network_address()}:{urlsplit(server.url).port}"
+
+    def remember(self, name: str, server: str) -> None:
+        profile.remember(name, server)
+
+
+def server_for(args: argparse.Namespace, or_last: bool = True) -> str:
+    if getattr(args, "server", None):
+        return parse_target(args.server).url
+    return profile.last_server() if or_last else ""
+
+
+def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
+    looks = read_looks(profile.folder() / "looks.toml")
+    if os.environ.get("NO_COLOR"):
+        looks = msgspec.structs.replace(looks, colour=False)
+    surroundings = tui.Surroundings(
+        name=clean_name(profile.last_name() if args.name is None else args.name),
+        secret=profile.secret,
+        server=server_for(args),
+        home=_Home(getattr(args, "port", DEFAULT_PORT)),
+        looks=looks_for(args, looks),
+        first=plan,
+    )
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise BadInput("Solrace needs a terminal; run it in one, without a pipe or redirection")
+    return asyncio.run(_run(surroundings))
+
+
+async def _run(surroundings: tui.Surroundings) -> int:
+    """Being killed restores the terminal too, and keeps the player's seat."""
+    client, loop = asyncio.create_task(tui.run(surroundings)), asyncio.get_running_loop()
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(client.cancel))
+    try:
+        await client
+    except asyncio.CancelledError:
+        return 128 + signal.SIGTERM
+    return 0
+
+
+def menu_command(args: argparse.Namespace) -> int:
+    return open_client(args, None)
+
+
+def _command(command: Command, args: argparse.Namespace) -> int:
+    server = server_for(args, or_last=command not in ("play", "host"))
+    return open_client(args, plan_for(command, args, server))
+
+
+play_arguments, play_command = partial(add_options, command="play"), partial(_command, "play")
+host_arguments, host_command = partial(add_options, command="host"), partial(_command, "host")
+join_arguments, join_command = partial(add_options, command="join"), partial(_command, "join")
+watch_arguments, watch_command = partial(add_options, command="watch"), partial(_command, "watch")
+quick_arguments, quick_command = partial(add_options, command="quick"), partial(_command, "quick")
+daily_arguments, daily_command = partial(add_options, command="daily"), partial(_command, "daily")

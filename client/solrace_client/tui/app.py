@@ -1,0 +1,199 @@
+"""Shows one screen at a time. A screen opens another by awaiting it, so flows read top down."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from solrace.errors import BadInput
+from solrace_client.tui.lines import (
+    BAD,
+    BAR,
+    BOLD,
+    DIM,
+    GOOD,
+    Line,
+    block,
+    button_at,
+    hints,
+    middle,
+    spread,
+    wrap,
+)
+from solrace_client.tui.surroundings import Surroundings
+from solrace_client.tui.terminal import Mouse, Terminal
+
+SMALLEST = 80, 24
+
+_T = TypeVar("_T")
+_NOTICE_SECONDS = 8
+_SIZE_POLL = 0.2  # Works the same on Windows and over SSH, where there is no SIGWINCH.
+
+
+class Quit(Exception):
+    """The player pressed Ctrl-C."""
+
+
+class Abandoned(Exception):
+    """The player would rather not wait."""
+
+
+class Screen:
+    """A heading, a body and a footer, and what keys do to them."""
+
+    done = False
+    takes_mouse = True
+
+    @property
+    def typing(self) -> bool:
+        """Whether keys are text, and so keep their case."""
+        return False
+
+    def heading(self) -> tuple[str, Line]:
+        """The top row: a title, and something for its right-hand end."""
+        return "Solrace", []
+
+    def body(self, width: int, height: int) -> list[Line]:
+        return []
+
+    def keys(self) -> list[tuple[str, str]]:
+        """The keys to name in the footer, and what they do."""
+        return [("escape", "back")]
+
+    def footer(self, width: int) -> list[Line]:
+        return hints(self.keys(), width)
+
+    def changes_in(self) -> float | None:
+        """Seconds until it would look different with no key or message to cause that."""
+        return None
+
+    async def key(self, key: str) -> None:
+        self.done = key in ("escape", "q")
+
+    def mouse(self, mouse: Mouse) -> None:
+        """A click that is not on a button; `y` counts from the top of the body."""
+
+
+class App:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.surroundings, self.looks = surroundings, surroundings.looks
+        self.name, self.server = surroundings.name, surroundings.server
+        self._woken = asyncio.Event()
+        self.wake = self._woken.set
+        """Call it when something on the screen may have changed."""
+        self.terminal = Terminal(self.looks, self.wake)
+        self._conditions: list[Callable[[], bool]] = []
+        self._notice = ("", "")
+        self._notice_ends = 0.0
+
+    def tell(self, text: str, good: bool = False) -> None:
+        """Show a sentence over the footer, until the next key or for a few seconds."""
+        self._notice = GOOD if good else BAD, text
+        self._notice_ends = time.monotonic() + _NOTICE_SECONDS * bool(text)
+        self.wake()
+
+    @contextmanager
+    def only_while(self, condition: Callable[[], bool]) -> Iterator[None]:
+        """Screens shown in here close by themselves once the condition fails."""
+        self._conditions.append(condition)
+        try:
+            yield
+        finally:
+            self._conditions.pop()
+
+    async def show(self, screen: Screen) -> None:
+        """Run a screen until it is done. Raises `Quit`, or EOFError if the terminal has gone."""
+        terminal = self.terminal
+        while not screen.done and all(condition() for condition in self._conditions):
+            if terminal.events:
+                await self._handle(screen, terminal.events.popleft())
+            elif terminal.closed:
+                raise EOFError
+            else:
+                self._woken.clear()
+                self._paint(screen)
+                await self._rest(screen.changes_in())
+
+    async def wait(self, doing: str, work: Awaitable[_T]) -> _T:
+        """Await something slow, saying so. Raises `Abandoned` if the player presses Esc."""
+        task = asyncio.ensure_future(work)
+        task.add_done_callback(lambda _: self.wake())
+        try:
+            await asyncio.wait([task], timeout=0.1)  # A quick answer should not flash a screen.
+            with self.only_while(lambda: not task.done()):
+                await self.show(_Busy(doing))
+            if not task.done():
+                raise Abandoned
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _handle(self, screen: Screen, event: str | Mouse) -> None:
+        if isinstance(event, Mouse):
+            shown = self.terminal.shown
+            key = button_at(shown[event.y], event.x) if 0 <= event.y < len(shown) else ""
+            if not (key and event.action == "down"):
+                screen.mouse(event._replace(y=event.y - 1))
+                return
+            event = key
+        self._notice_ends = 0
+        if event == "c-c":
+            raise Quit
+        if event == "c-l":
+            self.terminal.repaint()
+            return
+        try:
+            await screen.key(event if screen.typing else event.lower())
+        except Abandoned:
+            pass
+        except (BadInput, OSError) as error:
+            self.tell(f"{str(error).rstrip('.')}.")
+
+    async def _rest(self, seconds: float | None) -> None:
+        await asyncio.sleep(0)  # However busy the screen is, others get their turn.
+        now = time.monotonic()
+        end = now + (3600 if seconds is None else seconds)
+        if self._notice_ends > now:
+            end = min(end, self._notice_ends)
+        while not self._woken.is_set() and now < end and not self.terminal.resized:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(end - now, _SIZE_POLL)):
+                    await self._woken.wait()
+            now = time.monotonic()
+
+    def _paint(self, screen: Screen) -> None:
+        width, height = size = self.terminal.size
+        footer = screen.footer(width)
+        room = max(0, height - 1 - len(footer))
+        if complaint := too_small(width, height):
+            body = middle(wrap(f"{complaint}.", max(1, width)), width, room)
+        else:
+            body = screen.body(width, room)
+        title, status = screen.heading()
+        top = spread([(BOLD, f" {title}")], [("", " "), *status, ("", " ")], width, BAR)
+        lines = [top, *body[:room], *[[]] * (room - len(body)), *footer]
+        if self._notice_ends > time.monotonic():
+            style, text = self._notice
+            notice = wrap(text, max(1, width - 2))[:3]
+            lines[-len(notice) :] = [[(style, f" {row[0][1]}")] for row in notice]
+        self.terminal.use_mouse(screen.takes_mouse)
+        self.terminal.paint(block(lines, width, height), size)
+
+
+def too_small(width: int, height: int) -> str:
+    if width >= SMALLEST[0] and height >= SMALLEST[1]:
+        return ""
+    return "This terminal is {}×{}; make it at least {}×{}".format(width, height, *SMALLEST)
+
+
+class _Busy(Screen):
+    def __init__(self, doing: str) -> None:
+        self._doing = doing
+
+    def body(self, width: int, height: int) -> list[Line]:
+        return middle([[(DIM, f"{self._doing}…")]], width, height)
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("escape", "cancel")]

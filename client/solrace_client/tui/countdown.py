@@ -1,0 +1,39 @@
+"""The seconds before a race."""
+
+from solrace.games import rules_for
+from solrace_client.table import key_hint
+from solrace_client.tui.lines import DIM, Line, clip, middle
+from solrace_client.tui.room import RoomScreen
+
+# Three pixels by five for each digit, row by row.
+_DIGITS = {
+    "1": " # ##  #  # ###",
+    "2": "###  #####  ###",
+    "3": "###  # ##  ####",
+    "4": "# ## ####  #  #",
+    "5": "####  ###  ####",
+}
+
+
+class Countdown(RoomScreen):
+    def body(self, width: int, height: int) -> list[Line]:
+        lobby, number = self.room.lobby, str(int(self.room.due or 0) + 1)
+        digit: list[Line] = [[("bold", number)]]
+        if pixels := _DIGITS.get(number):
+            rows = (pixels[at : at + 3] for at in range(0, 15, 3))
+            digit = [[("bold", row.replace("#", "███").replace(" ", "   "))] for row in rows]
+        names = " · ".join(racer.label for racer in lobby.racers)
+        lines: list[Line] = [[("bold", "Get ready")], [], *digit, [], []]
+        lines += [[("", clip(names, width - 4))], [], [("", rules_for(lobby.game).summary)]]
+        return middle(lines, width, height, self.app.looks.table.felt)
+
+    def footer(self, width: int) -> list[Line]:
+        hint = key_hint(rules_for(self.room.lobby.game), width - 2) if self.room.me else ""
+        return [[(DIM, f" {hint}")]]
+
+    def claims(self, key: str) -> bool:
+        """A racer's fingers may already be on the keys."""
+        return bool(self.room.me) and key != "?"
+
+    async def key(self, key: str) -> None:
+        pass

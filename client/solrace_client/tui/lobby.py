@@ -1,0 +1,240 @@
+"""The lobby: how to get in, who is here, and what they will race."""
+
+import time
+
+from solrace import protocol as p
+from solrace.games import rules_for
+from solrace_client.target import Target
+from solrace_client.tui.dialogs import Scroll, choose
+from solrace_client.tui.lines import (
+    BAD,
+    BOLD,
+    DIM,
+    GOOD,
+    KEY,
+    TITLE,
+    Line,
+    beside,
+    block,
+    grid,
+    hue,
+    indent,
+    wrap,
+)
+from solrace_client.tui.room import Room, RoomScreen
+from solrace_client.tui.setup import edit_plan
+from solrace_client.tui.standings import chat_lines, connection, watchers
+from solrace_client.tui.surroundings import LEVELS, Plan
+from solrace_client.tui.words import AIMS, counted, duration, game_title
+
+PAGE_WIDTH = 104
+
+_OFFER_BOTS_AFTER = 10
+_PROOFS: dict[p.Proof, tuple[str, str]] = {
+    "searching": (DIM, "Looking for a deal that can be won…"),
+    "slow": (BAD, "No deal is proven yet; still looking…"),
+    "proven": (GOOD, "The deal is proven winnable"),
+    "unproven": (BAD, "The deal is not proven"),
+    "needless": ("", "Any deal of this game is fair"),
+}
+_WATCHING = {
+    "live": "Watching is live: boards are shown",
+    "sealed": "Watching is sealed: standings only",
+    "off": "Watching is off",
+}
+
+
+class Gathering(RoomScreen):
+    """A screen on which people get ready for a race: the first, a rematch or the next round."""
+
+    takes_mouse = False  # So that the invitation can be selected and copied.
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self.scroll = Scroll()
+
+    @property
+    def can_configure(self) -> bool:
+        lobby = self.room.lobby
+        between_rounds = lobby.phase == "results" and lobby.due is not None
+        return self.room.hosting and lobby.kind == "race" and not between_rounds
+
+    def page(self, lines: list[Line], width: int, height: int) -> list[Line]:
+        """Lines in the middle of the window, with the chat under them."""
+        wide = min(width - 2, PAGE_WIDTH)
+        chat = chat_lines(self.session.chat, wide - 1, max(3, height - len(lines) - 1))
+        shown = self.scroll.view(lines, height - len(chat))
+        gap: list[Line] = [[]] * (height - len(shown) - len(chat))
+        return indent([*shown, *gap, *indent(chat, 1)], (width - wide) // 2)
+
+    def racer_keys(self, verb: str) -> list[tuple[str, str]]:
+        room, me = self.room, self.room.me
+        if not me or room.lobby.kind == "daily":
+            return []
+        if room.hosting and room.alone and not room.public_url:
+            keys = [("enter", verb)]
+        else:
+            keys = [("enter", "not ready" if me.ready else f"ready for the {verb}")]
+            keys += [("s", "start now")] * room.hosting
+        keys += [("u", "start unproven")] * (room.hosting and room.lobby.proof == "slow")
+        if self.can_configure:
+            keys += [("o", "options"), ("b", "add bot")]
+        keys += [("k", "kick")] * (room.hosting and len(room.lobby.racers) > 1)
+        keys += [("t", "team")] * (room.lobby.settings.teams > 1 and room.lobby.due is None)
+        return keys
+
+    async def key(self, key: str) -> None:
+        room, send, me = self.room, self.session.send, self.room.me
+        if self.scroll.key(key) or not me or key not in dict(self.keys()):
+            return
+        if key == "s" or (key == "enter" and room.hosting and room.alone and not room.public_url):
+            send(p.Start())
+        elif key == "enter":
+            send(p.Ready(not me.ready))
+        elif key == "u":
+            send(p.Start(unproven=True))
+        elif key == "t":
+            send(p.PickTeam(me.team % room.lobby.settings.teams + 1))
+        elif key == "o":
+            await self._configure()
+        elif key == "b":
+            await self._add_bot()
+        elif key == "k":
+            await self._kick()
+
+    async def _configure(self) -> None:
+        plan = Plan("host", settings=self.room.lobby.settings)
+        if edited := await edit_plan(self.app, plan, "Use these options", opened=True):
+            self.session.send(p.Configure(edited.settings))
+
+    async def _add_bot(self) -> None:
+        about = "slow, and misses plays", "a fair match for most", "quick, and plans ahead"
+        table = grid(["level", ""], zip(LEVELS, about, strict=True))
+        if (n := await choose(self.app, "Add a bot", table, "add")) is not None:
+            await self.room.crew.send(self.room.lobby.code, [LEVELS[n]])
+
+    async def _kick(self) -> None:
+        others = [racer for racer in self.room.lobby.racers if racer.name != self.session.name]
+        table = grid(["racer"], ([racer.label] for racer in others))
+        if (n := await choose(self.app, "Kick a racer", table, "kick")) is not None:
+            self.session.send(p.Kick(others[n].name))
+
+
+class LobbyScreen(Gathering):
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self._bots_offered_at = time.monotonic() + _OFFER_BOTS_AFTER
+
+    @property
+    def _offers_bots(self) -> bool:
+        room = self.room
+        waited = time.monotonic() >= self._bots_offered_at
+        return room.lobby.kind == "quick" and room.alone and waited and not room.bots_due
+
+    def changes_in(self) -> float | None:
+        offer = self._bots_offered_at - time.monotonic()
+        return super().changes_in() or (offer if offer > 0 else None)
+
+    def body(self, width: int, height: int) -> list[Line]:
+        wide = min(width - 2, PAGE_WIDTH)
+        left, right = self._racers(wide // 2), self._terms(wide - wide // 2 - 1)
+        rows = max(len(left), len(right))
+        columns = beside(block(left, wide // 2, rows), block(right, wide - wide // 2, rows))
+        status = [(KEY, f" {self._status()}")]
+        return self.page([[], *self._invitation(wide), status, [], *columns], width, height)
+
+    @property
+    def _target(self) -> Target | None:
+        room = self.room
+        invites = room.public_url and room.lobby.kind == "race"
+        return Target(room.public_url, room.lobby.code) if invites else None
+
+    def _invitation(self, width: int) -> list[Line]:
+        if not (target := self._target):
+            return []
+        ways = [("To race", f"solrace join {target}")]
+        if ssh := self.app.surroundings.ssh_command:
+            ways.append(("Over SSH", f"{ssh} join {target.code}"))
+        if self.room.lobby.watch != "off":
+            ways.append(("To watch", target.link))
+        lines = [
+            [(DIM, f" {way if n == 0 else '':10}"), *row]
+            for way, text in ways
+            for n, row in enumerate(wrap(text, width - 11, BOLD))
+        ]
+        return [*lines, []]
+
+    def _status(self) -> str:
+        room, lobby = self.room, self.room.lobby
+        if room.bots_due:
+            return "The bots are on their way…"
+        if lobby.starting:
+            slow = lobby.proof == "slow" and room.hosting
+            return "Starting when the deal is ready" + (
+                "; u takes an unproven one" if slow else "…"
+            )
+        if room.due is not None:
+            return f"Starting in {int(room.due) + 1}…"
+        if self._offers_bots:
+            return "Nobody else has come yet. Press b to race bots, or keep waiting."
+        if lobby.kind == "quick" or len(lobby.racers) < 2:
+            return "Waiting for somebody to race…"
+        if room.me and not room.me.ready:
+            return "Press Enter when you are ready."
+        return "The race starts when everyone is ready."
+
+    def _racers(self, width: int) -> list[Line]:
+        lobby, me = self.room.lobby, self.room.me
+        rows: list[list[str | Line]] = [
+            [
+                [(GOOD, "✓ ") if racer.ready else (DIM, "· "), (BOLD * (racer is me), racer.label)],
+                [(hue(racer.team), f"T{racer.team}")] if racer.team else "",
+                [(DIM, "host" * (racer.name == lobby.host))],
+                connection(racer.connected, racer.ping),
+            ]
+            for racer in sorted(lobby.racers, key=lambda racer: racer.team)
+        ]
+        ready = sum(racer.ready for racer in lobby.racers)
+        lines = [[(TITLE, f" {counted(len(rows), 'racer')}"), (DIM, f", {ready} ready")]]
+        lines += grid(["", "", "", ">"], rows)[1:]
+        if lobby.watching:
+            lines += [[], *indent(wrap(watchers(lobby), width - 3, DIM), 1)]
+        return lines
+
+    def _terms(self, width: int) -> list[Line]:
+        lobby, settings = self.room.lobby, self.room.lobby.settings
+        rules = rules_for(lobby.game)
+        score, limit = settings.score_for(rules), settings.limit_for(rules)
+        terms = [
+            (TITLE, ", then ".join(map(game_title, settings.games))),
+            ("", f"Scored by {score}: {AIMS[score]}"),
+            ("", f"Time limit: {duration(limit)}" if limit else "No time limit"),
+            ("", f"Grace after a win: {duration(settings.grace)}" * (score == "time")),
+            ("", f"A match of {settings.last_round} rounds" * (settings.last_round > 1)),
+            ("", "Knockout: the last drops out each round" * settings.knockout),
+            ("", f"{settings.teams} teams" * (settings.teams > 1)),
+            ("", "Co-op: a team shares one board" * settings.coop),
+            ("", "No undo" * (not settings.undo)),
+            _PROOFS[lobby.proof],
+            (BAD, "Chosen seed: the host may know the deal" * bool(settings.seed)),
+            ("", _WATCHING[lobby.watch]),
+            (
+                "",
+                f"{'Public' if settings.public else 'Private'}, {'not ' * (not lobby.rated)}rated",
+            ),
+        ]
+        return [row for style, text in terms if text for row in wrap(text, width, style)]
+
+    def keys(self) -> list[tuple[str, str]]:
+        keys = self.racer_keys("race") if self.room.lobby.kind == "race" else []
+        keys += [("b", "race bots")] * self._offers_bots + [("c", "copy")] * bool(self._target)
+        return [*keys, ("/", "chat"), ("?", "rules"), ("q", "leave")]
+
+    async def key(self, key: str) -> None:
+        if key == "b" and self._offers_bots:
+            await self.room.start_with_bots(list(LEVELS))
+        elif key == "c" and self._target:
+            self.app.terminal.copy(f"solrace join {self._target}")
+            self.app.tell("The join line is on the clipboard, if your terminal allows it.", True)
+        else:
+            await super().key(key)

@@ -1,0 +1,201 @@
+"""The menu: everything that the commands do, for those who know none of them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from solrace.cards import label, parse_card
+from solrace.games import rules_for
+from solrace.settings import Settings
+from solrace.text import clean_name
+from solrace_client.target import Target, parse_target
+from solrace_client.tui import outings, tables
+from solrace_client.tui.app import App, Screen
+from solrace_client.tui.dialogs import ask, choices, choose, is_click, moved
+from solrace_client.tui.games import pick_game
+from solrace_client.tui.lines import BOLD, DIM, KEY, Line, block, grid, indent, middle
+from solrace_client.tui.setup import edit_plan
+from solrace_client.tui.surroundings import Plan
+from solrace_client.tui.words import counted, game_title
+
+_WIDTH = 64
+
+
+class _Item(NamedTuple):
+    key: str
+    title: str
+    about: str
+    action: Callable[[], Awaitable[None]]
+
+
+class Menu(Screen):
+    def __init__(self, app: App) -> None:
+        self._app, self._at = app, 0
+        self._at_home = app.surroundings.home is not None
+        limit = 0 if self._at_home else None
+        self._solo = Plan("play", "" if self._at_home else app.server, "", Settings(limit=limit), 3)
+        self._hosted = Plan("host", self._solo.server)
+
+    @property
+    def _game(self) -> str:
+        return self._solo.settings.games[0]
+
+    def _items(self) -> list[_Item]:
+        app, game = self._app, game_title(self._game)
+        rivals = counted(self._solo.bots, f"{self._solo.level} bot".strip())
+        items = [
+            _Item("p", "Race bots now", f"{game} against {rivals}", self._play),
+            _Item("h", "Host a race", "for friends; you get a line to send them", self._host),
+            _Item(
+                "j",
+                "Join a race",
+                "by its line, or from a server's list",
+                partial(self._visit, "join"),
+            ),
+            _Item("w", "Watch a race", "every board, side by side", partial(self._visit, "watch")),
+            _Item("f", "Quick race", "find whoever else is waiting", self._quick),
+            _Item("d", "Daily deal", "one try, against today's ghosts", partial(self._go, "daily")),
+            _Item(
+                "r", "Resume", "go back to a race that you were in", partial(outings.resume, app)
+            ),
+            _Item(
+                "t",
+                "Tables",
+                "ratings, records and your stats",
+                partial(tables.show_tables, app, self._game),
+            ),
+            _Item("y", "History", "past races, and their replays", self._history),
+            _Item("g", "Game", game, self._pick_game),
+            _Item("o", "Options", "variants, bots and scoring", self._options),
+        ]
+        if self._at_home:
+            server = str(Target(app.server)) if app.server else "none: this computer"
+            items.append(_Item("n", "Name", app.name, self._rename))
+            items.append(_Item("s", "Server", server, self._ask_server))
+        return items
+
+    # The screen.
+
+    def heading(self) -> tuple[str, Line]:
+        return "Solrace · solitaire as a sport", [("", self._app.name)]
+
+    def body(self, width: int, height: int) -> list[Line]:
+        items = self._items()
+        rows = [[(KEY, f"  {i.key}  "), (BOLD, f"{i.title:16}"), (DIM, i.about)] for i in items]
+        lines = choices(rows, self._at, _WIDTH, len(rows))
+        roomy = height >= 30
+        for key in "gt" if roomy else "g":
+            lines.insert([item.key for item in items].index(key), [])
+        banner = max(7, min(13, height - len(lines) - 8))
+        gap: list[Line] = [[]] * min(3, (height - banner - len(lines) + 1) // 2)
+        sign = middle(self._sign(), width, banner, self._app.looks.table.felt)
+        return [*sign, *gap, *indent(block(lines, _WIDTH, len(lines)), (width - _WIDTH) // 2)]
+
+    def _sign(self) -> list[Line]:
+        """The name, dealt as a row of cards."""
+        theme, rows = self._app.looks.table, [Line() for _ in range(5)]
+        for n, letter in enumerate("SOLRACE"):
+            card = parse_card(f"A{'SHCD'[n % 4]}")
+            pip, ink, edge = label(card)[-1], theme.ink(card, "plain"), theme.border("plain")
+            faces = f"{pip}    ", f"  {letter}  ", f"    {pip}"
+            middles = ([(edge, "│"), (f"{ink} bold", face), (edge, "│")] for face in faces)
+            for row, part in zip(
+                rows, ([(edge, "╭─────╮")], *middles, [(edge, "╰─────╯")]), strict=True
+            ):
+                row += [("", " " * bool(n)), *part]
+        return rows
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("↑↓", "choose"), ("enter", "go"), ("q", "quit")]
+
+    async def key(self, key: str) -> None:
+        items = self._items()
+        keys = [item.key for item in items]
+        self._at = keys.index(key) if key in keys else moved(self._at, key, len(items))
+        self.done = key == "q"
+        if key in (*keys, "enter") or is_click(key):
+            await items[self._at].action()
+
+    # What it does.
+
+    async def _play(self) -> None:
+        await outings.carry_out(self._app, self._solo)
+
+    async def _options(self) -> None:
+        self._solo = await edit_plan(self._app, self._solo, "Use these options") or self._solo
+
+    async def _pick_game(self) -> None:
+        if spec := await pick_game(self._app, self._game):
+            self._solo = _with_game(self._solo, spec)
+
+    async def _host(self) -> None:
+        plan = self._hosted
+        if not plan.settings.games[1:]:
+            plan = _with_game(plan, self._game)
+        if edited := await edit_plan(self._app, plan, "Open the race"):
+            self._hosted, self._solo = edited, _with_game(self._solo, edited.settings.games[0])
+            await outings.carry_out(self._app, edited)
+
+    async def _visit(self, kind: Literal["join", "watch"]) -> None:
+        app = self._app
+        about = "Paste the line or link that the host sent."
+        if app.server:
+            about += " A code alone will do, and nothing at all lists the public races."
+
+        def read(text: str) -> Target:
+            target = (
+                parse_target(text, app.server) if text or not app.server else Target(app.server)
+            )
+            return target if self._at_home else Target(app.server, target.code)
+
+        if target := await ask(app, f"{kind.capitalize()} a race", about, read):
+            await outings.carry_out(app, Plan(kind, target.url, target.code))
+
+    async def _quick(self) -> None:
+        if not self._app.server:
+            await self._ask_server()
+        if self._app.server:
+            await self._go("quick")
+
+    async def _go(self, kind: Literal["quick", "daily"]) -> None:
+        plan = Plan(kind, self._app.server, settings=Settings((self._game,)))
+        await outings.carry_out(self._app, plan)
+
+    async def _history(self) -> None:
+        app, n = self._app, 0
+        if self._at_home and app.server:
+            places = grid(["races run on"], [[str(Target(app.server))], ["this computer"]])
+            if (chosen := await choose(app, "History", places, "list")) is None:
+                return
+            n = chosen
+        await tables.show_history(app, (app.server, "")[n])
+
+    async def _rename(self) -> None:
+        app, about = self._app, "The name that other racers see."
+        app.name = await ask(app, "Name", about, clean_name, app.name) or app.name
+        self._remember()
+
+    async def _ask_server(self) -> None:
+        app = self._app
+        about = "A server's address, such as host:port or a link. Empty for this computer."
+        text = str(Target(app.server)) if app.server else ""
+        url = await ask(app, "Server", about, lambda text: text and parse_target(text).url, text)
+        if url is not None:
+            app.server, self._hosted = url, replace(self._hosted, server=url)
+            self._remember()
+
+    def _remember(self) -> None:
+        if home := self._app.surroundings.home:
+            home.remember(self._app.name, self._app.server)
+
+
+def _with_game(plan: Plan, spec: str) -> Plan:
+    """Keeps the other settings, but for a way of scoring that this game does not have."""
+    settings = plan.settings
+    if settings.games[0] == spec:
+        return plan
+    score = settings.score if settings.score in rules_for(spec).scores else None
+    return replace(plan, settings=msgspec.structs.replace(settings, games=(spec,), score=score))

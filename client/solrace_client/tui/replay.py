@@ -1,0 +1,132 @@
+"""A finished race, played back on the watch screen."""
+
+import time
+from bisect import bisect_right
+
+from solrace.protocol import Clock, Done, Replay
+from solrace_client.session import RaceView
+from solrace_client.tui.app import App, Screen
+from solrace_client.tui.gallery import Gallery
+from solrace_client.tui.lines import BOLD, DIM, KEY, Line, hints
+from solrace_client.tui.standings import bar
+from solrace_client.tui.terminal import Mouse
+from solrace_client.tui.words import AIMS, clock, game_title
+
+_SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
+_SKIP = 10_000
+_SHORTEST_FRAME = 1 / 30
+
+
+class Tape:
+    """A replay, wound to any point."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay, self._frames = replay, replay.frames
+        self._times = [ms for ms, _ in replay.frames]
+        self.length = max(self._times[-1:] + [each.ms for each in replay.results.standings])
+        self._rewind()
+
+    def seek(self, ms: int) -> None:
+        ms = max(0, min(ms, self.length))
+        self._wind(bisect_right(self._times, ms), ms)
+
+    def step(self, board: int, forward: bool) -> None:
+        """To just after a board's next move, or just before its last."""
+        ahead, behind = range(self._played, len(self._frames)), reversed(range(self._played))
+        for n in ahead if forward else behind:
+            ms, row = self._frames[n]
+            if row.board == board:
+                self._wind(n + forward, ms if forward else self._times[n - 1] * bool(n))
+                return
+        self.seek(self.length * forward)
+
+    @property
+    def next_move(self) -> int:
+        return self._times[self._played] if self._played < len(self._times) else self.length
+
+    def _rewind(self) -> None:
+        self.race, self._played, self.ms = RaceView(self._replay.race), 0, 0
+        self.race.show(self._replay.boards)
+
+    def _wind(self, played: int, ms: int) -> None:
+        if (played, ms) == (self._played, self.ms) and self.race.results:
+            return
+        if played < self._played or ms < self.ms:
+            self._rewind()
+        race, results = self.race, self._replay.results
+        for at, row in self._frames[self._played : played]:
+            race.set_clock(Clock(at, None, stopped=True))
+            race.update([row])
+        race.set_clock(Clock(ms, None, stopped=True))
+        self._played, self.ms = played, ms
+        for board, final in enumerate(results.standings):
+            if final.ms <= ms and race.standings[board].moves == final.moves:
+                race.done(Done(board, final.outcome, final.ms))
+        if ms == self.length and played == len(self._frames):
+            race.conclude(results)
+
+
+class ReplayScreen(Screen):
+    def __init__(self, app: App, replay: Replay, speed: int = 1) -> None:
+        self._app, self._tape, self._gallery = app, Tape(replay), Gallery(app.looks)
+        self._speed = _SPEEDS.index(speed)
+        self._playing, self._read = True, time.monotonic()
+        self._timeline = (0, 1)
+        """Its row and its length."""
+
+    def _advance(self) -> None:
+        tape, now = self._tape, time.monotonic()
+        if self._playing:
+            tape.seek(tape.ms + round(1000 * (now - self._read) * _SPEEDS[self._speed]))
+            self._playing = tape.ms < tape.length
+        self._read = now
+
+    def heading(self) -> tuple[str, Line]:
+        tape, race = self._tape, self._tape.race
+        state = "playing" if self._playing else "the end" if race.results else "paused"
+        status = [(DIM, f"{state} ×{_SPEEDS[self._speed]} · "), (BOLD, clock(tape.ms))]
+        title = f"Replay · {game_title(race.rules)} · {AIMS[race.info.score]}"
+        return title, [*status, (DIM, f"/{clock(tape.length)}")]
+
+    def body(self, width: int, height: int) -> list[Line]:
+        self._advance()
+        tape, self._timeline = self._tape, (height - 1, width - 2)
+        timeline = [("", " "), *bar(tape.ms, tape.length, width - 2, KEY)]
+        return [*self._gallery.draw(tape.race, (width, height - 1)), timeline]
+
+    def footer(self, width: int) -> list[Line]:
+        own = [("space", "play/pause"), ("←→", "step"), (", .", "10 s"), ("0-9", "seek")]
+        keys = [*own, ("- +", "speed"), ("q", "back"), *self._gallery.keys(self._tape.race)]
+        return hints(keys, width)
+
+    def changes_in(self) -> float | None:
+        tape = self._tape
+        ms = min(tape.next_move - tape.ms, 1000 - tape.ms % 1000)
+        return max(_SHORTEST_FRAME, ms / 1000 / _SPEEDS[self._speed]) if self._playing else None
+
+    async def key(self, key: str) -> None:
+        self._advance()
+        tape = self._tape
+        places = {",": tape.ms - _SKIP, ".": tape.ms + _SKIP, "home": 0, "end": tape.length}
+        places |= {str(tenth): tape.length * tenth // 10 for tenth in range(10)}
+        if key in places:
+            tape.seek(places[key])
+        elif key in ("left", "right"):
+            board, self._playing = self._gallery.focus(tape.race), False
+            self._gallery.key(tape.race, f"#{board}")  # Stay with it, even if the lead changes.
+            tape.step(board, forward=key == "right")
+        elif key == "space":
+            if tape.race.results:
+                tape.seek(0)
+            self._playing = not self._playing
+        elif step := {"+": 1, "=": 1, "-": -1}.get(key):
+            self._speed = max(0, min(self._speed + step, len(_SPEEDS) - 1))
+        else:
+            self._gallery.key(tape.race, key)
+            await super().key(key)
+
+    def mouse(self, mouse: Mouse) -> None:
+        row, length = self._timeline
+        if mouse.y == row:
+            self._advance()
+            self._tape.seek(self._tape.length * mouse.x // length)

@@ -1,0 +1,152 @@
+"""The results of a race, and of the match so far."""
+
+from solrace import protocol as p
+from solrace.scoring import COMPLETE, Standing
+from solrace_client.tui.lines import BAD, BOLD, DIM, GOOD, KEY, TITLE, Line, grid, hue, indent, wrap
+from solrace_client.tui.lobby import PAGE_WIDTH, Gathering
+from solrace_client.tui.race import Running
+from solrace_client.tui.replay import ReplayScreen
+from solrace_client.tui.review import Review
+from solrace_client.tui.room import Room, RoomScreen
+from solrace_client.tui.standings import Entrant, chart, entrants
+from solrace_client.tui.words import clock, counted, ordinal
+
+PLAY_BACK = "play-back"
+"""A key that the screen presses itself."""
+
+
+class ResultsScreen(Gathering, Running):
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        opened = self.race.results and self.race.results.opened
+        if opened and not self.race.boards and not self.session.hand and room.lobby.watch != "off":
+            self.app.terminal.events.append(PLAY_BACK)
+
+    def changes_in(self) -> float | None:
+        return RoomScreen.changes_in(self)
+
+    def body(self, width: int, height: int) -> list[Line]:
+        wide, results = min(width - 2, PAGE_WIDTH), self.race.results
+        if not results:
+            return []
+        lines: list[Line] = [[], *indent(wrap(self._verdict(), wide - 2, KEY), 1), []]
+        if self.race.warning:
+            lines += [*indent(wrap(self.race.warning, wide - 2, BAD), 1), []]
+        lines += [*self._places(results), *self._match(), [], *self._notes(results, wide)]
+        spare = min(16, height - len(lines) - 2 - min(3, len(self.session.chat)))
+        if spare >= 7:
+            hand = self.session.hand
+            lines += [[], *chart(self.race, hand.board if hand else None, wide, spare)]
+        return self.page(lines, width, height)
+
+    def _verdict(self) -> str:
+        lobby, hand, race = self.room.lobby, self.session.hand, self.race
+        if lobby.champions and lobby.settings.is_match:
+            labels = {tally.player.name: tally.player.label for tally in lobby.table}
+            champions = " and ".join(labels.get(name, name) for name in lobby.champions)
+            return f"★ Champion{'s' * (len(lobby.champions) > 1)}: {champions}"
+        if race.info.ghosts and hand:
+            place = 1 + [each.board for each in entrants(race)].index(hand.board)
+            return f"You are {ordinal(place)} among today's racers so far"
+        own = race.standings[hand.board] if hand else None
+        firsts = [each for each in race.standings if each.place == 1]
+        if own and len(race.standings) == 1:
+            return "★ You won!" if own.outcome == "won" else f"Game over: {own.outcome}"
+        if len(firsts) > 1:
+            verdict = f"A tie for first: {', '.join(each.label for each in firsts)}"
+        elif own is firsts[0]:
+            return "★ You win!"
+        else:
+            verdict = f"{firsts[0].label} wins"
+        return verdict + (f"; you are {ordinal(own.place)}" if own and own.place > 1 else "")
+
+    def _places(self, results: p.Results) -> list[Line]:
+        race, hand = self.race, self.session.hand
+        ratings = {rating.name: rating for rating in results.ratings}
+        ready = {racer.name for racer in self.room.lobby.racers if racer.ready and not racer.bot}
+
+        def row(place: int, entrant: Entrant) -> list[str | Line]:
+            each, own = entrant.standing, bool(hand and entrant.board == hand.board)
+            names = set() if entrant.ghost else {player.name for player in each.players}
+            return [
+                [(hue(entrant.board), str(place if race.info.ghosts else each.place))],
+                [(style or BOLD * own, text) for style, text in entrant.name(22)],
+                f"T{each.team}" * bool(each.team),
+                [(GOOD if each.outcome in COMPLETE else DIM, each.outcome)],
+                clock(each.ms, tenths=True),
+                str(each.moves),
+                self._achieved(each),
+                _rating(next((ratings[name] for name in names if name in ratings), None)),
+                [(GOOD, "ready" * bool(names and names <= ready))],
+            ]
+
+        figure = ">points" if "points" in race.rules.scores else ">cards"
+        heads = [">", "racer", "team", "", ">time", ">moves", figure, "rating", ""]
+        return grid(heads, (row(*each) for each in enumerate(entrants(race), 1)))
+
+    def _achieved(self, standing: Standing) -> str:
+        if "points" in self.race.rules.scores:
+            return str(standing.points)
+        return f"{standing.progress}/{self.race.info.goal}"
+
+    def _match(self) -> list[Line]:
+        lobby = self.room.lobby
+        lines: list[Line] = []
+        if len(lobby.teams) > 1:
+            teams = sorted(lobby.teams, key=lambda team: -team.points)
+            scores = [(hue(t.team), f"   team {t.team}: {round(t.points, 2):g}") for t in teams]
+            lines += [[], [(TITLE, " Teams"), (DIM, ", by mean points"), *scores]]
+        if lobby.settings.is_match:
+            rows = (
+                [
+                    tally.player.label,
+                    f"T{tally.team}" * bool(tally.team),
+                    f"{tally.points:g}",
+                    f"out in round {tally.out}" * bool(tally.out),
+                ]
+                for tally in lobby.table
+            )
+            lines += [[], *grid(["the match", "team", ">points", ""], rows)]
+        return lines
+
+    def _notes(self, results: p.Results, width: int) -> list[Line]:
+        notes = ["The deal, its solution and the replay stay closed until the day is over"]
+        if opened := results.opened:
+            notes = [f"Par {counted(len(opened.solution), 'move')}"] * bool(opened.solution)
+            notes += [f"Record {results.id}", f"Seed {opened.seed}"]
+        lines = wrap(" · ".join(notes), width - 2, DIM)
+        if self.room.due is not None:
+            lines.append([(KEY, f"The next round starts in {int(self.room.due) + 1}")])
+        elif self.room.lobby.starting:
+            lines.append([(KEY, "Starting when the deal is ready…")])
+        return indent(lines, 1)
+
+    @property
+    def _opened(self) -> p.Opened | None:
+        return self.race.results.opened if self.race.results else None
+
+    def keys(self) -> list[tuple[str, str]]:
+        keys = self.racer_keys("rematch" if self.room.lobby.due is None else "next round")
+        if opened := self._opened:
+            keys += [("r", "replay")] + [("v", "review")] * bool(
+                opened.solution or self.session.hand
+            )
+        return [*keys, ("/", "chat"), ("q", "leave")]
+
+    async def key(self, key: str) -> None:
+        opened, hand = self._opened, self.session.hand
+        if key in ("r", PLAY_BACK) and opened:
+            replay = await self.session.ask(p.GetReplay(self.race.info.id), p.Replay)
+            await self.app.show(ReplayScreen(self.app, replay, 4 if key == PLAY_BACK else 1))
+        elif key == "v" and opened and (opened.solution or hand):
+            line = hand.confirmed.line if hand else []
+            await self.app.show(Review(self.app, opened, [str(move) for move in line]))
+        else:
+            await super().key(key)
+
+
+def _rating(rating: p.Rating | None) -> Line:
+    if not rating:
+        return []
+    change = rating.after - rating.before
+    return [("", f"{rating.after} "), (GOOD if change >= 0 else BAD, f"{change:+}")]

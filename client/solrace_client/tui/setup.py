@@ -1,0 +1,213 @@
+"""The form on which a host chooses the games and every setting of a race."""
+
+import dataclasses
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple, get_args
+
+from msgspec.structs import replace
+
+from solrace.errors import BadInput
+from solrace.games import FAMILIES, rules_for
+from solrace.settings import MAX_ROUNDS, MAX_TEAMS, WatchMode
+from solrace.text import clean_text
+from solrace_client.target import Target
+from solrace_client.tui.app import App, Screen
+from solrace_client.tui.dialogs import ask, choices, is_click, moved
+from solrace_client.tui.games import pick_game
+from solrace_client.tui.lines import BAD, BOLD, DIM, KEY, Line, block, centre, indent
+from solrace_client.tui.surroundings import LEVELS, MAX_BOTS, Plan
+from solrace_client.tui.words import AIMS, duration
+
+_WIDTH, _LABEL = 76, 44
+_YES_NO = {False: "no", True: "yes"}
+_LIMITS = {60 * m: duration(60 * m) for m in (1, 2, 3, 5, 10, 15, 20, 30, 45, 60)}
+_GRACES = {seconds: duration(seconds) for seconds in (0, 15, 30, 60, 120, 300, 600)}
+
+
+class _Field(NamedTuple):
+    label: str
+    value: str = ""
+    about: str = ""
+    turn: Callable[[int], None] | None = None
+    """What the left and right arrows do."""
+    open: Callable[[], Awaitable[None]] | None = None
+    """What Enter does, if not to send the form."""
+    remove: Callable[[], None] | None = None
+
+
+def _dial(
+    label: str, value: Any, names: Mapping[Any, str], store: Callable[[Any], None], about: str = ""
+) -> _Field:
+    values = [*names] if value in names else [*names, value]
+
+    def turn(step: int) -> None:
+        store(values[(values.index(value) + step) % len(values)])
+
+    return _Field(label, names.get(value, str(value)), about, turn)
+
+
+class _Setup(Screen):
+    def __init__(self, app: App, plan: Plan, verb: str, opened: bool) -> None:
+        self._app, self._verb, self._opened = app, verb, opened
+        self.plan, self.sent, self._at = plan, False, 0
+
+    # The fields.
+
+    def _fields(self) -> list[_Field]:
+        fields = [_Field(self._verb, about="Or change anything below first")]
+        for n in range(len(self.plan.settings.games)):
+            fields += self._game(n)
+        if len(self.plan.settings.games) < MAX_ROUNDS:
+            fields.append(
+                _Field("Add a game", about="A playlist: one game a round", open=self._add)
+            )
+        return [*fields, *self._company(), *self._settings()]
+
+    def _game(self, n: int) -> Iterator[_Field]:
+        games = self.plan.settings.games
+        rules, store = rules_for(games[n]), partial(self._set_game, n)
+        titles = {family.name: family.title for family in FAMILIES}
+        dial = _dial(
+            f"Game {n + 1}" if games[1:] else "Game", rules.name, titles, store, rules.summary
+        )
+        remove = partial(self._set, "games", games[:n] + games[n + 1 :]) if games[1:] else None
+        yield dial._replace(open=partial(self._pick, n), remove=remove)
+        for key, option in rules.options.items():
+            specs = {f"{rules.spec} {key}={value}": value for value in option.values}
+            yield _dial(
+                f"  {option.about}", f"{rules.spec} {key}={rules.chosen[key]}", specs, store
+            )
+
+    def _company(self) -> Iterator[_Field]:
+        if self._opened:
+            return
+        app, plan = self._app, self.plan
+        if plan.kind == "host" and app.surroundings.home and app.server:
+            places = {"": "this computer", app.server: str(Target(app.server))}
+            about = "A race on this computer is open to your local network"
+            yield _dial("Server", plan.server, places, partial(self._plan, "server"), about)
+        counts = {n: str(n or "none") for n in range(MAX_BOTS + 1)}
+        yield _dial("Bots", plan.bots, counts, partial(self._plan, "bots"))
+        if plan.bots:
+            levels = {"": "a mix", **{level: level for level in LEVELS}}
+            yield _dial("  Their level", plan.level, levels, partial(self._plan, "level"))
+
+    def _settings(self) -> Iterator[_Field]:
+        settings = self.plan.settings
+
+        def dial(label: str, key: str, names: Mapping[Any, str], about: str) -> _Field:
+            return _dial(label, getattr(settings, key), names, partial(self._set, key), about)
+
+        usual: dict[Any, str] = {None: "the game's own"}
+        scores = {s: AIMS[s] for game in settings.games for s in rules_for(game).scores}
+        limits = {**usual, **_LIMITS, 0: "none"}
+        if settings.limit:
+            limits[settings.limit] = duration(settings.limit)
+        rounds = {0: "one a game", **{n: str(n) for n in range(1, MAX_ROUNDS + 1)}}
+        teams = {0: "none", **{n: str(n) for n in range(2, MAX_TEAMS + 1)}}
+        yield dial("Scoring", "score", usual | scores, "What decides among those who finish")
+        yield dial("Time limit", "limit", limits, "Then the others are ranked by their progress")
+        yield dial("Undo", "undo", _YES_NO, "An undo counts as a move")
+        yield dial("Rounds", "rounds", rounds, "A point for each racer you beat, each round")
+        yield dial("Knockout", "knockout", _YES_NO, "The last racer drops out each round")
+        yield dial("Teams", "teams", teams, "Ranked by their members' mean points")
+        yield dial("Co-op", "coop", _YES_NO, "A team shares one board, and any member moves")
+        deals = {False: "proven winnable", True: "any"}
+        yield dial("Deal", "any_deal", deals, "An unproven deal may be impossible")
+        about = "The same seed gives the same deal; such a race sets no records"
+        yield _Field("Seed", settings.seed or "fresh and secret", about, open=self._ask_seed)
+        if self.plan.kind == "host":
+            graces = _GRACES | {settings.grace: duration(settings.grace)}
+            modes = {None: f"as usual ({replace(settings, watch=None).watch_mode})"}
+            modes |= {mode: mode for mode in get_args(WatchMode)}
+            yield dial("Grace", "grace", graces, "How long the others have after the first win")
+            yield dial("Public", "public", _YES_NO, "Listed on the server for anyone to join")
+            about = "Live shows the boards; sealed, only the standings until the end"
+            yield dial("Watching", "watch", modes, about)
+            yield dial("Rated", "rated", _YES_NO, "Needs two people, no bots and a secret deal")
+
+    def _plan(self, key: str, value: Any) -> None:
+        self.plan = dataclasses.replace(self.plan, **{key: value})
+
+    def _set(self, key: str, value: Any) -> None:
+        self._plan("settings", replace(self.plan.settings, **{key: value}))
+
+    def _set_game(self, n: int, spec: str) -> None:
+        games = self.plan.settings.games
+        try:
+            self._set("games", (*games[:n], rules_for(spec).spec, *games[n + 1 :]))
+        except BadInput as error:
+            self._app.tell(str(error))
+
+    async def _pick(self, n: int) -> None:
+        if spec := await pick_game(self._app, self.plan.settings.games[n]):
+            self._set_game(n, spec)
+
+    async def _add(self) -> None:
+        games = self.plan.settings.games
+        if spec := await pick_game(self._app, games[-1]):
+            self._set("games", (*games, spec))
+
+    async def _ask_seed(self) -> None:
+        about = "Any words, or ms-1, ms-2… for FreeCell's classics. Empty for a fresh deal."
+        read = partial(clean_text, what="A seed", most=100)
+        if (seed := await ask(self._app, "Seed", about, read, self.plan.settings.seed)) is not None:
+            self._set("seed", seed)
+
+    # The screen.
+
+    @property
+    def _fault(self) -> str:
+        try:
+            self.plan.checked()
+        except BadInput as error:
+            return str(error)
+        return ""
+
+    def heading(self) -> tuple[str, Line]:
+        return "Race options", []
+
+    def body(self, width: int, height: int) -> list[Line]:
+        fields = self._fields()
+        rows: list[Line] = [[(KEY, f" ▶ {self._verb}")]]
+        for n, field in enumerate(fields[1:], 1):
+            arrows = ("‹ ", " ›") if n == self._at and field.turn else ("  ", "")
+            rows.append([("", f"   {field.label:{_LABEL}}"), (BOLD, field.value.join(arrows))])
+        shown = block(choices(rows, self._at, _WIDTH, height - 3), _WIDTH, height - 2)
+        note = (BAD, self._fault) if self._fault else (DIM, fields[self._at].about)
+        return [[], *indent(shown, (width - _WIDTH) // 2), centre([note], width)]
+
+    def keys(self) -> list[tuple[str, str]]:
+        field = self._fields()[self._at]
+        keys = [("↑↓", "choose")] + [("←→", "change")] * bool(field.turn)
+        keys += [("enter", "choose…" if field.open else self._verb.lower())]
+        return keys + [("x", "remove")] * bool(field.remove) + super().keys()
+
+    async def key(self, key: str) -> None:
+        fields = self._fields()
+        self._at = moved(self._at, {"tab": "down", "s-tab": "up"}.get(key, key), len(fields))
+        field = fields[self._at]
+        if is_click(key) or key == "space":
+            key = "right" if field.turn and not field.open else "enter"
+        if key in ("left", "right") and field.turn:
+            field.turn(1 if key == "right" else -1)
+        elif key in ("x", "backspace", "delete") and field.remove:
+            field.remove()
+        elif key == "enter" and field.open:
+            await field.open()
+        elif key == "enter":
+            self.done = self.sent = not self._fault
+        else:
+            await super().key(key)
+        self._at = min(self._at, len(self._fields()) - 1)
+
+
+async def edit_plan(app: App, plan: Plan, verb: str, opened: bool = False) -> Plan | None:
+    """The plan as the player changed it, or None if they go back.
+
+    Where a race is held, and with how many bots, is settled once it is `opened`.
+    """
+    setup = _Setup(app, plan, verb, opened)
+    await app.show(setup)
+    return setup.plan.checked() if setup.sent else None

@@ -1,0 +1,82 @@
+"""Everything that the client is told about where it runs, and what it is to do first."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol
+
+from solrace.errors import BadInput
+from solrace.protocol import Replay
+from solrace.settings import Settings
+from solrace_client.bots.crew import Crew
+from solrace_client.target import Target
+from solrace_client.tui.looks import Looks
+
+LEVELS = ("rookie", "regular", "expert")
+MAX_BOTS = 15
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Something to do: what a command line or a choice in the menu asks for."""
+
+    kind: Literal["play", "host", "join", "watch", "quick", "daily", "replay"]
+    server: str = ""
+    """Its URL; empty for one that runs on this computer."""
+    code: str = ""
+    settings: Settings = field(default_factory=Settings)
+    """A quick race or a daily deal takes only the game from these."""
+    bots: int = 0
+    level: str = ""
+    """Empty for a mix."""
+    replay: Replay | None = None
+    """A race that has been read from a file."""
+
+    def checked(self) -> "Plan":
+        """This plan in its standard spelling, or BadInput if it does not make sense."""
+        if not 0 <= self.bots <= MAX_BOTS:
+            raise BadInput(f"A race can have from 0 to {MAX_BOTS} bots")
+        if self.bots and self.settings.rated:
+            raise BadInput("A rated race cannot have bots")
+        return replace(self, settings=self.settings.checked())
+
+    @property
+    def levels(self) -> list[str]:
+        return [self.level or LEVELS[(n + 1) % len(LEVELS)] for n in range(self.bots)]
+
+
+class Home(Protocol):
+    """The player's own computer."""
+
+    def server(self, name: str, shared: bool) -> AbstractAsyncContextManager[tuple[Target, str]]:
+        """Run a server, for the local network if `shared`. Gives it and `name`'s secret there."""
+
+    def public_url(self, server: Target) -> str:
+        """Where others find a shared server."""
+
+    def remember(self, name: str, server: str) -> None:
+        """Keep these for the next run."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    name: str
+    secret: Callable[[str, str], str]
+    """From a server's URL and a name to the secret that owns the name there."""
+    server: str = ""
+    """The URL of the menu's server, if one is known."""
+    home: Home | None = None
+    """Without one, as under a gateway, the name and the server are fixed and nothing is kept."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Sent with every connection, the bots' too."""
+    public_url: str = ""
+    """The server as invitations should name it, if not by the URL that we reach it on."""
+    ssh_command: str = ""
+    """Such as `ssh -t -p 2222 host`, for invitations to offer as well."""
+    looks: Looks = field(default_factory=Looks)
+    first: Plan | None = None
+    """Do this and end, in place of the menu."""
+    crew: Callable[[str, Mapping[str, str]], Crew] = Crew
+    executor: Executor | None = None
+    """Where a review's search runs; a process pool will do. By default, a thread."""

@@ -1,0 +1,158 @@
+"""A server's tables, a player's figures, and the races that have been run."""
+
+from solrace import protocol as p
+from solrace.games import rules_for
+from solrace.scoring import COMPLETE
+from solrace_client.session import Session
+from solrace_client.tui.app import App, Screen
+from solrace_client.tui.dialogs import Chooser, Scroll
+from solrace_client.tui.games import pick_game
+from solrace_client.tui.lines import (
+    CHOSEN,
+    DIM,
+    Line,
+    button,
+    centre,
+    clip,
+    grid,
+    indent,
+    measure,
+    middle,
+)
+from solrace_client.tui.outings import connected, show_replay
+from solrace_client.tui.words import clock, game_title
+
+_TABS = {
+    "rating": "Ratings",
+    "time": "Best times",
+    "moves": "Fewest moves",
+    "points": "Most points",
+    "daily": "Daily deal",
+    "own": "Your games",
+}
+
+
+class _Tables(Screen):
+    def __init__(self, app: App, session: Session, game: str) -> None:
+        self._app, self._session, self._game = app, session, game
+        self._tab, self._scroll = "rating", Scroll()
+        self._table: list[Line] = []
+
+    @property
+    def _tabs(self) -> list[str]:
+        return ["rating", *rules_for(self._game).scores, "daily", "own"]
+
+    async def load(self) -> None:
+        self._table, self._scroll = await self._app.wait("Fetching", self._fetch()), Scroll()
+
+    async def _fetch(self) -> list[Line]:
+        ask, tab = self._session.ask, self._tab
+        if tab == "daily":
+            return _daily(await ask(p.GetDaily(self._game), p.DailyTable))
+        if tab == "own":
+            forms = (await ask(p.GetStats(self._app.name), p.Forms)).forms
+            return _forms("game", [game_title(form.game) for form in forms], forms)
+        by = next((score for score in rules_for(self._game).scores if score == tab), None)
+        forms = (await ask(p.GetTop(self._game, by or "rating"), p.Forms)).forms
+        return _forms("player", [f"{n:>2} {form.name}" for n, form in enumerate(forms, 1)], forms)
+
+    def heading(self) -> tuple[str, Line]:
+        return f"Tables · {self._app.name if self._tab == 'own' else game_title(self._game)}", []
+
+    def body(self, width: int, height: int) -> list[Line]:
+        tabs = [
+            fragment
+            for tab in self._tabs
+            for fragment in button(tab, [(CHOSEN if tab == self._tab else DIM, f" {_TABS[tab]} ")])
+        ]
+        top: list[Line] = [[], centre(tabs, width), []]
+        if len(self._table) < 2:
+            return top + middle([[(DIM, "Nothing here yet.")]], width, height - 6)
+        margin = max(0, width - max(map(measure, self._table))) // 2
+        return top + indent(
+            [self._table[0], *self._scroll.view(self._table[1:], height - 4)], margin
+        )
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("←→", "table"), ("↑↓", "scroll"), ("g", "game"), *super().keys()]
+
+    async def key(self, key: str) -> None:
+        tabs = self._tabs
+        if step := {"left": -1, "s-tab": -1, "right": 1, "tab": 1}.get(key):
+            key = tabs[(tabs.index(self._tab) + step) % len(tabs)]
+        elif key == "g":
+            self._game = await pick_game(self._app, self._game) or self._game
+            key = self._tab if self._tab in self._tabs else "rating"
+        if key in _TABS:
+            self._tab, self._table = key, []
+            await self.load()
+        elif not self._scroll.key(key):
+            await super().key(key)
+
+
+def _forms(head: str, names: list[str], forms: list[p.Form]) -> list[Line]:
+    rows = (
+        [
+            clip(name, 24),
+            "" if form.rating is None else str(form.rating),
+            str(form.races),
+            f"{form.wins / max(1, form.races):.0%}",
+            "" if form.best_ms is None else clock(form.best_ms, tenths=True),
+            str(form.fewest_moves or ""),
+            str(form.best_points or ""),
+            form.recent,
+        ]
+        for name, form in zip(names, forms, strict=True)
+    )
+    return grid([head, ">rating", ">races", ">won", ">best", ">moves", ">points", "lately"], rows)
+
+
+def _daily(table: p.DailyTable) -> list[Line]:
+    rows = (
+        [
+            str(each.place),
+            each.label,
+            each.outcome,
+            clock(each.ms, tenths=True),
+            str(each.moves),
+            str(each.points or ""),
+            "" if each.outcome in COMPLETE else str(each.progress),
+        ]
+        for each in table.standings
+    )
+    return grid([">", table.day, "", ">time", ">moves", ">points", ">cards"], rows)
+
+
+async def show_tables(app: App, game: str) -> None:
+    async with connected(app, app.server, looking="") as visit:
+        tables = _Tables(app, visit.session, game)
+        await tables.load()
+        await app.show(tables)
+
+
+class _History(Chooser):
+    def __init__(self, app: App, session: Session, races: list[p.Past]) -> None:
+        rows = (
+            [
+                race.started[:16].replace("T", " "),
+                clip(game_title(race.game), 24),
+                str(race.racers),
+                clip(", ".join(race.winners), 22),
+            ]
+            for race in races
+        )
+        table = grid(["started (UTC)", "game", ">racers", "first"], rows)
+        super().__init__("History", table, "replay", "You have finished no race here yet.")
+        self._app, self._session, self._races = app, session, races
+
+    async def key(self, key: str) -> None:
+        await super().key(key)
+        if (n := self.chosen) is not None:
+            self.chosen, self.done = None, False
+            await show_replay(self._app, self._session, self._races[n].id)
+
+
+async def show_history(app: App, server: str) -> None:
+    async with connected(app, server, looking="") as (session, *_):
+        history = await app.wait("Fetching", session.ask(p.GetHistory(100), p.History))
+        await app.show(_History(app, session, history.races))

@@ -1,0 +1,53 @@
+"""How times, games and results are put into words."""
+
+from solrace.games import rules_for
+from solrace.rules import Rules, Score
+from solrace.scoring import Standing
+
+AIMS: dict[Score, str] = {
+    "time": "fastest wins",
+    "moves": "fewest moves wins",
+    "points": "most points wins",
+}
+
+
+def clock(ms: int, tenths: bool = False) -> str:
+    minutes, seconds = divmod(ms // 1000, 60)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{hours}:{seconds:02}" + f".{ms % 1000 // 100}" * tenths
+
+
+def duration(seconds: int) -> str:
+    for size, unit in (3600, "hour"), (60, "minute"):
+        if seconds and not seconds % size:
+            return counted(seconds // size, unit)
+    return counted(seconds, "second")
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:g} {noun}{'s' * (count != 1)}"
+
+
+def ordinal(place: int) -> str:
+    endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"
+
+
+def game_title(game: Rules | str) -> str:
+    """`Klondike`, or `Klondike (draw 3)`."""
+    rules = rules_for(game) if isinstance(game, str) else game
+    changed = [
+        f"{key} {value}"
+        for key, value in rules.chosen.items()
+        if value != rules.options[key].values[0]
+    ]
+    return rules.title + f" ({', '.join(changed)})" * bool(changed)
+
+
+def result(standing: Standing, score: Score) -> str:
+    """How a game ended, with the figure that counts, in a few cells."""
+    if standing.outcome == "finished" or (standing.outcome == "won" and score == "points"):
+        return counted(standing.points, "point")
+    if standing.outcome == "won":
+        return counted(standing.moves, "move") if score == "moves" else f"won {clock(standing.ms)}"
+    return standing.outcome
