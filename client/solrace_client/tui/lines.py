@@ -139,7 +139,9 @@ def hints(keys: Iterable[tuple[str, str]], width: int) -> list[Line]:
     """Keys and what they do, on as many rows as they need."""
     rows: list[Line] = [[]]
     for key, meaning in keys:
-        hint = button(key, [(KEY, f" {_KEY_LABELS.get(key, key)}"), (DIM, f" {meaning} ")])
+        hint = [(KEY, f" {_KEY_LABELS.get(key, key)}"), (DIM, f" {meaning} ")]
+        if len(key) == 1 or key in _KEY_LABELS:  # The others name several keys.
+            hint = button(key, hint)
         if rows[-1] and measure(rows[-1] + hint) > width:
             rows.append([])
         rows[-1] += hint

@@ -131,7 +131,7 @@ class ResultsScreen(Gathering, Running):
             keys += [("r", "replay")] + [("v", "review")] * bool(
                 opened.solution or self.session.hand
             )
-        return [*keys, ("/", "chat"), ("q", "leave")]
+        return keys + [("/", "chat")] * bool(self.room.public_url) + [("q", "leave")]
 
     async def key(self, key: str) -> None:
         opened, hand = self._opened, self.session.hand

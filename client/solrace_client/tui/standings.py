@@ -160,12 +160,15 @@ def chat_lines(chat: Sequence[Chat], width: int, height: int) -> list[Line]:
 
 def chart(race: RaceView, marked: int | None, width: int, height: int) -> list[Line]:
     """Each racer's best progress against time, in the colours of the strip."""
-    ranked, goal = entrants(race), race.info.goal
+    ranked = entrants(race)
+    furthest = max(progress for each in ranked for _, progress in [(0, 0), *each.standing.curve])
+    goal = min(race.info.goal, furthest // 10 * 10 + 10)
     span = max(1000, race.ms, *(each.standing.ms for each in ranked))
     across, rows = width - 6, height - 2
     plot = [[("", " ")] * across for _ in range(rows)]
     drawn = ranked[:_MOST_CURVES] + [e for e in ranked[_MOST_CURVES:] if e.board == marked]
-    for entrant in sorted(drawn[::-1], key=lambda each: each.board == marked):
+    drawn.sort(key=lambda each: each.board != marked)
+    for entrant in reversed(drawn):
         standing, colour = entrant.standing, hue(entrant.board)
         end = race.ms if standing.outcome == "playing" else standing.ms
         last, level, curve = min(across - 1, end * across // span), 0, standing.curve or [(0, 0)]
