@@ -62,8 +62,10 @@ class Visitor(Link):
             return _refusal(refusal)
         if hub.courier.failed:
             return response(503, CANNOT_WRITE)
+        if request.path == "/healthz":
+            return response(200, "ok", headers={"X-Client-Address": self.address})
         if "Upgrade" not in headers:
-            return response(200, "ok") if request.path == "/healthz" else web.page(request)
+            return web.page(request)
         for origin in headers.get_all("Origin"):
             own = [origin.partition("://")[2]] == headers.get_all("Host")
             if not (own or origin in hub.config.origins):
