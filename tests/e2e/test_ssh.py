@@ -1,0 +1,393 @@
+"""The SSH gateway, with OpenSSH's client on a pty, and asyncssh's where a client must misbehave."""
+
+import asyncio
+import re
+import signal
+import subprocess
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from unittest.mock import patch
+
+import asyncssh
+import pytest
+
+from solrace_client.cli import main
+from solrace_client.ssh import visit
+from solrace_client.ssh.gateway import Gateway
+from solrace_client.ssh.identity import Keyring
+from solrace_client.ssh.options import Options
+from solrace_client.ssh.workshop import Workshop
+from solrace_server import admin
+from solrace_server.gateway.doorman import household
+from tests.e2e.outside import elsewhere, program
+from tests.lines import winning_line
+from tests.serving import SOLRACE, serving
+from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, ENTER, Terminal, Terminals, keys_for
+
+MS_1 = "freecell --seed ms-1 --any-deal"
+
+
+def new_key():
+    return asyncssh.generate_private_key("ssh-ed25519")
+
+
+async def soon(condition):
+    """For the gateway's own books, of which nobody is told."""
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+class Window(Terminal, asyncssh.SSHClientSession):
+    """A terminal on asyncssh's client."""
+
+    def __init__(self):
+        super().__init__((80, 24))
+
+    def connection_made(self, channel):
+        self.channel = channel
+
+    def data_received(self, data, datatype):
+        self.receive(data)
+
+    def press(self, *keys):
+        self.channel.write("".join(keys).encode())
+
+    async def parting(self):
+        """The exit status, and all that was ever sent."""
+        await self.channel.wait_closed()
+        return self.channel.get_exit_status(), self.output.decode()
+
+
+class Door(Terminals):
+    """Ways to reach a gateway. Neither client reads anything of the real user's."""
+
+    def __init__(self, port, folder, gateway=None):
+        super().__init__()
+        self.port, self.folder, self.gateway = port, folder, gateway
+
+    async def openssh(self, name, *words, key=None, source="127.0.0.1"):
+        options = {
+            "UserKnownHostsFile": self.folder / "known_hosts",
+            "GlobalKnownHostsFile": "none",
+            "StrictHostKeyChecking": "accept-new",
+            "IdentityAgent": "none",
+            "IdentityFile": self.folder / f"{name}.key" if key else "none",
+            "LogLevel": "error",
+        }
+        if key:
+            options["IdentityFile"].touch(0o600)
+            key.write_private_key(options["IdentityFile"])
+        flags = ["-F", "none", "-t", "-p", self.port, "-b", source]
+        flags += [f"-o{option}={value}" for option, value in options.items()]
+        with patch("tests.terminal.SOLRACE", [program("ssh")]):
+            return await self.process(*flags, f"{name}@127.0.0.1", *words)
+
+    async def connect(self, name="ann", key=None, source="127.0.0.1"):
+        connecting = asyncssh.connect(
+            *("127.0.0.1", self.port),
+            username=name,
+            client_keys=[key] if key else None,
+            client_factory=asyncssh.SSHClient,
+            password="",  # Without one, it does not try the guests' way in.
+            local_addr=(source, 0),
+            config=None,
+            known_hosts=None,
+            agent_path=None,
+            x509_trusted_certs=None,
+            gss_host=None,
+        )
+        return await self.enter_async_context(connecting)
+
+    async def window(self, command=(), name="ann", key=None, source="127.0.0.1", **options):
+        connection = await self.connect(name, key, source)
+        options = {"term_type": "xterm", "term_size": (80, 24), "encoding": None} | options
+        _, window = await connection.create_session(Window, command, **options)
+        window.connection = connection
+        return window
+
+
+@pytest.fixture
+async def venue(tmp_path):
+    async with serving(tmp_path / "server", trusted_proxies=("127.0.0.1",)) as running:
+        yield running
+
+
+@pytest.fixture
+async def door(venue, tmp_path):
+    options = Options(venue.url, tmp_path / "ssh", port=0)
+    async with Gateway(options, household) as gateway, Door(gateway.port, tmp_path, gateway) as it:
+        yield it
+
+
+def limit(door, **options):
+    door.gateway.options = replace(door.gateway.options, **options)
+    door.gateway.workshop = Workshop(door.gateway.options.bot_races)
+
+
+@asynccontextmanager
+async def gateway_process(url, folder, port=0):
+    """`solrace ssh`, with its log as far as the verdict on the server's trust."""
+    flags = "--server", url, "--data", folder / "ssh", "--port", port
+    flags += "--public-url", "https://race.example.com"
+    process = await asyncio.create_subprocess_exec(
+        *SOLRACE, "ssh", *map(str, flags), stderr=subprocess.PIPE
+    )
+    try:
+        log = await process.stderr.readuntil(b"the server at") + await process.stderr.readline()
+        port = int(re.search(rb"listening on \S+:(\d+)", log)[1])
+        async with Door(port, folder) as door:
+            yield process, door, log.decode()
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.communicate()
+
+
+async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(venue, tmp_path):
+    keys, game = keys_for("freecell", "ms-1", winning_line())
+    key = new_key()
+    async with AsyncExitStack() as stack:
+        process, door, log = await stack.enter_async_context(gateway_process(venue.url, tmp_path))
+        assert "trusts this gateway" in log
+        ann = await door.openssh("ann", "host", MS_1, key=key)
+        code = (await ann.finds(r"solrace join https://race.example.com/(\w{8})"))[1]
+        await ann.sees(f"ssh -t -p {door.port} race.example.com join {code}")
+        bob = await door.process("join", f"{venue.url}/{code}", "--name", "bob")
+        for each in ann, bob:
+            await each.sees("2 racers")
+            each.press(ENTER)
+        for each in ann, bob:
+            await each.sees("0/52 · 0 moves")
+
+        process.terminate()
+        assert (await ann.status(), ann.restored, await process.wait()) == (1, True, 0)
+        assert "The gateway is stopping" in ann.last_words
+        assert code not in (await process.stderr.read()).decode()
+        # On the same port, where `ssh` would refuse a host key that had changed.
+        _, again, _ = await stack.enter_async_context(
+            gateway_process(venue.url, tmp_path, door.port)
+        )
+        ann = await again.openssh("ann", "join", code, key=key)
+        await ann.sees("0/52 · 0 moves")
+        ann.press(keys)
+        await ann.sees("● bob")
+        bob.press(keys)
+        for each in ann, bob:
+            await each.finds(rf"1 +ann +won +\S+ +{game.moves} +52/52")
+            await each.finds(r"2 +bob +won")
+        ann.press(CTRL_C, "y")
+        assert (await ann.status(), ann.last_words, ann.restored) == (0, "", True)
+    assert {path.stat().st_mode & 0o777 for path in (tmp_path / "ssh").iterdir()} == {0o600}
+
+
+@pytest.mark.parametrize("key", [new_key(), None], ids=["key", "guest"])
+async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, door, key):
+    gateway, hub = door.gateway, venue.server.hub
+    ann = await door.openssh("ann", "play", MS_1, "--bots", 1, key=key)
+    await ann.sees("0 moves", "(bot)")
+    [channel] = hub.channels.values()
+    ann.press("1a2s")
+    await soon(lambda: channel.room.race.runs[0].moves == 2)
+    await ann.sees("2 moves")
+    table = [line[:62] for line in ann.lines[1:-1]]
+    assert gateway.workshop.crews.total() == gateway.inside.total() == 1
+
+    ann.process.kill()
+    await soon(lambda: not (gateway.callers or gateway.tasks or hub.links))
+    assert not (gateway.workshop.crews or gateway.inside)
+    running = [task.get_coro().cr_code.co_filename for task in asyncio.all_tasks()]
+    assert not [path for path in running if "solrace_client" in path or "asyncssh" in path]
+
+    ann = await door.openssh("ann", key=key)
+    await ann.sees("Resume")
+    ann.press("r")
+    await ann.sees("2 moves")
+    ann.press(BACKSPACE)
+    await soon(lambda: channel.room.race.runs[0].moves == 3)
+    ann.press("2s")
+    await ann.until(lambda: [line[:62] for line in ann.lines[1:-1]] == table)
+
+
+async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, door):
+    guest = await door.window(f"host {MS_1}")
+    name = (await guest.finds(r"(ann guest-\w{4}) +host"))[1]
+    assert not venue.server.hub.journal.owner("ann")
+
+    owner = await door.window(f"join {await guest.code()}", key=new_key())
+    await owner.sees("2 racers", name)
+    status, said = await (await door.window(name="ANN", key=new_key())).parting()
+    assert status == 1
+    assert f"is taken on this server; pick another with ssh -t -p {door.port} NAME@" in said
+    namesake = await door.window(f"join {await guest.code()}", source=elsewhere())
+    await namesake.sees("3 racers")
+
+
+async def test_showing_somebodys_public_key_does_not_make_you_them(door):
+    key = new_key()
+    await (await door.window(key=key)).sees("Race bots now")
+    [borrowed] = asyncssh.load_keypairs([new_key()])
+    borrowed.public_data = key.public_data
+    eve = await door.window(key=borrowed)
+    await eve.sees("ann guest-")
+
+
+def test_a_secret_needs_the_gateways_own_key_and_outlives_its_host_key(tmp_path):
+    key, ring = new_key(), Keyring(tmp_path / "one")
+    (tmp_path / "one/host.key").unlink()
+    assert Keyring(tmp_path / "one").holder("ann", key) == ring.holder("ann", key)
+    assert Keyring(tmp_path / "two").holder("ann", key) != ring.holder("ann", key)
+
+
+async def test_bans_and_limits_fall_on_the_visitors_own_address(venue, door, tmp_path):
+    here, there = elsewhere(2), elsewhere(3)
+    limit(door, connections=2, connections_per_address=1)
+    ann = await door.window(f"host {MS_1} --bots 1", source=here)
+    await ann.sees("2 racers")
+    assert {link.address for link in venue.server.hub.links if link.key} == {here}
+    second = await door.openssh("bob", source=here)
+    assert await second.status() == 255
+    assert "Your address has 1 connections (--connections-per-address)" in second.last_words
+    bob = await door.window(name="bob", source=there)
+    await bob.sees("Race bots now")
+    third = await door.openssh("cat")
+    await third.sees("The gateway is full at 2")
+
+    await asyncio.to_thread(admin.request, tmp_path / "server", "ban", here)
+    assert "You are banned" in (await ann.parting())[1]
+    ann.connection.close()
+    await soon(lambda: door.gateway.inside.total() == 1)
+    refused = await door.window(source=here)
+    assert await refused.parting() == (1, "Your address is banned from this server.\r\n")
+    bob.press("y")
+    await bob.loses("Race bots now")
+    await bob.sees("History")
+
+
+async def test_there_is_no_shell_file_transfer_or_forwarding(venue, door, tmp_path):
+    (tmp_path / "notes").write_text("private")
+    for command, complaint in [
+        ("sh", "There is no command 'sh'"),
+        (f"scp -f {tmp_path}/notes", "There is no command 'scp'"),
+        (f"replay {tmp_path}/notes", "is not an address"),
+        ("serve", "There is no command 'serve'"),
+        (f"host --server {venue.url}", "unrecognized arguments: --server"),
+        ("join --name bob", "unrecognized arguments: --name"),
+        ("host --\x1b[2J", "unrecognized arguments: --\ufffd[2J"),
+        ("join 'open", "left open"),
+    ]:
+        status, said = await (await door.window(command)).parting()
+        assert (status, said.count("\n")) == (1, 1)
+        assert complaint in said
+    assert "needs a terminal" in (await (await door.window(term_type=None)).parting())[1]
+    assert "at most 20" in (await (await door.window(name="n" * 21)).parting())[1]
+
+    connection = await door.connect()
+    with pytest.raises(asyncssh.ChannelOpenError):
+        await connection.open_connection("127.0.0.1", venue.port)
+    with pytest.raises(asyncssh.ChannelListenError):
+        await connection.create_server(asyncssh.SSHTCPSession, "127.0.0.1", 0)
+    with pytest.raises(asyncssh.ChannelListenError):
+        await connection.create_unix_server(asyncssh.SSHUNIXSession, str(tmp_path / "socket"))
+    with pytest.raises(asyncssh.ChannelOpenError):
+        await connection.start_sftp_client()
+    with pytest.raises(asyncssh.ChannelOpenError, match="Session refused"):
+        await connection.create_session(Window)
+
+
+async def test_a_link_to_another_server_is_looked_up_on_this_one(venue, door, tmp_path):
+    async with serving(tmp_path / "other") as other:
+        [bob] = await other.lobby("bob")
+        ann = await door.window(f"solrace join {other.url}/{bob.lobby.code}")
+        assert "No race has that code" in (await ann.parting())[1]
+        assert len(other.server.hub.links) == 1
+
+
+async def test_the_window_follows_a_resize_as_far_as_its_bound(door):
+    ann = await door.openssh("ann")
+    await ann.sees("Race bots now")
+    ann.resize((1000, 120))
+    ann.process.send_signal(signal.SIGWINCH)
+    await ann.until(lambda: "quit" in ann.lines[99])
+    assert ann.lines[0][:300].rstrip()[-10:-4] == "guest-"
+    assert not "".join(ann.lines[100:]).strip()
+
+
+@pytest.mark.parametrize(
+    "endless", ["\x1b[200~" + "x" * 9000, "\x1b[" + "1" * 900], ids=["paste", "key"]
+)
+async def test_endless_input_ends_that_visit_alone(door, endless):
+    ann, bob = await door.window(), await door.window(name="bob")
+    await ann.sees("Race bots now")
+    ann.press(endless)
+    assert "too long a paste or key" in (await ann.parting())[1]
+    assert ann.restored
+    bob.press("j", "\x1b[200~pasted\x1b[201~")
+    await bob.sees("Join a race", "pasted")
+
+
+async def test_an_idle_visitor_is_sent_away(door):
+    limit(door, idle=0.3)
+    ann = await door.window()
+    assert "idle too long" in (await ann.parting())[1]
+    assert ann.restored
+
+
+@pytest.mark.parametrize("stalled", ["channel", "line"])
+async def test_a_visitor_who_stops_reading_is_dropped(door, monkeypatch, stalled):
+    monkeypatch.setattr(visit, "QUEUED_BYTES", 50_000)
+    ann = await door.window(term_size=(300, 100), window=1 << (15 if stalled == "channel" else 30))
+    await ann.until(lambda: ann.output)
+    [caller] = door.gateway.callers
+    if stalled == "channel":
+        ann.channel.pause_reading()
+    else:
+        caller.connection.pause_writing()  # As its socket says once the kernel's buffer is full.
+    for _ in range(1000):
+        if door.gateway.inside and not ann.connection.is_closed():
+            ann.press("\x0c")  # Ctrl-L draws the whole screen again.
+            await asyncio.sleep(0.01)
+    assert not door.gateway.inside
+
+
+async def test_bots_are_bounded_and_their_place_is_given_back(door):
+    limit(door, bot_races=2)
+    ann = await door.window(f"host {MS_1} --bots 15")
+    await ann.sees("16 racers")
+    ann.press("b", ENTER)
+    await ann.sees("you can add 15 bots")
+    bob = await door.window(f"host {MS_1}", name="bob")
+    await bob.sees("1 racer")
+    bob.press("b", ENTER)
+    await bob.sees("bots are all busy")
+    ann.press(CTRL_C, "y")
+    await ann.parting()
+    bob.press("b", ENTER)
+    await bob.sees("2 racers")
+
+
+async def test_a_review_is_worked_out_in_another_process(venue, door):
+    ann = await door.window(f"play {MS_1} --bots 0")
+    await ann.sees("0 moves")
+    ann.press("1a", CTRL_G, "y")
+    await ann.sees("review")
+    ann.press("v")
+    await ann.sees("No move of yours is proven to have lost")
+
+
+async def test_the_operator_is_told_if_the_server_does_not_trust_the_gateway(tmp_path, caplog):
+    async with (
+        serving(tmp_path / "wary") as wary,
+        Gateway(Options(wary.url, tmp_path / "ssh", port=0), household),
+    ):
+        await soon(lambda: "takes every SSH player for 127.0.0.1" in caplog.text)
+    assert "trusted_proxies" in caplog.text
+
+
+def test_without_the_extra_it_says_how_to_get_it(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "asyncssh", None)
+    assert main(["ssh", "--server", "127.0.0.1"]) == 1
+    assert capsys.readouterr().err == (
+        "The gateway needs the ssh extra; in the clone, run: pip install '.[ssh]'.\n"
+    )
