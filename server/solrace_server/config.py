@@ -2,21 +2,24 @@
 
 import ipaddress
 import os
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
-from solrace.errors import BadInput
+from solrace.errors import BadInput, quoted
 from solrace.protocol import DEFAULT_PORT
 
 Count = Annotated[int, Meta(ge=1)]
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
+Text = Annotated[str, Meta(min_length=1)]  # An empty host would mean every address.
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,16 +46,20 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     chat_per_minute: Count = 30
 
 
+def _own_folder() -> str:
+    return str(platformdirs.user_data_path("solrace", appauthor=False) / "server")
+
+
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
-    host: str = "127.0.0.1"
+    host: Text = "127.0.0.1"
     port: Port = DEFAULT_PORT
-    data: str = str(platformdirs.user_data_path("solrace", appauthor=False) / "server")
+    data: Text = field(default_factory=_own_folder)
     tls_cert: str = ""
     tls_key: str = ""
     trusted_proxies: tuple[str, ...] = ()
     origins: tuple[str, ...] = ()
     casters: tuple[str, ...] = ()
-    metrics_host: str = "127.0.0.1"
+    metrics_host: Text = "127.0.0.1"
     metrics_port: Port | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     countdown: Seconds = 3
@@ -62,38 +69,95 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for network in self.trusted_proxies:
-            ipaddress.ip_network(network, strict=False)
-        if self.tls_key and not self.tls_cert:
-            raise ValueError("tls_key needs tls_cert")
+            try:
+                ipaddress.ip_network(network, strict=False)
+            except ValueError:
+                text = f"{quoted(network)} is not an IP address or a network such as 10.0.0.0/24"
+                raise ValueError(f"{text} - at `trusted_proxies`") from None
+        for origin in self.origins:
+            if not re.fullmatch(r"https?://[^/\s]+", origin):
+                text = f"{quoted(origin)} is not a site such as https://example.com"
+                raise ValueError(f"{text} - at `origins`")
+
+
+_SETTINGS = [
+    *(name for name in Config.__struct_fields__ if name != "limits"),
+    *(f"limits.{name}" for name in Limits.__struct_fields__),
+]
+_VARIABLES = {f"SOLRACE_{name.upper().replace('.', '_')}": name for name in _SETTINGS}
+_LISTS = "trusted_proxies", "origins", "casters"
+_PATHS = "data", "tls_cert", "tls_key"
 
 
 def load_config(file: Path | None = None, **flags: object) -> Config:
+    """Each source is checked as it is laid on, so that an error can say where the fault is."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    sources = [(f"In {file}", _read(file))] if file else []
+    sources += [*_environment(), ("In the flags", given)]
+    values: dict[str, Any] = {}
+    for where, source in sources:
+        values |= {name: _tidy(name, value) for name, value in source.items()}
+        config = _convert(values, where)
+    if config.tls_key and not config.tls_cert:
+        raise BadInput("tls_key is set, so tls_cert must be too")
+    return config
+
+
+def _read(file: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file else {}
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{file} is not valid TOML: {error}") from None
-    _convert(values, f"In {file}")
-    limits = values.get("limits", {}) | _environment("SOLRACE_LIMITS_")
-    known = _environment("SOLRACE_").items()
-    values |= {key: value for key, value in known if key in Config.__struct_fields__}
-    values |= {key: value for key, value in flags.items() if value is not None}
-    return _convert(values | {"limits": limits}, "In the environment or flags")
+    if not isinstance(limits := values.pop("limits", {}), dict):
+        raise BadInput(f"In {file}: limits is a table; start it with the line [limits]")
+    values |= {f"limits.{name}": value for name, value in limits.items()}
+    for name, value in values.items():
+        if name not in _SETTINGS:
+            raise BadInput(f"In {file}: there is no setting {quoted(name)}{_hint(name)}")
+        # So that `serve` and `admin` mean the same folder, wherever each is run.
+        if name in _PATHS and value and isinstance(value, str):
+            values[name] = str(file.parent / os.path.expanduser(value))
+    return values
 
 
-def _environment(prefix: str) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, value in os.environ.items():
-        if name.startswith(prefix):
-            key = name.removeprefix(prefix).lower()
-            listed = key in ("trusted_proxies", "origins", "casters")
-            items = [item.strip() for item in value.split(",") if item.strip()]
-            found[key] = items if listed else value.strip()
-    return found
+def _hint(unknown: str) -> str:
+    bare = unknown.rpartition(".")[2]
+    if bare in _SETTINGS:
+        return f"; {bare} goes at the top, before any [table]"
+    if f"limits.{bare}" in _SETTINGS:
+        return f"; {bare} goes under [limits]"
+    close = get_close_matches(unknown.lower(), _SETTINGS, 1)
+    return f"; the nearest is {close[0]}" if close else ""
+
+
+def _environment() -> Iterator[tuple[str, dict[str, Any]]]:
+    for variable, text in sorted(os.environ.items()):
+        if name := _VARIABLES.get(variable):
+            if text.strip():
+                items = [item.strip() for item in text.split(",") if item.strip()]
+                yield f"In {variable}", {name: items if name in _LISTS else text.strip()}
+        # Others use the prefix too, so only what looks meant for us is an error.
+        elif variable.startswith("SOLRACE_"):
+            close = get_close_matches(variable, _VARIABLES, 1, cutoff=0.85)
+            if close or variable.startswith("SOLRACE_LIMITS_"):
+                hint = f"; the nearest is {close[0]}" if close else ""
+                raise BadInput(f"In the environment: there is no setting {variable}{hint}")
+
+
+def _tidy(name: str, value: object) -> object:
+    if name == "log_level" and isinstance(value, str):
+        return value.lower()
+    if name == "origins" and isinstance(value, list):  # As a browser sends them.
+        return [str(origin).lower().rstrip("/") for origin in value]
+    return value
 
 
 def _convert(values: Mapping[str, Any], where: str) -> Config:
+    nested: dict[str, Any] = {"limits": {}}
+    for name, value in values.items():
+        table, _, key = name.rpartition(".")
+        (nested[table] if table else nested)[key] = value
     try:
-        return msgspec.convert(values, Config, strict=False)
+        return msgspec.convert(nested, Config, strict=False)
     except msgspec.ValidationError as error:
-        fault = str(error).replace("Object contains unknown field", "there is no setting")
-        raise BadInput(f"{where}: {fault.replace('$.', '')}") from None
+        raise BadInput(f"{where}: {str(error).replace('$.', '')}") from None

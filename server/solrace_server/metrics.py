@@ -8,6 +8,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector, start_http_se
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from solrace.errors import BadInput
 from solrace.protocol import Phase
 from solrace_server.hub import Hub
 
@@ -37,7 +38,11 @@ def serve_metrics(hub: Hub, host: str, port: int) -> tuple[int, Callable[[], Non
     registry = CollectorRegistry()
     registry.register(_HubCollector(hub))
     ProcessCollector(registry=registry)
-    server, _ = start_http_server(port, host, registry)
+    try:
+        server, _ = start_http_server(port, host, registry)
+    except OSError as error:
+        text = f"Cannot serve metrics on {host}:{port} ({error.strerror})"
+        raise BadInput(f"{text}; check metrics_host and metrics_port") from None
 
     def stop() -> None:
         server.shutdown()
