@@ -140,8 +140,9 @@ class Race:
         crew = [self.seats[each] for each in self.crews[seat.board]]
         deciders = [each for each in crew if not each.player.bot] or crew
         if run.outcome == "playing" and all(each.stance != "in" for each in deciders):
-            stuck = stance == "gave up" and run.status == "lost"
-            self._stop(seat.board, "stuck" if stuck else stance, self.clock(now))
+            left = all(each.stance == "left" for each in deciders)
+            outcome: Outcome = "left" if left else "stuck" if run.status == "lost" else "gave up"
+            self._stop(seat.board, outcome, self.clock(now))
 
     def pause(self, paused: bool, now: int) -> None:
         terms = self.terms

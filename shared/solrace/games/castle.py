@@ -23,12 +23,12 @@ class BeleagueredCastle(Rules):
 
     def lay_out(self) -> list[Pile]:
         build = Build(down)
-        wings: list[tuple[float, Fan]] = [(4.75, "left")] * 4 + [(7.25, "right")] * 4
+        wings: list[tuple[float, Fan]] = [(4.75, "left"), (7.25, "right")]
         return [
             *(Pile(f"f{n + 1}", 6, n, takes=UP_FROM_ACE) for n in range(4)),
             *(
                 Pile(f"t{n + 1}", x, n % 4, COLUMN_KEYS[n], fan, gives=TOP_CARD, takes=build)
-                for n, (x, fan) in enumerate(wings)
+                for n, (x, fan) in enumerate(sorted(wings * 4))
             ),
         ]
 

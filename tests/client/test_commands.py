@@ -1,0 +1,136 @@
+"""The commands that print: history, verify, top, stats and identity."""
+
+import asyncio
+import csv
+import io
+import json
+import re
+import stat
+
+import pytest
+
+from solrace import BadInput
+from solrace import protocol as p
+from solrace_client import profile
+from solrace_client.cli import main
+from solrace_client.session import Session
+from solrace_client.target import Target, parse_target
+from tests.lines import winning_line
+from tests.serving import play, reach
+
+
+@pytest.fixture
+def solrace(capsys):
+    async def run(*words):
+        status = await asyncio.to_thread(main, [*map(str, words)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+async def finished(venue, **settings):
+    ann, bob = await venue.race("=ann", "böb", seed="ms-1", **settings)
+    await play(ann, winning_line())
+    await play(bob, winning_line()[:9])
+    bob.send(p.GiveUp())
+    await reach("results", ann)
+    return ann.race.info.id
+
+
+@pytest.fixture
+async def record(venue, solrace, tmp_path):
+    path = tmp_path / "race.txt"
+    id = await finished(venue)
+    assert (await solrace("history", id.lower(), "--save", path, "--server", venue.url))[0] == 0
+    return path
+
+
+async def test_history_lists_public_races_and_a_private_one_needs_its_code(venue, solrace):
+    private, public = await finished(venue), await finished(venue, public=True)
+    _, out, _ = await solrace("history", "--json", "--server", venue.url)
+    assert [(race["id"], race["winners"]) for race in json.loads(out)] == [(public, ["=ann"])]
+    _, out, _ = await solrace("history", private.partition("-")[0], "--server", venue.url)
+    assert f"id: {private}\n" in out
+    status, _, err = await solrace("history", "AAAAAAAA-1", "--server", venue.url)
+    assert (status, err) == (1, "No finished race has that id; 'solrace history' lists them.\n")
+
+
+async def test_a_record_verifies_as_saved_and_as_mangled_by_an_editor(record, solrace):
+    status, out, _ = await solrace("verify", record)
+    assert status == 0
+    assert re.search(rf"1  =ann +won +0:\d\d\.\d\d +{len(winning_line())} +52\n", out)
+    text = record.read_text(encoding="utf-8").replace("outcome: won", "Outcome :  WON")
+    record.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", " \r\n\r\n").encode())
+    assert await solrace("verify", record) == (0, out, "")
+
+
+async def test_verify_names_the_first_thing_that_is_wrong(record, solrace):
+    text = record.read_text(encoding="utf-8")
+    for old, new, says in [
+        ("solrace record 1", "solrace record 2", "in format 2; upgrade Solrace"),
+        ("seed: ms-1", "seed: ms-2", "The deal is not the one that the seed gives"),
+        ("salt: ", "salt: 0", "The hash is not that of the salt and the deal"),
+        (r"(?m)^(\d+\.\d+) \S+$", r"\1 t1-f", r"=ann, move 1 at \S+: 6♠ goes home after 5♠"),
+        (r"(?m)^\d+\.\d+ ", "99.000 ", "move 2 at .*timed before the move that it follows"),
+        ("place: 2", "place: 1", "böb: the record says 'place: 1', but the replay gives 2"),
+        ("outcome: gave up", "outcome: won", "böb: the moves do not end as 'won'"),
+        ("moves: 9\n", "moves: 8\n", "'moves: 8', but the replay gives 9"),
+        (r"time: \S+", "time: 0", "the record says 'won' at 0.000"),
+        ("t8: 5H", "t8: 5X", r"Line \d+: '5X' is not a card"),
+    ]:
+        record.write_text(re.sub(old, new, text, count=1), encoding="utf-8")
+        status, out, err = await solrace("verify", record)
+        assert (status, out) == (1, "")
+        assert re.search(says, err)
+
+
+async def test_tables_as_text_json_and_csv(venue, solrace):
+    await finished(venue)
+    _, out, _ = await solrace("top", "FreeCell", "--csv", "--server", venue.url)
+    assert [row["name"] for row in csv.DictReader(io.StringIO(out))] == ["'=ann", "böb"]
+    _, out, _ = await solrace("stats", "BÖB", "--json", "--server", venue.url)
+    (row,) = json.loads(out)
+    assert (row["game"], row["races"], row["win_rate"], row["recent"]) == ("freecell", 1, 0, "L")
+    _, out, _ = await solrace("stats", "=ann", "--server", venue.url)
+    assert out.splitlines()[1].split() == ["freecell", "1", "1", "1", "100%", "F"]
+    assert await solrace("top", "golf") == (0, "Nobody is in this table for golf yet.\n", "")
+
+
+async def test_an_identity_moves_to_another_computer(venue, solrace, tmp_path, monkeypatch):
+    async with Session(venue.url, "ann", profile.secret(venue.url, "ann")):
+        pass
+    (kept,) = profile.folder().rglob("*.key")
+    assert stat.S_IMODE(kept.stat().st_mode) == 0o600
+    _, exported, _ = await solrace("identity", "export", "--name", "Ann", "--server", venue.url)
+
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "laptop"))
+    with pytest.raises(p.Rejected, match="is taken"):
+        await Session(venue.url, "ann", profile.secret(venue.url, "ann")).__aenter__()
+    assert (await solrace("identity", "import", exported[:30]))[0] == 1
+    assert (await solrace("identity", "import", exported[:30], exported[30:]))[0] == 0
+    async with Session(profile.last_server(), "ann", profile.secret(venue.url, "ann")) as session:
+        assert session.name == "ann"
+
+
+@pytest.mark.parametrize(
+    ("typed", "url", "code"),
+    [
+        ("10.0.0.2:9000/k7qm2xwd", "ws://10.0.0.2:9000", "K7QM2XWD"),
+        (" solrace join Race.Example/K7QM2XWD/ \r\n", "ws://race.example:7654", "K7QM2XWD"),
+        ("https://race.example/K7QM2XWD-2?overlay", "wss://race.example:443", "K7QM2XWD-2"),
+        ("ws://[::1]:7", "ws://[::1]:7", ""),
+        ("localhost", "ws://localhost:7654", ""),
+        ("k7qm 2xwd", "ws://last:1", "K7QM2XWD"),
+    ],
+)
+def test_targets(typed, url, code):
+    target = parse_target(typed, last_server="ws://last:1")
+    assert target == Target(url, code) == parse_target(str(target)) == parse_target(target.link)
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "host:port", "ftp://host", "a b:1", "host:99999", "K7QM2XWD"]
+)
+def test_bad_targets(typed):
+    with pytest.raises(BadInput, match="host:port/CODE"):
+        parse_target(typed)

@@ -1,0 +1,56 @@
+"""A bad line between a client and a loopback server."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+
+
+class Proxy:
+    def __init__(self, port, round_trip):
+        self.port, self.delay = port, round_trip / 2
+        self.down = False
+        """While set, new connections are dropped at once."""
+        self._writers = set()
+
+    def cut(self):
+        """Drop every connection, with all that is on its way."""
+        for writer in self._writers:
+            writer.transport.abort()
+        self._writers.clear()
+
+    async def serve(self, reader, writer):
+        with suppress(OSError, asyncio.CancelledError):
+            if not self.down:
+                far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.port)
+                self._writers |= {writer, far_writer}
+                await asyncio.gather(self._pipe(reader, far_writer), self._pipe(far_reader, writer))
+        writer.close()
+
+    async def _pipe(self, reader, writer):
+        on_the_way = []
+
+        def arrive():
+            if (data := on_the_way.pop(0)) and not writer.is_closing():
+                writer.write(data)
+            elif not data:
+                writer.close()
+
+        while True:
+            data = b""
+            with suppress(OSError):
+                data = await reader.read(65536)
+            on_the_way.append(data)
+            asyncio.get_running_loop().call_later(self.delay, arrive)
+            if not data:
+                return
+
+
+@asynccontextmanager
+async def bad_line(port, round_trip=0.2):
+    proxy = Proxy(port, round_trip)
+    server = await asyncio.start_server(proxy.serve, "127.0.0.1", 0)
+    proxy.url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    try:
+        yield proxy
+    finally:
+        server.close()
+        proxy.cut()
