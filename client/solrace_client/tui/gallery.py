@@ -8,6 +8,7 @@ from solrace.rules import Rules
 from solrace_client.session import RaceView
 from solrace_client.table import smallest_size
 from solrace_client.tui.boards import lines_of, picture
+from solrace_client.tui.chart import chart
 from solrace_client.tui.dialogs import is_click
 from solrace_client.tui.lines import (
     CHOSEN,
@@ -19,11 +20,12 @@ from solrace_client.tui.lines import (
     centre,
     fit,
     hue,
+    indent,
     measure,
     spread,
 )
 from solrace_client.tui.looks import Looks
-from solrace_client.tui.standings import chart, label, strip, strip_width
+from solrace_client.tui.standings import chat_lines, label, strip, strip_width, ticker
 from solrace_client.tui.words import counted, result
 
 _MOST_BOARDS = 12
@@ -74,24 +76,32 @@ class Gallery:
         (width, height), focus = size, self.focus(race)
         side = strip_width(width)
         if race.boards and not self._charting:
-            main = self._boards(race, focus, width - side, height)
+            wanted = 1 if self._single else min(len(race.boards), _MOST_BOARDS)
+            if wanted > 1 and _arrangement(race.rules, 2, width - side, height) == (1, 1):
+                # Two boards are worth more than the strip, so the standings go underneath.
+                below = [ticker(race, focus, width), *indent(chat_lines(chat, width - 1, 2), 1)]
+                if _arrangement(race.rules, 2, width, height - len(below)) != (1, 1):
+                    return self._boards(race, wanted, width, height - len(below)) + below
+            main = self._boards(race, wanted, width - side, height)
         else:
             caption = centre([(DIM, "Progress over time" if race.boards else note)], width - side)
             main = [caption, *chart(race, focus, width - side, height - 1)]
         return beside(main, strip(race, lobby, focus, (side, height), chat))
 
-    def _boards(self, race: RaceView, focus: int, width: int, height: int) -> list[Line]:
-        wanted = 1 if self._single else min(len(race.boards), _MOST_BOARDS)
+    def _boards(self, race: RaceView, wanted: int, width: int, height: int) -> list[Line]:
+        focus = self.focus(race)
         across, down = _arrangement(race.rules, wanted, width, height)
         others = [n for n in race.order() if n != focus]
         # In the order of the boards, so that they keep their places as the lead changes.
         shown = sorted([focus, *others][: min(wanted, across * down)])
         size = (width + 1) // across - 1, height // down
+        panes = [self._board(race, n, n == focus, size) for n in shown]
+        if spare := -len(panes) % across:
+            panes.append(chart(race, focus, spare * size[0], size[1]))
         lines: list[Line] = []
-        for first in range(0, len(shown), across):
-            row = []
-            for n in shown[first : first + across]:
-                row += [self._board(race, n, n == focus, size), block([], 1, size[1])]
+        for first in range(0, len(panes), across):
+            gap = block([], 1, size[1])
+            row = [part for pane in panes[first : first + across] for part in (pane, gap)]
             lines += beside(*row[:-1])
         return block(lines, width, height)
 
@@ -100,7 +110,9 @@ class Gallery:
         state = f"{standing.progress}/{race.info.goal} · {counted(standing.moves, 'move')}"
         if standing.outcome != "playing":
             state = result(standing, race.info.score)
-        end: Line = [("", f" {state} " * (width >= 44 or standing.outcome != "playing"))]
+        elif width < 36:
+            state = counted(standing.moves, "move")
+        end: Line = [("", f" {state} ")]
         name = label(standing.players, width - 3 - measure(end))
         title = spread([(hue(n), " ● "), *name], end, width)
         if focused:

@@ -5,7 +5,7 @@ import time
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace_client.target import Target
-from solrace_client.tui.dialogs import Scroll, choose
+from solrace_client.tui.gathering import PAGE_WIDTH, Gathering
 from solrace_client.tui.lines import (
     BAD,
     BOLD,
@@ -21,13 +21,10 @@ from solrace_client.tui.lines import (
     indent,
     wrap,
 )
-from solrace_client.tui.room import Room, RoomScreen
-from solrace_client.tui.setup import edit_plan
-from solrace_client.tui.standings import chat_lines, connection, watchers
-from solrace_client.tui.surroundings import LEVELS, Plan
+from solrace_client.tui.room import Room
+from solrace_client.tui.standings import connection, watchers
+from solrace_client.tui.surroundings import LEVELS
 from solrace_client.tui.words import AIMS, counted, duration, game_title
-
-PAGE_WIDTH = 104
 
 _OFFER_BOTS_AFTER = 10
 _PROOFS: dict[p.Proof, tuple[str, str]] = {
@@ -42,82 +39,6 @@ _WATCHING = {
     "sealed": "Watching is sealed: standings only",
     "off": "Watching is off",
 }
-
-
-class Gathering(RoomScreen):
-    """A screen on which people get ready for a race: the first, a rematch or the next round."""
-
-    takes_mouse = False  # So that the invitation can be selected and copied.
-
-    def __init__(self, room: Room) -> None:
-        super().__init__(room)
-        self.scroll = Scroll()
-
-    @property
-    def can_configure(self) -> bool:
-        lobby = self.room.lobby
-        between_rounds = lobby.phase == "results" and lobby.due is not None
-        return self.room.hosting and lobby.kind == "race" and not between_rounds
-
-    def page(self, lines: list[Line], width: int, height: int) -> list[Line]:
-        """Lines in the middle of the window, with the chat under them."""
-        wide = min(width - 2, PAGE_WIDTH)
-        chat = chat_lines(self.session.chat, wide - 1, max(3, height - len(lines) - 1))
-        shown = self.scroll.view(lines, height - len(chat))
-        gap: list[Line] = [[]] * (height - len(shown) - len(chat))
-        return indent([*shown, *gap, *indent(chat, 1)], (width - wide) // 2)
-
-    def racer_keys(self, verb: str) -> list[tuple[str, str]]:
-        room, me = self.room, self.room.me
-        if not me or room.lobby.kind == "daily":
-            return []
-        if room.hosting and room.alone and not room.public_url:
-            keys = [("enter", verb)]
-        else:
-            keys = [("enter", "not ready" if me.ready else f"ready for the {verb}")]
-            keys += [("s", "start now")] * room.hosting
-        keys += [("u", "start unproven")] * (room.hosting and room.lobby.proof == "slow")
-        if self.can_configure:
-            keys += [("o", "options"), ("b", "add bot")]
-        keys += [("k", "kick")] * (room.hosting and len(room.lobby.racers) > 1)
-        keys += [("t", "team")] * (room.lobby.settings.teams > 1 and room.lobby.due is None)
-        return keys
-
-    async def key(self, key: str) -> None:
-        room, send, me = self.room, self.session.send, self.room.me
-        if self.scroll.key(key) or not me or key not in dict(self.keys()):
-            return
-        if key == "s" or (key == "enter" and room.hosting and room.alone and not room.public_url):
-            send(p.Start())
-        elif key == "enter":
-            send(p.Ready(not me.ready))
-        elif key == "u":
-            send(p.Start(unproven=True))
-        elif key == "t":
-            send(p.PickTeam(me.team % room.lobby.settings.teams + 1))
-        elif key == "o":
-            await self._configure()
-        elif key == "b":
-            await self._add_bot()
-        elif key == "k":
-            await self._kick()
-
-    async def _configure(self) -> None:
-        plan = Plan("host", settings=self.room.lobby.settings)
-        if edited := await edit_plan(self.app, plan, "Use these options", opened=True):
-            self.session.send(p.Configure(edited.settings))
-
-    async def _add_bot(self) -> None:
-        about = "slow, and misses plays", "a fair match for most", "quick, and plans ahead"
-        table = grid(["level", ""], zip(LEVELS, about, strict=True))
-        if (n := await choose(self.app, "Add a bot", table, "add")) is not None:
-            await self.room.crew.send(self.room.lobby.code, [LEVELS[n]])
-
-    async def _kick(self) -> None:
-        others = [racer for racer in self.room.lobby.racers if racer.name != self.session.name]
-        table = grid(["racer"], ([racer.label] for racer in others))
-        if (n := await choose(self.app, "Kick a racer", table, "kick")) is not None:
-            self.session.send(p.Kick(others[n].name))
 
 
 class LobbyScreen(Gathering):
@@ -136,12 +57,17 @@ class LobbyScreen(Gathering):
         return super().changes_in() or (offer if offer > 0 else None)
 
     def body(self, width: int, height: int) -> list[Line]:
-        wide = min(width - 2, PAGE_WIDTH)
+        wide, rules = min(width - 2, PAGE_WIDTH), rules_for(self.room.lobby.game)
         left, right = self._racers(wide // 2), self._terms(wide - wide // 2 - 1)
         rows = max(len(left), len(right))
         columns = beside(block(left, wide // 2, rows), block(right, wide - wide // 2, rows))
-        status = [(KEY, f" {self._status()}")]
-        return self.page([[], *self._invitation(wide), status, [], *columns], width, height)
+        top = self._invitation(wide) or [[(BOLD, f" {rules.summary}")]]
+        banner = self.banner(indent(top, (width - wide) // 2), width, height)
+        lines, height = [[], [(KEY, f" {self._status()}")], [], *columns], height - len(banner)
+        reading = [row for text in rules.explain() for row in wrap(text, wide - 2, DIM)]
+        if len(lines) + len(reading) + 2 + min(6, len(self.session.chat)) < height:
+            lines += [[], [(TITLE, " How to play")], *indent(reading, 1)]
+        return banner + self.page(lines, width, height)
 
     @property
     def _target(self) -> Target | None:
@@ -157,12 +83,11 @@ class LobbyScreen(Gathering):
             ways.append(("Over SSH", f"{ssh} join {target.code}"))
         if self.room.lobby.watch != "off":
             ways.append(("To watch", target.link))
-        lines = [
-            [(DIM, f" {way if n == 0 else '':10}"), *row]
+        return [
+            [("", f" {way if n == 0 else '':10}"), *row]
             for way, text in ways
             for n, row in enumerate(wrap(text, width - 11, BOLD))
         ]
-        return [*lines, []]
 
     def _status(self) -> str:
         room, lobby = self.room, self.room.lobby

@@ -9,16 +9,20 @@ import msgspec
 
 from solrace.cards import label, parse_card
 from solrace.games import rules_for
+from solrace.protocol import Rejected
 from solrace.settings import Settings
 from solrace.text import clean_name
 from solrace_client.target import Target, parse_target
-from solrace_client.tui import outings, tables
+from solrace_client.tui import outings
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.dialogs import ask, choices, choose, is_click, moved
 from solrace_client.tui.games import pick_game
+from solrace_client.tui.history import show_history
 from solrace_client.tui.lines import BOLD, DIM, KEY, Line, block, grid, indent, middle
 from solrace_client.tui.setup import edit_plan
 from solrace_client.tui.surroundings import Plan
+from solrace_client.tui.tables import show_tables
+from solrace_client.tui.visit import connected
 from solrace_client.tui.words import counted, game_title
 
 _WIDTH = 64
@@ -65,7 +69,7 @@ class Menu(Screen):
                 "t",
                 "Tables",
                 "ratings, records and your stats",
-                partial(tables.show_tables, app, self._game),
+                self._tables,
             ),
             _Item("y", "History", "past races, and their replays", self._history),
             _Item("g", "Game", game, self._pick_game),
@@ -117,7 +121,12 @@ class Menu(Screen):
         self._at = keys.index(key) if key in keys else moved(self._at, key, len(items))
         self.done = key == "q"
         if key in (*keys, "enter") or is_click(key):
-            await items[self._at].action()
+            try:
+                await items[self._at].action()
+            except Rejected as error:
+                if error.code != "name" or not self._at_home:
+                    raise
+                await self._rename(f"{str(error).partition(';')[0]}. Pick another, and try again.")
 
     # What it does.
 
@@ -164,6 +173,10 @@ class Menu(Screen):
         plan = Plan(kind, self._app.server, settings=Settings((self._game,)))
         await outings.carry_out(self._app, plan)
 
+    async def _tables(self) -> None:
+        async with connected(self._app, self._app.server, looking="") as visit:
+            await show_tables(self._app, visit.session, self._game)
+
     async def _history(self) -> None:
         app, n = self._app, 0
         if self._at_home and app.server:
@@ -171,10 +184,10 @@ class Menu(Screen):
             if (chosen := await choose(app, "History", places, "list")) is None:
                 return
             n = chosen
-        await tables.show_history(app, (app.server, "")[n])
+        await show_history(app, (app.server, "")[n])
 
-    async def _rename(self) -> None:
-        app, about = self._app, "The name that other racers see."
+    async def _rename(self, about: str = "The name that other racers see.") -> None:
+        app = self._app
         app.name = await ask(app, "Name", about, clean_name, app.name) or app.name
         self._remember()
 

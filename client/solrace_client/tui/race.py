@@ -109,7 +109,7 @@ class RaceScreen(Running):
     async def key(self, key: str) -> None:
         key = self.app.looks.keymap.get(key, key)
         if key == "c-g":
-            self.room.question = "Give up this game?", lambda: self.session.send(p.GiveUp())
+            self.room.question = "Give up this game?", self._give_up
         elif key == "c-p" and self._can_pause:
             self.session.send(p.Pause(not self.race.clock.stopped))
         elif key == "c-p":
@@ -118,6 +118,12 @@ class RaceScreen(Running):
             await self._help()
         elif not self._hand.closed:
             self._controls.key(key)
+
+    def _give_up(self) -> None:
+        self.session.send(p.GiveUp())
+        crew = self.race.standings[self._hand.board].players
+        if sum(not player.bot for player in crew) > 1:
+            self.app.tell("You have given up; the board plays on until your teammates do too.")
 
     async def _help(self) -> None:
         """Reading the rules costs no time where nobody else would have to wait."""

@@ -3,8 +3,8 @@
 import time
 from bisect import bisect_right
 
-from solrace.protocol import Clock, Done, Replay
-from solrace_client.session import RaceView
+from solrace.protocol import Clock, Done, GetReplay, Replay
+from solrace_client.session import RaceView, Session
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.gallery import Gallery
 from solrace_client.tui.lines import BOLD, DIM, KEY, Line, hints
@@ -130,3 +130,8 @@ class ReplayScreen(Screen):
         if mouse.y == row:
             self._advance()
             self._tape.seek(self._tape.length * mouse.x // length)
+
+
+async def show_replay(app: App, session: Session, id: str, speed: int = 1) -> None:
+    replay = await app.wait("Fetching the race", session.ask(GetReplay(id), Replay))
+    await app.show(ReplayScreen(app, replay, speed))

@@ -2,13 +2,28 @@
 
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
-from solrace_client.tui.lines import BAD, BOLD, DIM, GOOD, KEY, TITLE, Line, grid, hue, indent, wrap
-from solrace_client.tui.lobby import PAGE_WIDTH, Gathering
+from solrace_client.tui.chart import chart
+from solrace_client.tui.gathering import PAGE_WIDTH, Gathering
+from solrace_client.tui.lines import (
+    BAD,
+    BOLD,
+    DIM,
+    GOOD,
+    KEY,
+    TITLE,
+    Line,
+    centre,
+    grid,
+    hue,
+    indent,
+    wrap,
+)
 from solrace_client.tui.race import Running
-from solrace_client.tui.replay import ReplayScreen
+from solrace_client.tui.replay import show_replay
 from solrace_client.tui.review import Review
 from solrace_client.tui.room import Room, RoomScreen
-from solrace_client.tui.standings import Entrant, chart, entrants
+from solrace_client.tui.standings import Entrant, entrants
+from solrace_client.tui.tables import show_tables
 from solrace_client.tui.words import clock, counted, ordinal
 
 PLAY_BACK = "play-back"
@@ -18,8 +33,7 @@ PLAY_BACK = "play-back"
 class ResultsScreen(Gathering, Running):
     def __init__(self, room: Room) -> None:
         super().__init__(room)
-        opened = self.race.results and self.race.results.opened
-        if opened and not self.race.boards and not self.session.hand and room.lobby.watch != "off":
+        if self._opened and room.lobby.watch == "sealed" and not self.session.hand:
             self.app.terminal.events.append(PLAY_BACK)
 
     def changes_in(self) -> float | None:
@@ -29,7 +43,10 @@ class ResultsScreen(Gathering, Running):
         wide, results = min(width - 2, PAGE_WIDTH), self.race.results
         if not results:
             return []
-        lines: list[Line] = [[], *indent(wrap(self._verdict(), wide - 2, KEY), 1), []]
+        verdict = wrap(self._verdict(), wide - 2, BOLD)[:2]
+        banner = self.banner([centre(line, width) for line in verdict], width, height)
+        height -= len(banner)
+        lines: list[Line] = [[]]
         if self.race.warning:
             lines += [*indent(wrap(self.race.warning, wide - 2, BAD), 1), []]
         lines += [*self._places(results), *self._match(), [], *self._notes(results, wide)]
@@ -37,17 +54,21 @@ class ResultsScreen(Gathering, Running):
         if spare >= 7:
             hand = self.session.hand
             lines += [[], *chart(self.race, hand.board if hand else None, wide, spare)]
-        return self.page(lines, width, height)
+        return banner + self.page(lines, width, height)
 
     def _verdict(self) -> str:
         lobby, hand, race = self.room.lobby, self.session.hand, self.race
+        if lobby.champions and len(lobby.teams) > 1:
+            teams = sorted({t.team for t in lobby.table if t.player.name in lobby.champions})
+            named = " and ".join(map(str, teams))
+            return f"A tie between teams {named}" if teams[1:] else f"★ Team {named} wins"
         if lobby.champions and lobby.settings.is_match:
             labels = {tally.player.name: tally.player.label for tally in lobby.table}
             champions = " and ".join(labels.get(name, name) for name in lobby.champions)
             return f"★ Champion{'s' * (len(lobby.champions) > 1)}: {champions}"
         if race.info.ghosts and hand:
-            place = 1 + [each.board for each in entrants(race)].index(hand.board)
-            return f"You are {ordinal(place)} among today's racers so far"
+            place = next(each.place for each in entrants(race) if each.board == hand.board)
+            return f"You are {ordinal(place)} against today's leading ghosts"
         own = race.standings[hand.board] if hand else None
         firsts = [each for each in race.standings if each.place == 1]
         if own and len(race.standings) == 1:
@@ -65,11 +86,11 @@ class ResultsScreen(Gathering, Running):
         ratings = {rating.name: rating for rating in results.ratings}
         ready = {racer.name for racer in self.room.lobby.racers if racer.ready and not racer.bot}
 
-        def row(place: int, entrant: Entrant) -> list[str | Line]:
+        def row(entrant: Entrant) -> list[str | Line]:
             each, own = entrant.standing, bool(hand and entrant.board == hand.board)
             names = set() if entrant.ghost else {player.name for player in each.players}
             return [
-                [(hue(entrant.board), str(place if race.info.ghosts else each.place))],
+                [(hue(entrant.board), str(entrant.place))],
                 [(style or BOLD * own, text) for style, text in entrant.name(22)],
                 f"T{each.team}" * bool(each.team),
                 [(GOOD if each.outcome in COMPLETE else DIM, each.outcome)],
@@ -82,7 +103,7 @@ class ResultsScreen(Gathering, Running):
 
         figure = ">points" if "points" in race.rules.scores else ">cards"
         heads = [">", "racer", "team", "", ">time", ">moves", figure, "rating", ""]
-        return grid(heads, (row(*each) for each in enumerate(entrants(race), 1)))
+        return grid(heads, map(row, entrants(race)))
 
     def _achieved(self, standing: Standing) -> str:
         if "points" in self.race.rules.scores:
@@ -131,13 +152,16 @@ class ResultsScreen(Gathering, Running):
             keys += [("r", "replay")] + [("v", "review")] * bool(
                 opened.solution or self.session.hand
             )
+        keys += [("d", "today's table")] * (self.room.lobby.kind == "daily")
         return keys + [("/", "chat")] * bool(self.room.public_url) + [("q", "leave")]
 
     async def key(self, key: str) -> None:
         opened, hand = self._opened, self.session.hand
         if key in ("r", PLAY_BACK) and opened:
-            replay = await self.session.ask(p.GetReplay(self.race.info.id), p.Replay)
-            await self.app.show(ReplayScreen(self.app, replay, 4 if key == PLAY_BACK else 1))
+            speed = 4 if key == PLAY_BACK else 1
+            await show_replay(self.app, self.session, self.race.info.id, speed)
+        elif key == "d" and self.room.lobby.kind == "daily":
+            await show_tables(self.app, self.session, self.race.info.game, "daily")
         elif key == "v" and opened and (opened.solution or hand):
             line = hand.confirmed.line if hand else []
             await self.app.show(Review(self.app, opened, [str(move) for move in line]))

@@ -45,6 +45,12 @@ class Room:
         return bool(self.me) and sum(not racer.bot for racer in self.lobby.racers) == 1
 
     @property
+    def knocked_out(self) -> bool:
+        """Whether a match is going on without us."""
+        out = (tally.player.name for tally in self.lobby.table if tally.out)
+        return not self.lobby.champions and self.session.name in out
+
+    @property
     def due(self) -> float | None:
         """Seconds until the next thing that happens by itself."""
         if self.lobby.due is None:

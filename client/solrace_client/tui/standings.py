@@ -1,6 +1,6 @@
-"""How a race stands: the strip beside a table, and the chart of progress over time."""
+"""How a race stands: the strip beside a table, and the parts that other screens share."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,13 +19,11 @@ from solrace_client.tui.lines import (
     clip,
     fit,
     hue,
+    measure,
     spread,
     wrap,
 )
-from solrace_client.tui.words import clock, counted, result
-
-_MOST_GHOSTS = 100
-_MOST_CURVES = 8
+from solrace_client.tui.words import counted, result
 
 
 class Entrant(NamedTuple):
@@ -33,6 +31,7 @@ class Entrant(NamedTuple):
     board: int
     """Ghosts are numbered on from the last board."""
     ghost: bool = False
+    place: int = 0
 
     def name(self, width: int) -> Line:
         return label(self.standing.players, width, self.ghost)
@@ -41,10 +40,16 @@ class Entrant(NamedTuple):
 def entrants(race: RaceView) -> list[Entrant]:
     """Racers and ghosts, the leader first."""
     boards = len(race.standings)
-    ghosts = [Entrant(each, n, True) for n, each in enumerate(race.ghosts()[:_MOST_GHOSTS], boards)]
+    ghosts = [Entrant(each, n, True) for n, each in enumerate(race.ghosts(), boards)]
     everyone = [Entrant(each, n) for n, each in enumerate(race.standings)] + ghosts
-    # A ghost has no place in this race, so among ghosts places cannot decide.
-    return sorted(everyone, key=lambda each: race.rank_key(each.standing)[bool(ghosts) :])
+    # A ghost has no place in this race, so among ghosts the server's places cannot decide.
+    keys = [race.rank_key(each.standing)[bool(ghosts) :] for each in everyone]
+    ranking = sorted(keys)
+    placed = [
+        each._replace(place=1 + bisect_left(ranking, key))
+        for each, key in zip(everyone, keys, strict=True)
+    ]
+    return sorted(placed, key=lambda each: each.place)
 
 
 def label(players: Sequence[Player], width: int, ghost: bool = False) -> Line:
@@ -68,17 +73,17 @@ def strip(
 ) -> list[Line]:
     """The standings with one board marked, and under them who watches and the latest chat."""
     width, height = size
-    ranked = list(enumerate(entrants(race), 1))
+    ranked = entrants(race)
     below: list[Line] = []
     if lobby and lobby.watching:
         below = wrap(watchers(lobby), width - 1, DIM)[:2]
     room = height - len(below) - 3 * bool(chat)
     rows = 3 if 3 * len(ranked) < room else 2 if 2 * len(ranked) <= room else 1
     shown = ranked[:room]
-    shown[-1:] = [each for each in ranked[room:] if each[1].board == marked] or shown[-1:]
+    shown[-1:] = [each for each in ranked[room:] if each.board == marked] or shown[-1:]
     lines: list[Line] = [[]] * (rows == 3)
-    for place, entrant in shown:
-        entry = _entry(race, lobby, place, entrant, width, rows == 1)
+    for entrant in shown:
+        entry = _entry(race, lobby, entrant, width, rows == 1)
         style = OWN * (entrant.board == marked)
         lines += [button(f"#{entrant.board}", fit(line, width, style)) for line in entry]
         lines += [[]] * (rows == 3)
@@ -87,13 +92,30 @@ def strip(
     return block(lines + [[("", " "), *line] for line in below], width, height)
 
 
+def ticker(race: RaceView, marked: int, width: int) -> Line:
+    """The standings on one row."""
+    line: Line = []
+    for entrant in entrants(race):
+        standing = entrant.standing
+        playing = standing.outcome == "playing"
+        state = str(_figure(race, standing)) if playing else result(standing, race.info.score)
+        entry = [(hue(entrant.board), f" {entrant.place} "), *entrant.name(16), (DIM, f" {state} ")]
+        style = OWN * (entrant.board == marked)
+        line += button(f"#{entrant.board}", fit(entry, measure(entry), style))
+    return fit(line, width)
+
+
+def _figure(race: RaceView, standing: Standing) -> int:
+    return standing.points if race.info.score == "points" else standing.progress
+
+
 def _entry(
-    race: RaceView, lobby: Lobby | None, place: int, entrant: Entrant, width: int, brief: bool
+    race: RaceView, lobby: Lobby | None, entrant: Entrant, width: int, brief: bool
 ) -> list[Line]:
     standing, colour = entrant.standing, hue(entrant.board)
     score, playing = race.info.score, standing.outcome == "playing"
-    number = f"{standing.place if standing.place and not race.info.ghosts else place:>2} "
-    figure = f"{standing.points if score == 'points' else standing.progress:>3}"
+    number = f"{entrant.place:>2} "
+    figure = f"{_figure(race, standing):>3}"
     line = _connection(lobby, entrant)
     if brief:
         style = BAD if line and line[0][0] == BAD else "" if playing else DIM
@@ -104,7 +126,7 @@ def _entry(
     top = [(colour, number), (DIM, tag), *entrant.name(width - 3 - len(tag))]
     if playing:
         moves = f" {counted(standing.moves, 'move'):>9}" * (width >= 32 and not entrant.ghost)
-        length = width - 11 - roomy - 10 * (width >= 32)
+        length = width - 12 - roomy - 10 * (width >= 32)
         state = [
             *bar(standing.progress, race.info.goal, length, colour),
             ("", figure),
@@ -140,7 +162,8 @@ def watchers(lobby: Lobby) -> str:
     others = lobby.watching - len(names)
     if not names:
         return f"{others} watching"
-    return f"Watching: {', '.join(names)}" + f" and {others} more" * (others > 0)
+    count = f" ({lobby.watching})" * (lobby.watching > 2)
+    return f"Watching{count}: {', '.join(names)}" + ", …" * (others > 0)
 
 
 def chat_lines(chat: Sequence[Chat], width: int, height: int) -> list[Line]:
@@ -156,37 +179,3 @@ def chat_lines(chat: Sequence[Chat], width: int, height: int) -> list[Line]:
         opening = [(GOOD if said.team else DIM, first[: len(who)]), ("", first[len(who) :])]
         lines[:0] = [opening, *([("", f" {row}")] for row in rest)]
     return lines[-height:] if height > 0 else []
-
-
-def chart(race: RaceView, marked: int | None, width: int, height: int) -> list[Line]:
-    """Each racer's best progress against time, in the colours of the strip."""
-    ranked = entrants(race)
-    furthest = max(progress for each in ranked for _, progress in [(0, 0), *each.standing.curve])
-    goal = min(race.info.goal, furthest // 10 * 10 + 10)
-    span = max(1000, race.ms, *(each.standing.ms for each in ranked))
-    across, rows = width - 6, height - 2
-    plot = [[("", " ")] * across for _ in range(rows)]
-    drawn = ranked[:_MOST_CURVES] + [e for e in ranked[_MOST_CURVES:] if e.board == marked]
-    drawn.sort(key=lambda each: each.board != marked)
-    for entrant in reversed(drawn):
-        standing, colour = entrant.standing, hue(entrant.board)
-        end = race.ms if standing.outcome == "playing" else standing.ms
-        last, level, curve = min(across - 1, end * across // span), 0, standing.curve or [(0, 0)]
-        for x in range(last + 1):
-            progress = curve[max(0, bisect_right(curve, ((x + 1) * span // across, goal)) - 1)][1]
-            before, level = level, max(level, min(progress, goal) * (rows - 1) // goal)
-            for y in range(before, level + 1):
-                stroke = "─" if before == level else {before: "╯", level: "╭"}.get(y, "│")
-                plot[y][x] = colour, stroke
-        plot[level][last] = (
-            f"{colour} bold",
-            standing.players[0].name[0] if _narrow(standing) else "●",
-        )
-    axis = {0: "0", rows - 1: str(goal)}
-    lines = [[(DIM, f"{axis.get(y, ''):>4}│"), *plot[y]] for y in reversed(range(rows))]
-    times = spread([(DIM, "     0:00")], [(DIM, clock(span))], width - 1)
-    return block([*lines, [(DIM, "    ╰" + "─" * across)], times], width, height)
-
-
-def _narrow(standing: Standing) -> bool:
-    return cells(standing.players[0].name[0]) == 1

@@ -1,11 +1,11 @@
-"""A server's tables, a player's figures, and the races that have been run."""
+"""A server's tables, and the player's own figures."""
 
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.scoring import COMPLETE
 from solrace_client.session import Session
 from solrace_client.tui.app import App, Screen
-from solrace_client.tui.dialogs import Chooser, Scroll
+from solrace_client.tui.dialogs import Scroll
 from solrace_client.tui.games import pick_game
 from solrace_client.tui.lines import (
     CHOSEN,
@@ -19,7 +19,6 @@ from solrace_client.tui.lines import (
     measure,
     middle,
 )
-from solrace_client.tui.outings import connected, show_replay
 from solrace_client.tui.words import clock, game_title
 
 _TABS = {
@@ -33,9 +32,9 @@ _TABS = {
 
 
 class _Tables(Screen):
-    def __init__(self, app: App, session: Session, game: str) -> None:
+    def __init__(self, app: App, session: Session, game: str, tab: str) -> None:
         self._app, self._session, self._game = app, session, game
-        self._tab, self._scroll = "rating", Scroll()
+        self._tab, self._scroll = tab, Scroll()
         self._table: list[Line] = []
 
     @property
@@ -123,36 +122,7 @@ def _daily(table: p.DailyTable) -> list[Line]:
     return grid([">", table.day, "", ">time", ">moves", ">points", ">cards"], rows)
 
 
-async def show_tables(app: App, game: str) -> None:
-    async with connected(app, app.server, looking="") as visit:
-        tables = _Tables(app, visit.session, game)
-        await tables.load()
-        await app.show(tables)
-
-
-class _History(Chooser):
-    def __init__(self, app: App, session: Session, races: list[p.Past]) -> None:
-        rows = (
-            [
-                race.started[:16].replace("T", " "),
-                clip(game_title(race.game), 24),
-                str(race.racers),
-                clip(", ".join(race.winners), 22),
-            ]
-            for race in races
-        )
-        table = grid(["started (UTC)", "game", ">racers", "first"], rows)
-        super().__init__("History", table, "replay", "You have finished no race here yet.")
-        self._app, self._session, self._races = app, session, races
-
-    async def key(self, key: str) -> None:
-        await super().key(key)
-        if (n := self.chosen) is not None:
-            self.chosen, self.done = None, False
-            await show_replay(self._app, self._session, self._races[n].id)
-
-
-async def show_history(app: App, server: str) -> None:
-    async with connected(app, server, looking="") as (session, *_):
-        history = await app.wait("Fetching", session.ask(p.GetHistory(100), p.History))
-        await app.show(_History(app, session, history.races))
+async def show_tables(app: App, session: Session, game: str, tab: str = "rating") -> None:
+    tables = _Tables(app, session, game, tab)
+    await tables.load()
+    await app.show(tables)

@@ -14,7 +14,8 @@ class WatchScreen(Running):
 
     def heading(self) -> tuple[str, Line]:
         race, hand = self.race, self.session.hand
-        role = (DIM, "you race next · " if self.room.me else "watching · ")
+        waiting = self.room.me and not self.room.knocked_out
+        role = (DIM, "you race next · " if waiting else "watching · ")
         if hand:
             role = GOOD, f"you: {result(race.standings[hand.board], race.info.score)} · "
         return self.room.title, [role, *race_clock(race)]

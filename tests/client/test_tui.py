@@ -1,0 +1,314 @@
+"""The screens, in this process, against a real server."""
+
+import asyncio
+
+import pytest
+
+from solrace import Game
+from solrace import protocol as p
+from solrace.games import FAMILIES
+from solrace.record import read_record
+from solrace_client.tui import Looks, lobby
+from tests.lines import winning_line
+from tests.serving import play, reach, start
+from tests.terminal import (
+    BACKSPACE,
+    CTRL_C,
+    CTRL_G,
+    CTRL_U,
+    DOWN,
+    END,
+    ENTER,
+    ESC,
+    LEFT,
+    RIGHT,
+    TAB,
+    Terminals,
+    keys_for,
+)
+
+MS_1 = "freecell", "--seed", "ms-1", "--any-deal"
+
+
+@pytest.fixture
+async def client(venue):
+    async with Terminals() as terminals:
+
+        async def open_client(name, *words, **options):
+            return await terminals.guest(venue.url, name, *words, **options)
+
+        yield open_client
+
+
+async def racing(client, *words, **options):
+    """Ann, alone in a race that she hosts."""
+    ann = await client("ann", "host", *words, **options)
+    code = await ann.code()
+    await ann.loses("Looking for a deal")
+    ann.press("s")
+    await ann.sees("0 moves")
+    return ann, code
+
+
+async def give_up(terminal):
+    terminal.press(CTRL_G, "y")
+    await terminal.sees("r replay")
+
+
+async def choose_row(terminal, label):
+    """Move a form's cursor to a row."""
+    await terminal.sees(label)
+    terminal.press("\x1b[H", DOWN * (terminal.find(label)[1] - 2))
+
+
+@pytest.mark.parametrize("game", [family.name for family in FAMILIES])
+async def test_every_game_is_hosted_played_and_watched_at_80_by_24(client, game):
+    board = Game.deal(game, "tui0")
+    for _ in range(3):
+        board.play(board.legal_moves()[0])
+    ann, code = await racing(client, game, "--seed", "tui0", "--any-deal")
+    cat = await client("cat", "watch", code)
+    await cat.sees("watching", "● ann")
+    for count in (1, 2, 3):  # One at a time, since Clock takes no type-ahead.
+        before, _ = keys_for(game, "tui0", board.line[: count - 1])
+        ann.press(keys_for(game, "tui0", board.line[:count])[0].removeprefix(before))
+        await cat.sees(f" {count} move")
+        await ann.sees(f" {count} move")
+    assert "needs" not in ann.text + cat.text
+    ann.press("?")
+    await ann.sees("Rules and keys", "Ctrl-G give up")
+    ann.press(ESC)
+    await ann.sees("3 moves")
+    ann.press(CTRL_G, "y")
+    await cat.finds(r"ann +gave up +\S+ +3 ")
+
+
+async def test_the_menu_hosts_a_playlist_with_options_and_no_names_known(venue, client):
+    ann = await client("ann")
+    await ann.sees("Race bots now")
+    ann.press("h")
+    await choose_row(ann, "Cards turned at a time")
+    ann.press(RIGHT)
+    await choose_row(ann, "Add a game")
+    ann.press(ENTER)
+    await ann.sees("Choose a game")
+    ann.press("t", ENTER)
+    await ann.sees("Game 2")
+    ann.click("Undo")
+    await choose_row(ann, "Seed")
+    ann.press(ENTER, "Race Night", ENTER, END, RIGHT, ENTER)
+    await ann.sees("A rated race cannot use a chosen seed")
+    ann.press(LEFT, ENTER)
+    bob = await venue.connect("bob")
+    settings = (await bob.enter(p.Join(await ann.code()))).settings
+    assert settings.games == ("klondike-draw3", "tripeaks")
+    assert (settings.undo, settings.seed, settings.rated) == (False, "Race Night", False)
+    ann.press("q", "y")
+    await ann.sees("Race bots now")
+
+
+async def test_the_menu_outlives_a_mistake_and_lists_public_races(venue, client):
+    await venue.lobby("bob", public=True)
+    ann = await client("ann")
+    ann.press("j", "abcd2345", ENTER)
+    await ann.sees("Race bots now", "No race has that code")
+    ann.press("j", "no such::place", ENTER)
+    await ann.sees("is not an address")
+    ann.press(CTRL_U, ENTER)
+    await ann.finds(r"FreeCell +bob +open +1 +0")
+    ann.press(ENTER)
+    await ann.sees("2 racers", "Watching is sealed")
+
+
+async def test_a_host_picks_teams_chats_kicks_and_changes_the_options(venue, client):
+    ann = await client("ann", "host", *MS_1, "--teams", "2")
+    code = await ann.code()
+    bob, eve = await client("bob", "join", code), await client("eve", "join", code)
+    await ann.sees("3 racers")
+    await bob.sees("3 racers")
+    await eve.sees("3 racers")
+    mate, rival = (bob, eve) if "bob  T1" in bob.text else (eve, bob)
+    ann.press("/", TAB, "Our Plan", ENTER, "/", TAB, "good luck", ENTER)
+    await mate.sees("ann (team): Our Plan", "ann: good luck")
+    await rival.sees("ann: good luck")
+    assert "Our Plan" not in rival.text
+    ann.press("t")
+    await bob.finds(r"ann +T2")
+    ann.press("o")
+    await choose_row(ann, "Undo")
+    ann.press(RIGHT, ENTER)
+    await bob.sees("No undo")
+    ann.press("k")
+    await ann.sees("Kick a racer")
+    ann.click("eve")
+    with pytest.raises(ConnectionError, match="removed"):
+        await eve.task
+    assert eve.restored
+
+
+async def test_players_text_stays_text_and_in_its_place(venue, client):
+    ann = await client("ann", "host", *MS_1)
+    other = await venue.connect("日本語の名前がとても長い人です")
+    await other.enter(p.Join(await ann.code()))
+    other.send(p.Say("<b>[x]</b> {0} %s 🎉"))
+    await ann.sees("<b>[x]</b> {0} %s 🎉")
+    ann.press("s")
+    await ann.sees("0 moves", "日本語の名前")
+    x, y = ann.find("日")
+    assert (x, ann.screen.buffer[y][79].data) in {(65, "…"), (65, " ")}
+    ann.press("/", "\x1b[200~one\r\ntwo\u202e\x07\x1b[201~", ENTER)
+    await other.until(lambda: other.chat[-1].name == "ann")
+    assert other.chat[-1].text == "one two\ufffd\ufffd"
+
+
+async def test_a_refusal_says_why_and_a_click_survives_a_resize(client):
+    ann, _ = await racing(client, *MS_1)
+    ann.press("12")
+    await ann.sees("6♠ needs a red 7")
+    ann.click("9♣")
+    await ann.loses("needs")
+    ann.resize((70, 20))
+    await ann.sees("This terminal is 70×20")
+    ann.resize((160, 48))
+    await ann.sees("╭")
+    ann.press("A")  # Caps Lock changes nothing.
+    await ann.sees("1 move ·")
+    assert ann.find("9♣")[1] < ann.find("J♦")[1]
+
+
+async def test_looks_can_be_plain_and_keys_remapped(client):
+    looks = Looks(colour=False, keys={"P": "a"})
+    ann, _ = await racing(client, *MS_1, "--ascii", "--keyboard", "azerty", looks=looks)
+    ann.press("é", "p")
+    await ann.sees("1 move")
+    assert ann.find("9C")[1] < ann.find("JD")[1]
+    await give_up(ann)
+    assert ann.output.isascii()
+    assert b"38;5" not in ann.output
+
+
+async def test_a_dropped_line_says_so_and_loses_no_move(venue, client):
+    ann, code = await racing(client, *MS_1)
+    cat = await client("cat", "watch", code)
+    await cat.sees("● ann")
+    next(link for link in venue.server.hub.links if link.key == "ann").transport.abort()
+    await ann.until(lambda: b"reconnecting" in ann.output)
+    ann.press("1a2s")
+    await cat.sees("2 moves")
+    await ann.loses("reconnecting")
+
+
+async def test_a_stuck_racer_is_told_and_shown_the_losing_move(client):
+    game = Game.deal("wish", "5")
+    while game.status == "playing":
+        game.play(game.legal_moves()[0])
+    ann, _ = await racing(client, "wish", "--seed", "5")
+    ann.press(keys_for("wish", "5", game.line)[0])
+    await ann.sees("No move is left")
+    await give_up(ann)
+    ann.press("v")
+    await ann.sees("Review · the solution")
+    ann.press(END)
+    await ann.sees("won")
+    await ann.sees("could be won until move 4,")
+    ann.press("l")
+    await ann.sees("Review · your game", f"3 of {len(game.line)} moves")
+
+
+async def test_a_sealed_race_shows_a_chart_and_then_plays_back(venue, client):
+    bob, eve = await venue.race("bob", "eve", seed="ms-1", watch="sealed")
+    cat = await client("bob", "watch", bob.lobby.code)  # He is racing, so this is a guest.
+    await cat.sees("The boards are sealed", "0:00")
+    assert "J♦" not in cat.text
+    await play(bob, winning_line())
+    await cat.sees("won 0:")
+    eve.send(p.GiveUp())
+    await cat.sees("Replay · FreeCell", "● bob", "● eve")
+    cat.press(END)
+    await cat.sees("the end")
+    cat.press("0", ENTER, "f", RIGHT * 3, LEFT)
+    await cat.sees("paused", "2 moves")
+    cat.press("q")
+    await cat.sees("bob wins")
+
+
+async def test_a_match_has_a_table_a_late_arrival_and_a_champion(venue, client):
+    [bob] = await venue.race("bob", seed="ms-1", rounds=2)
+    ann = await client("ann", "join", bob.lobby.code)
+    await ann.sees("round 1 of 2", "you race next", "● bob")
+    bob.send(p.GiveUp())
+    await ann.sees("the match", "The next round starts in", "Enter next round")
+    ann.press(ENTER)
+    bob.send(p.Ready())
+    await ann.sees("round 2 of 2", "0 moves")
+    await reach("running", bob)
+    ann.press(keys_for("freecell", "ms-1/2", winning_line("freecell", "ms-1/2"))[0])
+    await ann.sees("you: won")
+    bob.send(p.GiveUp())
+    await ann.sees("Champion: ann", "Enter rematch")
+
+
+async def test_a_quick_race_is_rated_and_shows_in_the_tables_and_history(venue, client):
+    ann = await client("ann")
+    ann.press("g", "m", ENTER, "f")
+    await ann.sees("quick race", "Waiting for somebody")
+    bob = await venue.connect("bob")
+    await bob.enter(p.Quick("memory"))
+    await ann.sees("0 moves")
+    await reach("running", bob)
+    await bob.leave()
+    ann.press(CTRL_G, "y")
+    await ann.finds(r"1 +ann +gave up .* \d+ \+\d+")
+    await ann.sees("q leave")
+    ann.press("q", "y", "t")
+    await ann.finds(r"1 ann +\d+ +1 ")
+    ann.press(ESC, "y")
+    await ann.finds(r"Memory +2 +ann")
+    ann.press(ENTER)
+    await ann.sees("Replay · Memory")
+
+
+async def test_a_lonely_quick_race_offers_bots(client, monkeypatch):
+    monkeypatch.setattr(lobby, "_OFFER_BOTS_AFTER", 0.1)
+    ann = await client("ann", "quick", "memory")
+    await ann.sees("Press b to race bots")
+    ann.press("b")
+    await ann.sees("0 moves", "Rookie (bot)", "Regular (bot)", "Expert (bot)")
+
+
+async def test_the_daily_deal_has_ghosts_and_stays_closed(venue, client):
+    bob = await venue.connect("bob")
+    await bob.enter(p.Daily("poker-squares"))
+    await play(bob, [f"s-p{n}" for n in range(1, 26)])
+    await reach("results", bob)
+    ann = await client("ann", "daily", "poker", "squares")
+    await ann.sees("daily deal", "bob (ghost)")
+    ann.press(CTRL_G, "y")
+    await ann.sees("You are 2nd", "stay closed", "q leave")
+    assert "replay" not in ann.lines[-1]
+    ann.press("d")
+    await ann.finds(r"Daily deal(.|\n)*1 +bob(.|\n)*2 +ann +gave up")
+
+
+async def test_a_lost_terminal_keeps_its_seat_and_quitting_gives_it_up(venue, client):
+    [bob] = await venue.lobby("bob", seed="ms-1")
+    ann = await client("ann", "join", bob.lobby.code)
+    await ann.sees("2 racers")
+    await start(bob)
+    await ann.sees("0 moves")
+    ann.press("1a")
+    await bob.until(lambda: bob.race.standings[1].moves == 1)
+    ann.keyboard.close()
+    await asyncio.wait_for(ann.task, 10)
+
+    ann = await client("ann")
+    ann.press("r")
+    await ann.sees("1 move ·")
+    ann.press(CTRL_C, "n", BACKSPACE)
+    await ann.sees("2 moves")
+    ann.press(CTRL_C, "y")
+    await bob.until(lambda: bob.race.standings[1].outcome == "left")
+    bob.send(p.GiveUp())
+    await reach("results", bob)
+    record = await bob.ask(p.GetRecord(bob.race.info.id), p.RecordText)
+    assert [move.move for move in read_record(record.text).boards[1].moves] == ["t1-c", "u"]
