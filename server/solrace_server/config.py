@@ -25,7 +25,7 @@ Text = Annotated[str, Meta(min_length=1)]  # An empty host would mean every addr
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     """docs/hosting.md says what each one guards."""
 
-    message_bytes: Count = 8192
+    message_bytes: Annotated[int, Meta(ge=256)] = 8192
     messages_per_second: Count = 100
     moves_per_game: Count = 10_000
     connections: Count = 20_000

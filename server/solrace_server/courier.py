@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
 from typing import Protocol
@@ -12,8 +13,10 @@ from solrace_server.store.journal import Journal
 
 log = logging.getLogger(__name__)
 
-_WINDOW = 2
-"""The least milliseconds between commits. Whatever arrives within them shares one."""
+_WINDOW = 4
+"""On a busy server, the moves of this many milliseconds share a commit."""
+_BUSY = range(2, 100)
+"""The sizes of batch after which it pays to wait: with more, we are not keeping up."""
 _TICK, _TICK_SLACK = 90, 5
 """A race's changes go out this long after the first of them, and so are never 100 ms old."""
 _WATCHERS_A_TURN = 100
@@ -35,16 +38,24 @@ class Courier:
         self._loop = asyncio.get_running_loop()
         self._ticks: deque[tuple[int, Callable[[], None]]] = deque()
         self._alarm: asyncio.TimerHandle | None = None
-        self._committed = -_WINDOW
+        self._committed = self._batch = 0
 
     def wake(self) -> None:
         if not self.awake:
             self.awake = True
-            wait = self._committed + _WINDOW - self._clock.now()
-            if wait > 0 and not self.watchers:
-                self._loop.call_later(wait / 1000, self.deliver)
-            else:
-                self._loop.call_soon(self.deliver)
+            busy = self._batch in _BUSY and not self.watchers
+            self._loop.call_soon(self._gather if busy else self.deliver)
+
+    def _gather(self) -> None:
+        """Sleep through the rest of the window, and then read all that came in it at once.
+
+        Nothing could be sent before the commit anyway, and waking for each message, with cold
+        caches, costs more than handling it.
+        """
+        wait = self._committed + _WINDOW - self._clock.now()
+        if wait > 0 and len(self._journal.moves) < _BUSY.stop:
+            time.sleep(wait / 1000)
+        self._loop.call_soon(self.deliver)
 
     def tick_later(self, tick: Callable[[], None], now: int) -> None:
         """One timer serves every race, since ticks fall due in the order of asking."""
@@ -58,16 +69,16 @@ class Courier:
 
     def _ring(self) -> None:
         self._alarm = None
-        if self._ticks:
-            if self._ticks[0][0] <= self._clock.now():
-                self.wake()
+        if self._ticks and self._ticks[0][0] <= self._clock.now() and not self.awake:
+            self.deliver()
+        if self._ticks and not self._alarm:
             self._set_alarm()
 
     def deliver(self) -> None:
         now, ticks, journal = self._clock.now(), self._ticks, self._journal
         while ticks and ticks[0][0] <= now:
             ticks.popleft()[1]()
-        self.awake = False
+        self.awake, self._batch = False, len(journal.moves)
         if self.failed or ((journal.moves or journal.rooms) and not self.commit()):
             return
         racers, watchers = self.racers, self.watchers

@@ -59,23 +59,18 @@ class Feed:
         self._journal.moves.append((race.id, n, number, move.text, ms))
 
         board, moved = seat.board, self._moved
-        rows = None
+        rows: list[object] = []
         if not moved:
             self._courier.tick_later(self._tick, now)
-        elif ms - link.told >= _FOLD_AFTER:
-            heard = link.heard
-            rows = [
-                news.score_row(other, race.runs[other])
-                for other, count in moved.items()
-                if count > heard and other != board
-            ]
-            link.heard, link.told = self._count, ms
+        elif ms - link.moved_at >= _FOLD_AFTER:
+            for other, count in moved.items():
+                if count > link.heard and other != board:
+                    rows.append(news.score_row(other, race.runs[other]))
+            link.heard = self._count
+        link.moved_at = ms
         moved[board] = self._count = self._count + 1
-        link.post(
-            link.pack(
-                (number, rows or (), reveals) if reveals else (number, rows) if rows else (number,)
-            )
-        )
+        update = (number, rows, reveals) if reveals else (number, rows) if rows else (number,)
+        link.post(link.pack(update))
 
         run = race.runs[board]
         if len(run.players) > 1:
@@ -112,7 +107,7 @@ class Feed:
         broadcast(links, self._clock(now))
         for link in links:
             self.scorers[link] = None
-            link.heard, link.told = self._count, 0
+            link.heard, link.moved_at = self._count, 0
             if link.seat is not None:
                 self.seated[link.seat] = link
                 seat = race.seats[link.seat]

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from websockets.frames import CloseCode
-from websockets.protocol import State
 
 from solrace.protocol import MSGPACK, SERVER_CODECS
 from solrace.scoring import Player
@@ -23,25 +22,27 @@ _NOBODY = Player("")
 class Link(WebSocket):
     __slots__ = (
         *("address", "caster", "channel", "courier", "farewell", "heard", "key", "outbox", "pack"),
-        *("player", "queue", "seat", "told", "token"),
+        *("ping", "player", "queue", "seat", "moved_at", "token"),
     )
 
     def __init__(self, limits: Limits, courier: Courier) -> None:
         super().__init__(limits, _SUBPROTOCOLS)
         self.courier, self.queue = courier, courier.racers
         self.pack = PACKERS[MSGPACK]
-        self.outbox: list[bytes] = []
+        self.outbox = b""
         self.farewell: tuple[int, str] | None = None
         # Who this is. A guest has a name of our making, and no token.
         self.address, self.player, self.key, self.token = "", _NOBODY, "", b""
         self.caster = False
+        self.ping = 0
+        """Their round trip, in milliseconds."""
         # Where they are.
         self.channel: Channel | None = None
         self.seat: int | None = None
         self.heard = 0
         """The count of the race's moves when they last had the standings."""
-        self.told = 0
-        """The race's clock when an acknowledgement last carried the standings."""
+        self.moved_at = 0
+        """The race's clock at their last move."""
 
     def send(self, message: Any) -> None:
         self.post(self.pack(message))
@@ -51,7 +52,7 @@ class Link(WebSocket):
             self.queue.append(self)
             if not self.courier.awake:
                 self.courier.wake()
-        self.outbox.append(frame)
+        self.outbox += frame
 
     def dismiss(self, code: int, reason: str) -> None:
         """Close, after what is waiting to go."""
@@ -60,16 +61,14 @@ class Link(WebSocket):
 
     def flush(self) -> None:
         if self.open:
-            self.write(b"".join(self.outbox))
-        self.outbox.clear()
+            self.write(self.outbox)
+        self.outbox = b""
         if self.farewell:
             self.close(*self.farewell)
 
     def drop(self, code: CloseCode, reason: str) -> None:
         """Close, and never send what is waiting."""
-        self.outbox.clear()
-        if self.protocol.state is State.CONNECTING:
-            self.transport.close()
+        self.outbox = b""
         self.close(code, reason)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
+from websockets.server import ServerProtocol
 
 from solrace import protocol as p
 from solrace.errors import BadInput
@@ -16,6 +17,7 @@ from solrace_server import queries, reception, web
 from solrace_server.gateway.doorman import household
 from solrace_server.gateway.http import response
 from solrace_server.gateway.link import PACKERS, Link
+from solrace_server.gateway.turnstile import SMALL_READ
 from solrace_server.hub import CANNOT_WRITE, Hub
 from solrace_server.store.database import StoreError
 
@@ -53,7 +55,7 @@ class Visitor(Link):
         self._hub.doorman.let_in(household(address))
         self.address = household(address)
 
-    def respond(self, request: Request) -> Response:
+    def respond(self, request: Request, parser: ServerProtocol) -> Response:
         hub, headers = self._hub, request.headers
         try:
             if not self.address:
@@ -70,12 +72,17 @@ class Visitor(Link):
             own = [origin.partition("://")[2]] == headers.get_all("Host")
             if not (own or origin in hub.config.origins):
                 return response(403, "Pages from other sites cannot connect here (origins)")
-        accepted = self.protocol.accept(request)
-        if name := self.protocol.subprotocol:
+        accepted = parser.accept(request)
+        if name := parser.subprotocol:
             self.pack, self._decode = PACKERS[name], p.SERVER_CODECS[name].decode
         return accepted
 
     # Messages.
+
+    def data_received(self, data: bytes) -> None:
+        if len(data) > SMALL_READ:
+            return self._hub.turnstile.add(self, data)
+        return Link.data_received(self, data)
 
     def on_message(self, payload: bytes) -> None:
         if self.farewell:
@@ -142,7 +149,8 @@ class Visitor(Link):
             try:
                 if earlier:
                     await earlier
-                await job
+                if self.open:
+                    await job
             except (BadInput, StoreError) as error:
                 self._refuse(error, message.tag())
             except Exception:

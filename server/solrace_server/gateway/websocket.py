@@ -2,6 +2,9 @@
 
 That leaves to us what its own server would do: fragments, keepalive, timeouts, backpressure and
 the closing handshake.
+
+Nearly every read is one whole, short message. Those skip the library's parser, which exists only
+while something else is being read: it costs more time than a move, and more memory than a board.
 """
 
 import asyncio
@@ -10,19 +13,23 @@ import time
 from collections.abc import Callable
 from typing import Any, cast
 
-from websockets.frames import CloseCode, Frame, Opcode
+from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from solrace_server.config import Limits
 
-_HANDSHAKE_BYTES = 16 << 10
+_HANDSHAKE_BYTES, _GOODBYE_BYTES = 16 << 10, 64 << 10
 _SLICE = 2048
 """Input is parsed this much at a time, so a flood is stopped before all of it is parsed."""
 _CLOSE_SECONDS = 2
 _BURST_SECONDS = 4
 """How many seconds' worth of messages may come at once."""
+_WHOLE = 0x80 | Opcode.BINARY, 0x80 | Opcode.TEXT
+_HEADER = 6
+"""The length of a short frame's header, the last four bytes of which are its mask."""
+_PING = Frame(Opcode.PING, b"").serialize(mask=False)
 
 _quiet = logging.getLogger(__name__)
 _quiet.setLevel(logging.WARNING)  # Lower levels log every connection, and then every secret.
@@ -43,35 +50,39 @@ def framer(encode: Callable[[Any], bytes], text: bool) -> Callable[[Any], bytes]
 
 
 class WebSocket(asyncio.Protocol):
-    """A subclass supplies `respond`, `on_message` and `on_gone`."""
+    """A subclass supplies `respond`, `on_message`, `on_ping` and `on_gone`."""
 
     __slots__ = (
-        *("_allowance", "_backlogged", "_budget", "_counted", "_fragments", "_largest", "_pinged"),
-        *("_timer", "limits", "open", "ping", "protocol", "transport"),
+        *("_allowance", "_backlog", "_budget", "_counted", "_fragments", "_parser", "_pinged"),
+        *("_timer", "_unparsed", "limits", "open", "transport"),
     )
 
     def __init__(self, limits: Limits, subprotocols: list[Any]) -> None:
         self.limits = limits
-        self.protocol = ServerProtocol(
-            subprotocols=subprotocols, max_size=limits.message_bytes, logger=_quiet
-        )
         self.open = False
         """Whether messages are being taken."""
-        self.ping = 0
-        """The last round trip, in milliseconds."""
+        self._parser: ServerProtocol | None = ServerProtocol(
+            subprotocols=subprotocols, max_size=limits.message_bytes, logger=_quiet
+        )
+        self._unparsed = 0
+        """How many bytes the parser has been given that are not yet part of a whole frame."""
         self._budget = _HANDSHAKE_BYTES
         """How many more bytes we put up with while not open."""
         self._fragments = b""
         self._allowance = _BURST_SECONDS * limits.messages_per_second
         self._counted = time.monotonic()
         self._pinged = 0.0
-        self._backlogged, self._largest = False, 0
+        self._backlog = 0
+        """While the peer is behind: the most that was written at once."""
         self._timer = asyncio.get_running_loop().call_later(limits.hello_seconds, self._too_late)
 
-    def respond(self, request: Request) -> Response:
+    def respond(self, request: Request, parser: ServerProtocol) -> Response:
         raise NotImplementedError
 
     def on_message(self, payload: bytes) -> None:
+        raise NotImplementedError
+
+    def on_ping(self, ms: int) -> None:
         raise NotImplementedError
 
     def on_gone(self) -> None:
@@ -84,32 +95,54 @@ class WebSocket(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
+        size = len(data) - _HEADER
+        if not self._parser and 0 < size < 126 and data[0] in _WHOLE and data[1] == 0x80 | size:
+            self._allowance -= 1
+            if self._allowance >= 0 or self._top_up():
+                self.on_message(apply_mask(data[_HEADER:], data[2:_HEADER]))
+            return
         for at in range(0, len(data), _SLICE):
             if not self.open:
                 self._budget -= min(_SLICE, len(data) - at)
                 if self._budget < 0:
-                    return self.transport.abort()
-            self.protocol.receive_data(data[at : at + _SLICE])
-            for event in self.protocol.events_received():
-                if isinstance(event, Request):
-                    self._shake_hands(event)
-                elif self.open and isinstance(event, Frame):
-                    self._take(event)
-            self._write_control()
-        return None
+                    self.transport.abort()
+                    return
+            self._parse(data[at : at + _SLICE])
+
+    def _protocol(self) -> ServerProtocol:
+        if not self._parser:
+            most = self.limits.message_bytes
+            self._parser = ServerProtocol(state=State.OPEN, max_size=most, logger=_quiet)
+        return self._parser
+
+    def _parse(self, data: bytes) -> None:
+        parser = self._protocol()
+        parser.receive_data(data)
+        self._unparsed += len(data)
+        for event in parser.events_received():
+            # The parser is ahead of us: what follows in this slice may have ended the stream.
+            if isinstance(event, Request) and not parser.eof_sent:
+                self._answer(self.respond(event, parser))
+                self._unparsed = 0 if data.endswith(b"\r\n\r\n") else -1
+            elif self.open and isinstance(event, Frame):
+                size = len(event.data)
+                self._unparsed -= size + _HEADER + 2 * (size >= 126) + 6 * (size >= 1 << 16)
+                self._take(event)
+        self._write_control(parser)
+        if self.open and not self._unparsed and parser.current_size is None:
+            parser.parser.close()  # Breaks a cycle, so the memory is freed at once.
+            self._parser = None
 
     def turn_away(self, response: Response) -> None:
         """Answer without waiting for the request."""
-        self.protocol.send_response(response)
-        self._write_control()
+        self._answer(response)
+        self._write_control(self._protocol())
         self._shut()
 
-    def _shake_hands(self, request: Request) -> None:
-        response = self.respond(request)
-        self.protocol.send_response(response)
+    def _answer(self, response: Response) -> None:
+        self._protocol().send_response(response)
         self.open = response.status_code == 101
-        self._budget = 4 * _HANDSHAKE_BYTES
-        request.headers.clear()  # The parser holds on to the request for as long as it runs.
+        self._budget = _GOODBYE_BYTES
 
     def _take(self, frame: Frame) -> None:
         self._allowance -= 1
@@ -136,29 +169,27 @@ class WebSocket(asyncio.Protocol):
             self.close(CloseCode.POLICY_VIOLATION, why)
         return earned > 0
 
-    def on_ping(self, ms: int) -> None:
-        self.ping = ms
-
     # Writing.
 
     def write(self, data: bytes) -> None:
-        if self._backlogged:
+        if self._backlog:
             # One message may outgrow the limit; a reader is slow if others pile up behind it.
-            queued = self.transport.get_write_buffer_size()
-            if queued + len(data) > self.limits.queued_bytes + max(self._largest, len(data)):
+            self._backlog = max(self._backlog, len(data))
+            queued = self.transport.get_write_buffer_size() + len(data)
+            if queued > self.limits.queued_bytes + self._backlog:
                 self._shut()
-                return self.transport.abort()
-            self._largest = max(self._largest, len(data))
-        return self.transport.write(data)
+                self.transport.abort()
+                return
+        self.transport.write(data)
 
     def pause_writing(self) -> None:
-        self._backlogged, self._largest = True, self.transport.get_write_buffer_size()
+        self._backlog = self.transport.get_write_buffer_size()
 
     def resume_writing(self) -> None:
-        self._backlogged = False
+        self._backlog = 0
 
-    def _write_control(self) -> None:
-        for data in self.protocol.data_to_send():
+    def _write_control(self, parser: ServerProtocol) -> None:
+        for data in parser.data_to_send():
             if self.transport.is_closing():
                 break
             if data:
@@ -167,7 +198,7 @@ class WebSocket(asyncio.Protocol):
                 self.transport.write_eof()
             else:
                 self.transport.close()
-        if self.open and self.protocol.state is not State.OPEN:
+        if self.open and parser.state is not State.OPEN:
             self._shut()
 
     # Keepalive and closing.
@@ -175,11 +206,11 @@ class WebSocket(asyncio.Protocol):
     def keep_alive(self) -> None:
         """Ping now and from now on. The first call lifts the time limit on saying hello."""
         if self._pinged:
-            return self.transport.abort()
-        self._pinged = time.monotonic()
-        self.protocol.send_ping(b"")
-        self._write_control()
-        return self._set_timer(self.limits.ping_seconds, self.keep_alive) if self.open else None
+            self.transport.abort()
+        elif self.open and not self.transport.is_closing():
+            self._pinged = time.monotonic()
+            self._set_timer(self.limits.ping_seconds, self.keep_alive)
+            self.write(_PING)
 
     def _too_late(self) -> None:
         if self.open:
@@ -188,15 +219,19 @@ class WebSocket(asyncio.Protocol):
             self.transport.abort()
 
     def close(self, code: int, reason: str) -> None:
-        if self.protocol.state is State.OPEN:
-            self.protocol.send_close(code, reason.encode()[:120].decode(errors="ignore"))
-            self._write_control()
+        parser = self._protocol()
+        if parser.state is State.OPEN:
+            parser.send_close(code, reason.encode()[:120].decode(errors="ignore"))
+            self._write_control(parser)
+        elif parser.state is State.CONNECTING:
+            self.transport.close()
 
     def _shut(self) -> None:
         self._set_timer(_CLOSE_SECONDS, self.transport.abort)
         if self.open:
             self.open = False
-            self.on_gone()
+            # Not at once: this may be the middle of a delivery, which must stay as committed.
+            asyncio.get_running_loop().call_soon(self.on_gone)
 
     def _set_timer(self, seconds: float, then: Callable[[], None]) -> None:
         self._timer.cancel()
@@ -205,4 +240,5 @@ class WebSocket(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._shut()
         self._timer.cancel()
-        self.protocol.parser.close()  # Breaks a cycle, so the memory is freed at once.
+        if self._parser:
+            self._parser.parser.close()
