@@ -7,7 +7,7 @@ FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin solrace \
     && install -d -o solrace -g solrace -m 700 /data
 COPY --from=build /opt/solrace /opt/solrace
-ENV PATH=/opt/solrace/bin:$PATH SOLRACE_HOST=0.0.0.0 SOLRACE_DATA=/data
+ENV PATH=/opt/solrace/bin:$PATH HOME=/data SOLRACE_HOST=0.0.0.0 SOLRACE_DATA=/data
 USER 10001
 VOLUME /data
 EXPOSE 7654

@@ -156,6 +156,17 @@ async def test_metrics_are_on_a_port_of_their_own_and_as_the_manual_lists_them(t
     assert listed == {s.name for s in samples if s.name.startswith("solrace_")}
 
 
+async def test_health_and_metrics_show_a_journal_that_cannot_be_written(tmp_path):
+    async with serving(tmp_path, metrics_port=0) as venue:
+        hub = venue.server.hub
+        for failing, status in (1, 503), (0, 200):
+            hub.journal._db.execute(f"PRAGMA query_only = {failing}")
+            hub.courier.commit()
+            assert (await get(venue.port))[0] == status
+            _, text, _ = await get(venue.server.metrics_port, "/metrics")
+            assert f"solrace_store_failing {failing}.0" in text
+
+
 async def test_a_metrics_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(BadInput, match="metrics_"):
         async with serving(tmp_path, metrics_port=taken.getsockname()[1]):

@@ -135,7 +135,10 @@ async def gateway_process(url, folder, port=0):
         *SOLRACE, "ssh", *map(str, flags), stderr=subprocess.PIPE
     )
     try:
-        log = await process.stderr.readuntil(b"the server at") + await process.stderr.readline()
+        log = b""
+        while b"the server at" not in log:
+            log += (line := await process.stderr.readline())
+            assert line, f"the gateway did not start: {log.decode()}"
         port = int(re.search(rb"listening on \S+:(\d+)", log)[1])
         async with Door(port, folder) as door:
             yield process, door, log.decode()

@@ -12,7 +12,7 @@ from solrace.errors import BadInput, quoted
 from solrace_client import profile
 from solrace_client.cli.options import seconds
 from solrace_client.ssh.options import Options
-from solrace_client.target import parse_target
+from solrace_client.target import Target, parse_target
 from solrace_server.gateway.doorman import household
 
 log = logging.getLogger("solrace_client.ssh")
@@ -67,5 +67,10 @@ async def _serve(options: Options) -> None:
         log.info(
             "listening on %s:%d; invite with: %s", options.host, gateway.port, gateway.ssh_command
         )
+        if (
+            options.host != Options.host
+            and Target(options.public_url or options.server).is_loopback
+        ):
+            log.warning("invitations will not work from other computers; set --public-url")
         await stop.wait()
     log.info("stopped")
