@@ -1,0 +1,53 @@
+// Each racer's best progress over time.
+
+import { svg } from "./dom.js";
+import { clock, crewText } from "./words.js";
+
+const SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 6 * 3600, 24 * 3600];
+const SHORTEST = 10_000;
+const NAMED = 10, NAME_HEIGHT = 16;
+
+/** Draws into `element`, at its size. `span` is the race's whole length, where that is known. */
+export function drawChart(element, race, entries, focus, span) {
+  const { clientWidth: width, clientHeight: height } = element, { goal } = race.info;
+  const named = width > 520, now = race.ms;
+  const end = ({ outcome, ms }) => (outcome === "playing" ? now : ms);
+  const latest = Math.max(...entries.map(({ standing }) => end(standing)));
+  const length = span || Math.max(race.results ? 1000 : SHORTEST, latest);
+  const [left, right, top, bottom] = [30, width - (named ? 130 : 18), 10, height - 22];
+  const x = (ms) => (left + ((right - left) * ms) / length).toFixed(1);
+  const y = (progress) => bottom - ((bottom - top) * progress) / goal;
+
+  const parts = [];
+  for (const share of height > 240 ? [0, 0.25, 0.5, 0.75, 1] : [0, 0.5, 1]) {
+    const level = Math.round(goal * share);
+    parts.push(
+      svg("path.grid", { d: `M${left} ${y(level)}H${right}` }),
+      svg("text", { x: left - 7, y: y(level) + 4, "text-anchor": "end" }, level));
+  }
+  const tick = 1000 * (SECONDS.find((s) => (1000 * s * (right - left)) / length >= 56) ?? length);
+  for (let ms = 0; ms <= length; ms += tick) {
+    parts.push(svg("text", { x: x(ms), y: height - 5, "text-anchor": "middle" }, clock(ms)));
+  }
+
+  // The leaders are drawn over the rest, and the racer in focus over all.
+  const best = ({ standing }) => standing.curve.at(-1)[1];
+  const leading = entries.filter(({ n }, at) => at < NAMED || n === focus);
+  for (const entry of [...entries].reverse().sort((a, b) => (a.n === focus) - (b.n === focus))) {
+    const { n, standing, ghost, colour } = entry;
+    const steps = standing.curve.map(([ms, level], at) => `${at ? `H${x(ms)}V` : `M${x(ms)} `}${y(level)}`);
+    const kind = n === focus ? ".focus" : ghost ? ".ghost" : leading.includes(entry) ? "" : ".far";
+    parts.push(svg(`g.curve${kind}`, { "--colour": colour },
+      svg("path", { d: `${steps.join("")}H${x(end(standing))}` }),
+      svg("circle", { cx: x(end(standing)), cy: y(best(entry)), r: 3.5 })));
+  }
+
+  let above = -Infinity;
+  (named ? leading : []).sort((a, b) => best(b) - best(a)).forEach((entry, at, all) => {
+    const lowest = bottom - NAME_HEIGHT * (all.length - 1 - at);
+    above = Math.min(Math.max(y(best(entry)), above + NAME_HEIGHT), lowest);
+    const place = { x: right + 10, y: above + 4, "--colour": entry.colour };
+    parts.push(svg("text.who", place, crewText(entry.standing)));
+  });
+  element.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": "Progress over time" }, parts));
+}

@@ -1,0 +1,214 @@
+// The screen of a race, live or replayed. Set `lobby`, `race` or a tape, and call `changed`.
+
+import { drawChart } from "./chart.js";
+import { brand, fill, h, joinLine, tag } from "./dom.js";
+import { Gallery } from "./gallery.js";
+import { lobbyPanel, matchPanel, resultsPanel, roundText } from "./panels.js";
+import { Standings } from "./standings.js";
+import { transport } from "./tape.js";
+import { AIMS, clock, gameTitle, sentence } from "./words.js";
+
+/** The boards on show are chosen this seldom, or a close race would flicker. */
+const DWELL = 2000;
+/** How often all but the boards is redrawn. */
+const BEAT = 100;
+
+const narrow = matchMedia("(width < 860px)");
+
+export class Stage {
+  lobby = null;
+  race = null;
+  #tape = null;
+  #transport = null;
+  /** The names at the board that the viewer picked; null follows the leader. Names outlast a round. */
+  #picked;
+  #zoomed;
+  #charting = false;
+  #queue = { order: [], until: 0 };
+  #focus = 0;
+  #frame = 0;
+  #drawn = 0;
+
+  constructor(options) {
+    const overlay = options.get("overlay");
+    this.#picked = options.get("racer")?.trim().toLowerCase() ?? null;
+    this.#zoomed = overlay === "board";
+    this.gallery = new Gallery((n) => this.#pick(n, { zoom: n === this.#focus }));
+    this.standings = new Standings((n) => this.#pick(n));
+    const toggle = (key, label) => h("button", { title: `Key: ${key}`, onclick: () => this.#press(key) }, label);
+    const parts = (this.parts = {
+      heading: h("div.heading"), clock: h("div.clock"), notice: h("p.notice", { role: "status" }),
+      results: h("section.results"), lobby: h("div.lobby"), invite: h("div.invite"),
+      sealed: h("p.sealed"), bigChart: h("div.chart.big"), chart: h("div.chart"),
+      follow: toggle("f", "Follow leader"), zoom: toggle("z", "One board"), charting: toggle("c", "Chart"),
+      match: h("section.match"), controls: h("div.controls"), watching: h("p.watching"),
+    });
+    parts.tools = h("div.tools", parts.follow, parts.zoom, parts.charting);
+    parts.scene = h("div.scene", parts.lobby, this.gallery.element, parts.sealed, parts.bigChart);
+    parts.order = h("div.order", this.standings.element);
+    this.side = h("aside", parts.tools, parts.order, parts.chart, parts.match, parts.watching);
+    if (overlay !== null) document.documentElement.dataset.overlay = overlay;
+    document.body.append(h("div.stage",
+      h("header.top", brand(), parts.heading, parts.invite, parts.clock), parts.notice,
+      h("main", parts.results, parts.scene, parts.controls), this.side));
+    addEventListener("keydown", (event) => this.#onKey(event));
+    new ResizeObserver(() => this.changed()).observe(parts.scene);
+    setInterval(() => this.#ticking && this.changed(), 2 * BEAT);
+    this.changed();
+  }
+
+  notify(...content) {
+    fill(this.parts.notice, content);
+  }
+
+  /** Show a tape in place of the live race, or with null go back. */
+  play(tape) {
+    this.#tape = tape;
+    this.#transport = tape && transport(tape, (key) => this.#press(key), () => this.#steered());
+    this.parts.controls.replaceChildren(...(tape ? [this.#transport.element] : []));
+    this.#steered();
+  }
+
+  changed() {
+    this.#frame ||= requestAnimationFrame(() => this.#draw());
+  }
+
+  get #shown() {
+    return this.#tape?.race ?? this.race;
+  }
+
+  get #ticking() {
+    return this.race?.clock.stopped === false || Boolean(this.lobby?.due) || this.#drawn < this.#queue.until;
+  }
+
+  // What the viewer does.
+
+  #onKey(event) {
+    const { key, target } = event;
+    if (key === "Escape") return target.blur();
+    const typing = target.matches("input:not(.timeline), select");
+    const pressing = key === " " && target.matches("button:not(.standing)");
+    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (this.#press(key.length === 1 ? key.toLowerCase() : key)) event.preventDefault();
+  }
+
+  #press(key) {
+    const move = (by) => {
+      const order = this.#shown.entries().filter(({ ghost }) => !ghost).map(({ n }) => n);
+      this.#pick(order.at((order.indexOf(this.#focus) + by) % order.length));
+      this.standings.reveal(this.#focus);
+    };
+    const step = (by) => {
+      if (!this.#tape) return move(by);
+      this.#pick(this.#focus); // Stay with this board, even if the lead changes.
+      this.#tape.step(this.#focus, by > 0);
+    };
+    const action = this.#shown && {
+      ArrowUp: () => move(-1),
+      ArrowDown: () => move(1),
+      ArrowLeft: () => step(-1),
+      ArrowRight: () => step(1),
+      f: () => (this.#picked === null ? this.#pick(this.#focus) : (this.#picked = null)),
+      z: () => (this.#zoomed = !this.#zoomed),
+      c: () => (this.#charting = !this.#charting),
+      ...this.#transport?.keys,
+    }[key];
+    if (action) this.#steered(action());
+    return Boolean(action);
+  }
+
+  #pick(n, { zoom = false } = {}) {
+    this.#picked = this.#shown.standings[n].players[0].name.toLowerCase();
+    this.#focus = n;
+    this.#zoomed = this.#zoomed !== zoom;
+    this.#steered();
+  }
+
+  /** The viewer's own changes show at once. */
+  #steered() {
+    this.#queue.until = this.#drawn = 0;
+    this.changed();
+  }
+
+  // Drawing.
+
+  #draw() {
+    this.#frame = 0;
+    this.#tape?.advance();
+    const race = this.#shown, now = performance.now(), entries = race?.entries() ?? [];
+    const queue = this.#choose(race, entries, now);
+    const playing = this.#tape?.playing;
+    this.#transport?.draw();
+    if (!playing || now >= this.#drawn + BEAT) {
+      this.#drawn = now;
+      this.#drawRoom(race);
+      if (race) this.#drawFigures(race, entries);
+    }
+    if (race && !this.gallery.element.hidden) {
+      const { clientWidth, clientHeight } = this.parts.scene;
+      const height = narrow.matches ? Math.max(280, 0.66 * document.documentElement.clientHeight) : clientHeight;
+      this.gallery.draw(race, this.#zoomed ? queue.slice(0, 1) : queue, this.#focus, clientWidth, height);
+    }
+    if (playing) this.changed();
+  }
+
+  /** The boards in order of interest: the one picked, then the leaders among those still playing. */
+  #choose(race, entries, now) {
+    if (!race) return [];
+    const stale = race.info !== this.#queue.info || race.results !== this.#queue.results;
+    if (stale || now >= this.#queue.until) {
+      const interest = ({ standing: { players, outcome } }) =>
+        players.some(({ name }) => name.toLowerCase() === this.#picked) ? 2 : +(outcome === "playing");
+      const order = entries.filter(({ ghost }) => !ghost).sort((a, b) => interest(b) - interest(a));
+      const until = race.results ? 0 : now + DWELL;
+      this.#queue = { order: order.map(({ n }) => n), until, info: race.info, results: race.results };
+      [this.#focus] = this.#queue.order;
+    }
+    return this.#queue.order.map((n) => entries.find((entry) => entry.n === n));
+  }
+
+  #drawRoom(race) {
+    const { lobby, parts } = this, game = race?.info.game ?? lobby?.game;
+    const boards = race?.boards.length > 0, big = Boolean(race) && (!boards || this.#charting);
+    const visible = {
+      lobby: lobby && !race, order: race, chart: race && !big, bigChart: big, sealed: race && !boards,
+      tools: race, zoom: boards && race.boards.length > 1, follow: race?.standings.length > 1, charting: boards,
+    };
+    for (const [name, wanted] of Object.entries(visible)) parts[name].hidden = !wanted;
+    this.gallery.element.hidden = !race || big;
+    this.side.hidden = !game;
+    if (!game) return;
+
+    const state = this.#tape ? "replay" : race?.results ? "over" : race ? "live" : "lobby";
+    document.title = sentence(gameTitle(game), state, "Solrace");
+    fill(parts.heading,
+      h("h1", gameTitle(game), tag(state, state)),
+      h("p.dim", sentence(
+        AIMS[race?.info.score ?? lobby.settings.score], lobby && roundText(lobby),
+        lobby?.kind === "daily" && "daily deal", lobby?.rated && "rated", race?.info.chosen && "chosen seed")));
+    fill(parts.invite, lobby && lobby.kind !== "daily" && joinLine(lobby.code));
+    fill(parts.lobby, visible.lobby && lobbyPanel(lobby));
+    const over = this.race?.results ? this.race : race?.results && race;
+    fill(parts.results, over && resultsPanel(over, lobby, !this.#tape));
+    fill(parts.match, matchPanel(lobby));
+    fill(parts.watching, lobby && `${lobby.watching} watching`);
+    parts.watching.title = lobby?.watchers.join(", ") ?? "";
+    if (!race) fill(parts.clock);
+  }
+
+  #drawFigures(race, entries) {
+    const { parts } = this, { ends, stopped } = race.clock;
+    const ended = race.standings.every(({ outcome }) => outcome !== "playing");
+    const note = this.#tape || ended ? "" : stopped ? "paused" : ends && `${clock(ends - race.ms + 999)} left`;
+    fill(parts.clock, h("b", clock(race.ms)), note && h("span.dim", note));
+    fill(parts.sealed, this.lobby?.kind === "daily"
+      ? "A daily deal’s boards stay closed until its day is over."
+      : "The boards are sealed. They play back here the moment the race ends.");
+    parts.follow.ariaPressed = this.#picked === null;
+    parts.zoom.ariaPressed = this.#zoomed;
+    parts.charting.ariaPressed = this.#charting;
+    this.standings.draw(race, entries, this.#focus, this.lobby);
+    const chart = parts.chart.hidden ? parts.bigChart : parts.chart;
+    if (chart.clientWidth) drawChart(chart, race, entries, this.#focus, this.#tape?.length);
+  }
+}
