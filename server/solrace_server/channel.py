@@ -195,6 +195,8 @@ class Channel:
         own_team = 0 if watcher or not team else room.members[link.key].team
         if team and not own_team:
             raise p.Rejected("not_allowed", "You are not in a team")
+        if not watcher:
+            room.active = self._clock.now()
         line = p.Chat(link.player.name, text, team, watcher, link.player.bot)
         known = circle(room, link.key, link.caster)
         audience = self._audience(own_team)

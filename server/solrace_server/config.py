@@ -41,6 +41,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     idle_minutes: Count = 30
     wrong_codes_per_minute: Count = 30
     new_names_per_hour: Count = 200
+    commands_per_minute: Count = 1200
     queries_per_minute: Count = 240
     chat_length: Count = 300
     chat_per_minute: Count = 30

@@ -69,6 +69,9 @@ def _places(hub: Hub, link: Link) -> list[Channel]:
 
 def enter(hub: Hub, link: Link, entry: p.Open | p.Join | p.Watch | p.Quick) -> None:
     _check_free(link, racing=not isinstance(entry, p.Watch))
+    own = (channel.room.code for channel in _places(hub, link))
+    if not (isinstance(entry, p.Join) and clean_code(entry.code) in own):
+        hub.doorman.commands.spend(link.address)
     match entry:
         case p.Watch():
             _watch(link, _find(hub, link, entry.code))
@@ -198,6 +201,8 @@ def command(hub: Hub, link: Link, channel: Channel, message: p.Command) -> None:
     room = channel.room
     if link in channel.watchers:
         raise Rejected("not_allowed", "A watcher cannot do that")
+    if not (isinstance(message, p.GiveUp) and room.race and room.race.is_in(link.key)):
+        hub.doorman.commands.spend(link.address)
     if isinstance(message, p.Configure):
         message = p.Configure(_vetted(hub, message.settings))
         if message.settings.watch_mode != "live" and hub.casters & room.members.keys():

@@ -58,6 +58,8 @@ class Session:
         connection = await self._greet()
         self._back_online()
         self._task = asyncio.create_task(self._stay_connected(connection))
+        # A task that is cancelled before its first turn runs none of its own clean-up.
+        self._task.add_done_callback(lambda _: connection.transport.abort())
         return self
 
     async def __aexit__(self, *error: object) -> None:

@@ -158,7 +158,7 @@ class Visit(asyncssh.SSHServerSession[str]):
         """Greet the server, so that somebody whom it refuses is told at once, and holds nothing."""
         try:
             async with Session(self._gateway.options.server, name, secret, headers=headers):
-                await asyncio.sleep(0)  # A session that has not had a turn cannot hang up.
+                pass
         except Rejected as error:
             if error.code != "name":
                 raise

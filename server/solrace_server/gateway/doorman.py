@@ -61,6 +61,7 @@ class Doorman:
             limits.wrong_codes_per_minute, "wrong codes", "wrong_codes_per_minute"
         )
         self.new_names = self._meter(limits.new_names_per_hour, "new names", "new_names_per_hour")
+        self.commands = self._meter(limits.commands_per_minute, "commands", "commands_per_minute")
         self.queries = self._meter(limits.queries_per_minute, "look-ups", "queries_per_minute")
         self.chat = self._meter(limits.chat_per_minute, "chat lines", "chat_per_minute")
 
@@ -71,8 +72,9 @@ class Doorman:
         return Meter(most, seconds, refusal)
 
     def sweep(self) -> None:
-        for meter in self.connects, self.wrong_codes, self.new_names, self.queries, self.chat:
-            meter.sweep()
+        for meter in vars(self).values():
+            if isinstance(meter, Meter):
+                meter.sweep()
 
     def trusts(self, address: str) -> bool:
         return any(_parse(address) in network for network in self._proxies)

@@ -161,7 +161,7 @@ class Race:
         present = {
             self.seats[n].board
             for key, n in self.seat_of.items()
-            if self.seats[n].stance == "in" and key not in gone and not self._ignores(n)
+            if self.is_in(key) and key not in gone and not self._ignores(n)
         }
         if ms == self.ends or all(self.runs[board].outcome != "playing" for board in present):
             self.finish(now, gone)
@@ -187,6 +187,10 @@ class Race:
         terms = self.terms
         ticking = terms.over is None and terms.paused_since is None
         return terms.began + self.ends if ticking and self.ends else None
+
+    def is_in(self, key: str) -> bool:
+        """Whether this player has a seat and has not withdrawn."""
+        return key in self.seat_of and self.seats[self.seat_of[key]].stance == "in"
 
     def is_playing(self, key: str) -> bool:
         """Whether this player's game, or a teammate's, is still going."""

@@ -11,7 +11,7 @@ from tests.serving import SOLRACE
 
 RAISED = (
     *("messages_per_second", "moves_per_game", "connections_per_address", "connects_per_minute"),
-    *("races_per_address", "new_names_per_hour"),
+    *("races_per_address", "new_names_per_hour", "commands_per_minute"),
 )
 _names = iter(range(10**9))
 
