@@ -128,12 +128,14 @@ async def starts():
         "solrace, to its menu": lambda: to_text("Race bots now"),
         "solrace play, to its countdown": lambda: to_text("Get ready", "play"),
     }.items():
+        await start()  # This one compiles the bytecode, as an installation does.
         times = [1000 * await start() for _ in range(STARTS)]
         print(f"{label:46} median {statistics.median(times):.0f}  max {max(times):.0f} ms")
 
 
 async def main(args, folder):
     os.environ.update(XDG_CONFIG_HOME=f"{folder}/config", XDG_DATA_HOME=f"{folder}/data")
+    os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{folder}/bytecode")
     await starts()
     limits = {
         "SOLRACE_LIMITS_MESSAGES_PER_SECOND": "100000",

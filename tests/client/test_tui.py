@@ -155,7 +155,7 @@ async def test_players_text_stays_text_and_in_its_place(venue, client):
     ann.press("s")
     await ann.sees("0 moves", "日本語の名前")
     x, y = ann.find("日")
-    assert (x, ann.screen.buffer[y][79].data) in {(65, "…"), (65, " ")}
+    assert (x, ann.screen.buffer[y][79].data) == (65, "…")
     ann.press("/", "\x1b[200~one\r\ntwo\u202e\x07\x1b[201~", ENTER)
     await other.until(lambda: other.chat[-1].name == "ann")
     assert other.chat[-1].text == "one two\ufffd\ufffd"
@@ -312,3 +312,31 @@ async def test_a_lost_terminal_keeps_its_seat_and_quitting_gives_it_up(venue, cl
     await reach("results", bob)
     record = await bob.ask(p.GetRecord(bob.race.info.id), p.RecordText)
     assert [move.move for move in read_record(record.text).boards[1].moves] == ["t1-c", "u"]
+
+
+async def test_teammates_share_a_board_and_win_together(venue, client):
+    ann = await client("ann", "host", *MS_1, "--coop")
+    bob = await venue.connect("bob")
+    await bob.enter(p.Join(await ann.code()))
+    await ann.sees("2 racers", "Co-op")
+    ann.press("s")
+    await ann.sees("ann + bob")
+    line = winning_line()
+    await play(bob, line[:5])
+    await ann.sees("5 moves")
+    ann.press(BACKSPACE)
+    await ann.sees("The last move was your teammate's")
+    keys, opening = (keys_for("freecell", "ms-1", part)[0] for part in (line, line[:5]))
+    ann.press(keys.removeprefix(opening))
+    await ann.sees("You won!")
+
+
+async def test_a_crowded_strip_keeps_the_racer_and_marks_who_is_away(venue, client):
+    others = await venue.lobby(*(f"r{n}" for n in range(30)), seed="ms-1")
+    ann = await client("ann", "join", others[0].lobby.code)
+    await ann.sees("31 racers", "more rows")
+    await start(*others)
+    await others[1].__aexit__()
+    others[2].send(p.GiveUp())
+    for pattern in (r"1 ann +0", r"1 r1 +away", r"1 r2 +out"):
+        await ann.finds(pattern)

@@ -15,10 +15,10 @@ from solrace.errors import BadInput, quoted
 from solrace.protocol import DEFAULT_PORT
 from solrace.rules import Score
 from solrace.settings import Settings, WatchMode
+from solrace_client.bots.minds import LEVELS
 from solrace_client.target import parse_target
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS
-from solrace_client.tui.surroundings import LEVELS
 
 Command = Literal["play", "host", "join", "watch", "quick", "daily", "replay"]
 
@@ -64,8 +64,8 @@ def add_options(parser: argparse.ArgumentParser, command: Command, at_home: bool
     if at_home:
         add("--name", help="your name (default: the last that you used)")
     if at_home and command != "play":
-        default = "one on this computer" if command == "host" else "the last used"
-        add("--server", metavar="URL", help=f"the server (default: {default})")
+        default = "local" if command == "host" else "the last used"
+        add("--server", metavar="URL", help=f"an address, or 'local' (default: {default})")
     if at_home and command == "host":
         about = "the port of the server on this computer (default: %(default)s)"
         add("--port", type=_port, default=DEFAULT_PORT, help=about)

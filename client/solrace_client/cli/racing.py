@@ -43,9 +43,9 @@ class _Home:
 
 
 def server_for(args: argparse.Namespace, or_last: bool = True) -> str:
-    if getattr(args, "server", None):
-        return parse_target(args.server).url
-    return profile.last_server() if or_last else ""
+    """Its URL, or nothing for this computer."""
+    server = getattr(args, "server", None) or (profile.last_server() if or_last else "")
+    return "" if server.strip().lower() in ("", profile.LOCAL) else parse_target(server).url
 
 
 def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:

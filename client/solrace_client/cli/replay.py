@@ -9,7 +9,7 @@ from solrace.errors import BadInput, quoted
 from solrace.record import read_record
 from solrace_client import profile
 from solrace_client.cli.options import add_options
-from solrace_client.cli.racing import open_client
+from solrace_client.cli.racing import open_client, server_for
 from solrace_client.target import parse_target
 from solrace_client.tui import Plan
 
@@ -19,13 +19,13 @@ def replay_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def replay_command(args: argparse.Namespace) -> int:
-    return open_client(args, _plan(args.target[0], args.server))
+    return open_client(args, _plan(args.target[0], args))
 
 
-def _plan(text: str, server: str | None) -> Plan:
+def _plan(text: str, args: argparse.Namespace) -> Plan:
     if Path(text).exists():
         return Plan("replay", replay=replay(read_record(Path(text).read_text(encoding="utf-8"))))
-    venue = parse_target(server).url if server else profile.last_venue()
+    venue = (server_for(args) or profile.LOCAL) if args.server else profile.last_venue()
     with suppress(BadInput):
         url, code = parse_target(text, venue)
         if code.replace("-", "").isalnum():

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from solrace_client.session import RaceView
-from solrace_client.tui.lines import DIM, Line, block, cells, hue, spread
+from solrace_client.tui.lines import DIM, Line, block, hue, spread
 from solrace_client.tui.standings import entrants
 from solrace_client.tui.words import clock
 
@@ -11,7 +11,7 @@ _MOST_CURVES = 8
 
 
 def chart(race: RaceView, marked: int | None, width: int, height: int) -> list[Line]:
-    """The leaders' best progress against time, each ending in their initial."""
+    """The leaders' best progress against time, each ending in their place."""
     ranked = entrants(race)
     furthest = max(progress for each in ranked for _, progress in [(0, 0), *each.standing.curve])
     top = min(race.info.goal, furthest // 10 * 10 + 10)
@@ -29,8 +29,7 @@ def chart(race: RaceView, marked: int | None, width: int, height: int) -> list[L
             for y in range(before, level + 1):
                 stroke = "─" if before == level else {before: "╯", level: "╭"}.get(y, "│")
                 plot[y][x] = colour, stroke
-        initial = standing.players[0].name[0]
-        plot[level][last] = f"{colour} bold", initial if cells(initial) == 1 else "●"
+        plot[level][last] = f"{colour} bold", str(entrant.place) if entrant.place < 10 else "●"
     axis = {0: "0", rows - 1: str(top)}
     lines = [[(DIM, f"{axis.get(y, ''):>4}│"), *plot[y]] for y in reversed(range(rows))]
     times = spread([(DIM, "     0:00")], [(DIM, clock(span))], width - 1)

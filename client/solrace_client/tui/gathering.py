@@ -1,6 +1,7 @@
 """What the lobby and the results share: getting ready, and the host's controls."""
 
 from solrace import protocol as p
+from solrace_client.bots.minds import LEVELS
 from solrace_client.tui.dialogs import Scroll, choose
 from solrace_client.tui.lines import (
     Line,
@@ -11,15 +12,13 @@ from solrace_client.tui.lines import (
 from solrace_client.tui.room import Room, RoomScreen
 from solrace_client.tui.setup import edit_plan
 from solrace_client.tui.standings import chat_lines
-from solrace_client.tui.surroundings import LEVELS, Plan
+from solrace_client.tui.surroundings import Plan
 
 PAGE_WIDTH = 104
 
 
 class Gathering(RoomScreen):
     """A screen on which people get ready for a race: the first, a rematch or the next round."""
-
-    takes_mouse = False  # So that the invitation can be selected and copied.
 
     def __init__(self, room: Room) -> None:
         super().__init__(room)
@@ -49,7 +48,7 @@ class Gathering(RoomScreen):
         room, me = self.room, self.room.me
         if not me or room.lobby.kind == "daily":
             return []
-        if room.hosting and room.alone and not room.public_url:
+        if room.solo:
             keys = [("enter", verb)]
         elif room.knocked_out:
             keys = [("s", "start")] * room.hosting
@@ -67,7 +66,7 @@ class Gathering(RoomScreen):
         room, send, me = self.room, self.session.send, self.room.me
         if self.scroll.key(key) or not me or key not in dict(self.keys()):
             return
-        if key == "s" or (key == "enter" and room.hosting and room.alone and not room.public_url):
+        if key == "s" or (key == "enter" and room.solo):
             send(p.Start())
         elif key == "enter":
             send(p.Ready(not me.ready))
@@ -83,7 +82,7 @@ class Gathering(RoomScreen):
             await self._kick()
 
     async def _configure(self) -> None:
-        plan = Plan("host", settings=self.room.lobby.settings)
+        plan = Plan("play" if self.room.solo else "host", settings=self.room.lobby.settings)
         if edited := await edit_plan(self.app, plan, "Use these options", opened=True):
             self.session.send(p.Configure(edited.settings))
 

@@ -4,6 +4,7 @@ import time
 
 from solrace import protocol as p
 from solrace.games import rules_for
+from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.gathering import PAGE_WIDTH, Gathering
 from solrace_client.tui.lines import (
@@ -23,7 +24,6 @@ from solrace_client.tui.lines import (
 )
 from solrace_client.tui.room import Room
 from solrace_client.tui.standings import connection, watchers
-from solrace_client.tui.surroundings import LEVELS
 from solrace_client.tui.words import AIMS, counted, duration, game_title
 
 _OFFER_BOTS_AFTER = 10
@@ -42,6 +42,8 @@ _WATCHING = {
 
 
 class LobbyScreen(Gathering):
+    takes_mouse = False  # So that the invitation can be selected and copied.
+
     def __init__(self, room: Room) -> None:
         super().__init__(room)
         self._bots_offered_at = time.monotonic() + _OFFER_BOTS_AFTER
@@ -102,7 +104,7 @@ class LobbyScreen(Gathering):
             return f"Starting in {int(room.due) + 1}…"
         if self._offers_bots:
             return "Nobody else has come yet. Press b to race bots, or keep waiting."
-        if lobby.kind == "quick" or len(lobby.racers) < 2:
+        if not room.solo and (lobby.kind == "quick" or len(lobby.racers) < 2):
             return "Waiting for somebody to race…"
         if room.me and not room.me.ready:
             return "Press Enter when you are ready."
@@ -134,20 +136,24 @@ class LobbyScreen(Gathering):
             (TITLE, ", then ".join(map(game_title, settings.games))),
             ("", f"Scored by {score}: {AIMS[score]}"),
             ("", f"Time limit: {duration(limit)}" if limit else "No time limit"),
-            ("", f"Grace after a win: {duration(settings.grace)}" * (score == "time")),
             ("", f"A match of {settings.last_round} rounds" * (settings.last_round > 1)),
             ("", "Knockout: the last drops out each round" * settings.knockout),
             ("", f"{settings.teams} teams" * (settings.teams > 1)),
             ("", "Co-op: a team shares one board" * settings.coop),
             ("", "No undo" * (not settings.undo)),
             _PROOFS[lobby.proof],
-            (BAD, "Chosen seed: the host may know the deal" * bool(settings.seed)),
-            ("", _WATCHING[lobby.watch]),
-            (
-                "",
-                f"{'Public' if settings.public else 'Private'}, {'not ' * (not lobby.rated)}rated",
-            ),
+            (BAD, "Chosen seed: the host may know it" * bool(settings.seed)),
         ]
+        if not self.room.solo:
+            kind = "Public" if settings.public else "Private"
+            rated = "rated" if settings.rated else "not rated"
+            if settings.rated and not lobby.rated:
+                rated = "rated if two people race, and no bot"
+            terms += [
+                ("", f"Grace after a win: {duration(settings.grace)}" * (score == "time")),
+                ("", _WATCHING[lobby.watch]),
+                ("", f"{kind}, {rated}"),
+            ]
         return [row for style, text in terms if text for row in wrap(text, width, style)]
 
     def keys(self) -> list[tuple[str, str]]:

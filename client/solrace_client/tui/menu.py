@@ -12,6 +12,7 @@ from solrace.games import rules_for
 from solrace.protocol import Rejected
 from solrace.settings import Settings
 from solrace.text import clean_name
+from solrace_client.session import Unreachable
 from solrace_client.target import Target, parse_target
 from solrace_client.tui import outings
 from solrace_client.tui.app import App, Screen
@@ -123,6 +124,9 @@ class Menu(Screen):
         if key in (*keys, "enter") or is_click(key):
             try:
                 await items[self._at].action()
+            except Unreachable as error:
+                uses_server = self._at_home and self._app.server and items[self._at].key in "fdrty"
+                self._app.tell(f"{error}." + " Press s to change the server." * bool(uses_server))
             except Rejected as error:
                 if error.code != "name" or not self._at_home:
                     raise
@@ -174,8 +178,9 @@ class Menu(Screen):
         await outings.carry_out(self._app, plan)
 
     async def _tables(self) -> None:
+        tab = "rating" if self._app.server else "own"  # Races against bots are never rated.
         async with connected(self._app, self._app.server, looking="") as visit:
-            await show_tables(self._app, visit.session, self._game)
+            await show_tables(self._app, visit.session, self._game, tab)
 
     async def _history(self) -> None:
         app, n = self._app, 0

@@ -9,20 +9,22 @@ from solrace_client.tui.lines import (
     BOLD,
     DIM,
     GOOD,
-    KEY,
     TITLE,
     Line,
+    beside,
+    block,
     centre,
     grid,
     hue,
     indent,
+    measure,
     wrap,
 )
 from solrace_client.tui.race import Running
 from solrace_client.tui.replay import show_replay
 from solrace_client.tui.review import Review
 from solrace_client.tui.room import Room, RoomScreen
-from solrace_client.tui.standings import Entrant, entrants
+from solrace_client.tui.standings import Entrant, entrants, label
 from solrace_client.tui.tables import show_tables
 from solrace_client.tui.words import clock, counted, ordinal
 
@@ -44,12 +46,16 @@ class ResultsScreen(Gathering, Running):
         if not results:
             return []
         verdict = wrap(self._verdict(), wide - 2, BOLD)[:2]
+        if (due := self.room.due) is not None:
+            verdict.append([("", f"The next round starts in {int(due) + 1}")])
+        elif self.room.lobby.starting:
+            verdict.append([("", "Starting when the deal is ready…")])
         banner = self.banner([centre(line, width) for line in verdict], width, height)
         height -= len(banner)
         lines: list[Line] = [[]]
         if self.race.warning:
             lines += [*indent(wrap(self.race.warning, wide - 2, BAD), 1), []]
-        lines += [*self._places(results), *self._match(), [], *self._notes(results, wide)]
+        lines += [*self._tables(results, wide), *self._teams(), [], *self._notes(results, wide)]
         spare = min(16, height - len(lines) - 2 - min(3, len(self.session.chat)))
         if spare >= 7:
             hand = self.session.hand
@@ -72,7 +78,7 @@ class ResultsScreen(Gathering, Running):
         own = race.standings[hand.board] if hand else None
         firsts = [each for each in race.standings if each.place == 1]
         if own and len(race.standings) == 1:
-            return "★ You won!" if own.outcome == "won" else f"Game over: {own.outcome}"
+            return "★ You won!" if own.outcome == "won" else "Your game is over"
         if len(firsts) > 1:
             verdict = f"A tie for first: {', '.join(each.label for each in firsts)}"
         elif own is firsts[0]:
@@ -110,37 +116,37 @@ class ResultsScreen(Gathering, Running):
             return str(standing.points)
         return f"{standing.progress}/{self.race.info.goal}"
 
-    def _match(self) -> list[Line]:
-        lobby = self.room.lobby
-        lines: list[Line] = []
-        if len(lobby.teams) > 1:
-            teams = sorted(lobby.teams, key=lambda team: -team.points)
-            scores = [(hue(t.team), f"   team {t.team}: {round(t.points, 2):g}") for t in teams]
-            lines += [[], [(TITLE, " Teams"), (DIM, ", by mean points"), *scores]]
-        if lobby.settings.is_match:
-            rows = (
-                [
-                    tally.player.label,
-                    f"T{tally.team}" * bool(tally.team),
-                    f"{tally.points:g}",
-                    f"out in round {tally.out}" * bool(tally.out),
-                ]
-                for tally in lobby.table
-            )
-            lines += [[], *grid(["the match", "team", ">points", ""], rows)]
-        return lines
+    def _tables(self, results: p.Results, width: int) -> list[Line]:
+        """The race's table, and the match's beside it if there is room."""
+        places, lobby = self._places(results), self.room.lobby
+        if not lobby.settings.is_match:
+            return places
+        rows: list[list[str | Line]] = [
+            [
+                label([tally.player], 22),
+                f"T{tally.team}" * bool(tally.team),
+                f"{tally.points:g}",
+                [(DIM, f"out in round {tally.out}" * bool(tally.out))],
+            ]
+            for tally in lobby.table
+        ]
+        match = grid(["the match", "team", ">points", ""], rows)
+        right, height = measure(match[0]), max(len(places), len(match))
+        if measure(places[0]) + right > width:
+            return [*places, [], *match]
+        return beside(block(places, width - right, height), block(match, right, height))
+
+    def _teams(self) -> list[Line]:
+        teams = sorted(self.room.lobby.teams, key=lambda team: -team.points)
+        scores = [(hue(t.team), f"   team {t.team}: {round(t.points, 2):g}") for t in teams]
+        return [[], [(TITLE, " Teams"), (DIM, ", by mean points"), *scores]] if teams[1:] else []
 
     def _notes(self, results: p.Results, width: int) -> list[Line]:
         notes = ["The deal, its solution and the replay stay closed until the day is over"]
         if opened := results.opened:
             notes = [f"Par {counted(len(opened.solution), 'move')}"] * bool(opened.solution)
             notes += [f"Record {results.id}", f"Seed {opened.seed}"]
-        lines = wrap(" · ".join(notes), width - 2, DIM)
-        if self.room.due is not None:
-            lines.append([(KEY, f"The next round starts in {int(self.room.due) + 1}")])
-        elif self.room.lobby.starting:
-            lines.append([(KEY, "Starting when the deal is ready…")])
-        return indent(lines, 1)
+        return indent(wrap(" · ".join(notes), width - 2, DIM), 1)
 
     @property
     def _opened(self) -> p.Opened | None:
@@ -153,7 +159,7 @@ class ResultsScreen(Gathering, Running):
                 opened.solution or self.session.hand
             )
         keys += [("d", "today's table")] * (self.room.lobby.kind == "daily")
-        return keys + [("/", "chat")] * bool(self.room.public_url) + [("q", "leave")]
+        return keys + [("/", "chat")] * (not self.room.solo) + [("q", "leave")]
 
     async def key(self, key: str) -> None:
         opened, hand = self._opened, self.session.hand

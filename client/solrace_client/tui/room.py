@@ -45,6 +45,11 @@ class Room:
         return bool(self.me) and sum(not racer.bot for racer in self.lobby.racers) == 1
 
     @property
+    def solo(self) -> bool:
+        """Whether this race is private to this computer."""
+        return not self.public_url
+
+    @property
     def knocked_out(self) -> bool:
         """Whether a match is going on without us."""
         out = (tally.player.name for tally in self.lobby.table if tally.out)
@@ -92,7 +97,7 @@ class RoomScreen(Screen):
         self.room, self.app, self.session = room, room.app, room.session
 
     def heading(self) -> tuple[str, Line]:
-        return self.room.title, [(DIM, self.room.lobby.code * bool(self.room.public_url))]
+        return self.room.title, [(DIM, self.room.lobby.code * (not self.room.solo))]
 
     def changes_in(self) -> float | None:
         due = self.room.due

@@ -11,12 +11,13 @@ from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import MAX_ROUNDS, MAX_TEAMS, WatchMode
 from solrace.text import clean_text
+from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.dialogs import ask, choices, is_click, moved
 from solrace_client.tui.games import pick_game
 from solrace_client.tui.lines import BAD, BOLD, DIM, KEY, Line, block, centre, indent
-from solrace_client.tui.surroundings import LEVELS, MAX_BOTS, Plan
+from solrace_client.tui.surroundings import MAX_BOTS, Plan
 from solrace_client.tui.words import AIMS, duration
 
 _WIDTH, _LABEL = 76, 44

@@ -117,11 +117,14 @@ def _entry(
     number = f"{entrant.place:>2} "
     figure = f"{_figure(race, standing):>3}"
     line = _connection(lobby, entrant)
-    if brief:
-        style = BAD if line and line[0][0] == BAD else "" if playing else DIM
-        end = (GOOD, " ✓") if standing.outcome in COMPLETE else (style, figure)
-        return [spread([(colour, number), *entrant.name(width - 3 - cells(end[1]))], [end], width)]
     roomy = width >= 24
+    if brief:
+        end: Line = [("", figure), *(spread([], line, 6) if roomy else [])]
+        if not playing:
+            end = [(GOOD, " ✓")] if standing.outcome in COMPLETE else [(DIM, " out")]
+        elif line == connection(False, 0):
+            end = [("", " "), *line]
+        return [spread([(colour, number), *entrant.name(width - 3 - measure(end))], end, width)]
     tag = f"T{standing.team} " if standing.team and len(standing.players) == 1 else ""
     top = [(colour, number), (DIM, tag), *entrant.name(width - 3 - len(tag))]
     if playing:

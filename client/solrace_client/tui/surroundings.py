@@ -10,10 +10,10 @@ from solrace.errors import BadInput
 from solrace.protocol import Replay
 from solrace.settings import Settings
 from solrace_client.bots.crew import Crew
+from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.looks import Looks
 
-LEVELS = ("rookie", "regular", "expert")
 MAX_BOTS = 15
 
 

@@ -122,7 +122,7 @@ def _daily(table: p.DailyTable) -> list[Line]:
     return grid([">", table.day, "", ">time", ">moves", ">points", ">cards"], rows)
 
 
-async def show_tables(app: App, session: Session, game: str, tab: str = "rating") -> None:
+async def show_tables(app: App, session: Session, game: str, tab: str) -> None:
     tables = _Tables(app, session, game, tab)
     await tables.load()
     await app.show(tables)
