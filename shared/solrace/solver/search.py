@@ -4,8 +4,8 @@ import heapq
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable
-from itertools import count
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import count, islice
 from typing import Literal, NamedTuple
 
 from solrace.moves import Move, Position
@@ -16,8 +16,8 @@ MOST_EXPANDED = 1_000_000
 MOST_WAITING = 300_000
 
 _Trail = tuple["_Trail", tuple[Move, ...]] | None
-_Entry = tuple[float, int, int, Position, _Trail]
-"""Priority, age, moves made, the position and the way to it."""
+_Entry = tuple[float, int, int, int, Position, _Trail]
+"""Priority, age, the staleness charged so far, moves made, the position and the way to it."""
 
 
 class Verdict(NamedTuple):
@@ -55,51 +55,69 @@ class Budget:
 
 def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> Verdict:
     """Look for a win. "impossible" means that the sweep ended and had left nothing out."""
-    won, estimate, band_of, thrift = guide.rules.won, guide.estimate, sweep.band, sweep.thrift
-    if won(start):
+    rules, estimate = guide.rules, guide.estimate
+    if rules.won(start):
         return Verdict("won", [])
     steps = guide.likely_steps if sweep.hasty else guide.steps
-    bands: dict[int, list[_Entry]] = defaultdict(list, {0: [(0, 0, 0, start, None)]})
+    bands: dict[int, list[_Entry]] = defaultdict(list, {0: [(0, 0, 0, 0, start, None)]})
     least_wear: dict[Hashable, int] = {}
     ages = count(-1, -1)
-    complete, waiting = not sweep.hasty, 1
+    complete = not sweep.hasty
     while bands:
         band = min(bands)
-        queue, room = bands[band], sweep.width
-        while queue and room:
-            _, _, made, position, trail = heapq.heappop(queue)
-            waiting -= 1
-            key, wear = guide.identify(position)
-            if least_wear.get(key, math.inf) <= wear:
-                continue
-            if budget.is_over or len(least_wear) >= MOST_EXPANDED:
+        queue = bands[band]
+        for made, position, trail in islice(_choose(guide, sweep, queue, least_wear), sweep.width):
+            if budget.is_over or len(least_wear) > MOST_EXPANDED:
                 return Verdict("unknown", [])
             budget.spend()
-            least_wear[key] = wear
-            room -= 1
             for moves, after in steps(position):
                 length = made + len(moves)
                 if length > sweep.longest:
                     complete = False
-                elif won(after):
+                elif rules.won(after):
                     return Verdict("won", _unwind((trail, moves)))
                 else:
-                    priority = estimate(after) + thrift * length
-                    entry = priority, next(ages), length, after, (trail, moves)
-                    later = band_of(guide.rules, after, length)
-                    heapq.heappush(bands[later] if later > band else queue, entry)
-                    waiting += 1
-            if waiting > MOST_WAITING:
-                complete, waiting = False, sum(map(_halve, bands.values()))
-        complete = complete and not queue
-        waiting -= len(bands.pop(band))
+                    priority = estimate(after) + sweep.thrift * length
+                    entry = priority, next(ages), 0, length, after, (trail, moves)
+                    heapq.heappush(bands[max(band, sweep.band(rules, after, length))], entry)
+            if not budget.spent % 256 and sum(map(len, bands.values())) > MOST_WAITING:
+                complete = False
+                _drop_worse_half(bands.values())
+        complete = not bands.pop(band) and complete
     return Verdict("impossible" if complete else "unknown", [])
 
 
-def _halve(queue: list[_Entry]) -> int:
-    queue.sort()  # A sorted list is a heap.
-    del queue[(len(queue) + 1) // 2 :]
-    return len(queue)
+def _choose(
+    guide: Guide, sweep: Sweep, queue: list[_Entry], least_wear: dict[Hashable, int]
+) -> Iterator[tuple[int, Position, _Trail]]:
+    """A band's new positions, the best first, while more are still being queued.
+
+    A position made only of piles that the band has often seen waits longer, since without that
+    a search spends itself on every order of the same few moves.
+    """
+    sightings: dict[bytes, int] = defaultdict(int)
+    while queue:
+        priority, age, charged, made, position, trail = heapq.heappop(queue)
+        key, wear = guide.identify(position)
+        if least_wear.get(key, math.inf) <= wear:
+            continue
+        if sweep.curiosity:
+            table = guide.table(position.piles)
+            staleness = min(map(sightings.__getitem__, table)).bit_length()
+            if staleness > charged:
+                priority += sweep.curiosity * (staleness - charged)
+                heapq.heappush(queue, (priority, age, staleness, made, position, trail))
+                continue
+            for pile in table:
+                sightings[pile] += 1
+        least_wear[key] = wear
+        yield made, position, trail
+
+
+def _drop_worse_half(queues: Iterable[list[_Entry]]) -> None:
+    for queue in queues:
+        queue.sort()  # A sorted list is a heap.
+        del queue[(len(queue) + 1) // 2 :]
 
 
 def _unwind(trail: _Trail) -> list[Move]:

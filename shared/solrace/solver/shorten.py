@@ -7,7 +7,7 @@ from solrace.rules import Rules
 from solrace.solver.guides import Guide
 from solrace.solver.search import Budget, search
 
-_FRESH_STARTS = 4
+_FRESH_STARTS = 3
 _MOST_DROPPED = 6
 
 _Errand = tuple[Hashable, Move]
@@ -17,13 +17,13 @@ _Errand = tuple[Hashable, Move]
 def shortened(guide: Guide, start: Position, line: list[Move], budget: Budget) -> list[Move]:
     """Search for a shorter finish from a few points on the line, then drop needless moves."""
     rules = guide.rules
-    for part in range(_FRESH_STARTS if guide.polish else 0):
-        assert guide.polish
-        kept = line[: len(line) * part // _FRESH_STARTS]
-        sweep = guide.polish._replace(longest=len(line) - len(kept) - 1)
-        verdict = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
-        if verdict.result == "won":
-            line = kept + verdict.moves
+    if guide.polish:
+        for part in range(_FRESH_STARTS):
+            kept = line[: len(line) * part // _FRESH_STARTS]
+            sweep = guide.polish._replace(longest=len(line) - len(kept) - 1)
+            verdict = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
+            if verdict.result == "won":
+                line = kept + verdict.moves
     return _without_detours(rules, start, line, budget)
 
 

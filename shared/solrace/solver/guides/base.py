@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from solrace.moves import Move, Position
@@ -37,6 +38,8 @@ class Sweep(NamedTuple):
     """The most positions expanded in one band."""
     thrift: float = 0
     """What each move made adds to a position's estimate."""
+    curiosity: float = 0
+    """What each doubling in the sightings of its rarest pile adds to a position's estimate."""
     hasty: bool = False
     """Follow only the likely steps. Such a sweep can never say "impossible"."""
     longest: float = math.inf
@@ -47,7 +50,7 @@ class Sweep(NamedTuple):
 
 
 class Guide:
-    """Made afresh for each position to be solved, so it may cache as it likes."""
+    """Made afresh for each job, so it may cache as it likes."""
 
     sweeps: tuple[Sweep, ...] = (Sweep(by_moves, 10, longest=300), Sweep(one_band, 1000))
     """Tried in turn, and then again ever wider."""
@@ -63,6 +66,7 @@ class Guide:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.table = itemgetter(*(rules.columns or range(len(rules.piles))))
 
     def steps(self, position: Position) -> Iterable[Step]:
         """Ways on. If the position can be won, it must be winnable by one of them."""

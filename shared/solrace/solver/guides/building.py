@@ -6,6 +6,7 @@ guide of its own; a family adds only weights that suit it better.
 
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
+from itertools import islice
 from operator import itemgetter
 
 from solrace.cards import ACE, PACK, rank
@@ -21,8 +22,14 @@ _ENGINE = ("moves", "check", "lift", "longest_run", "why_no_draw", "apply", "rem
 
 
 class BuildingGuide(ColumnGuide):
-    sweeps: tuple[Sweep, ...] = (Sweep(one_band, 1000, 0.1), Sweep(by_moves, 20, longest=200))
-    polish = Sweep(by_moves, 20)
+    sweeps: tuple[Sweep, ...] = (
+        Sweep(by_moves, 15, curiosity=2, longest=250),
+        Sweep(one_band, 3000, thrift=0.1, curiosity=4),
+    )
+    effort = 10_000
+    polish = Sweep(by_moves, 15, curiosity=2, hasty=True)
+    nearest_plays = 4
+    """How many plays from the stock and waste are likely: those that need the fewest draws."""
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -59,13 +66,19 @@ class BuildingGuide(ColumnGuide):
         return False
 
     def steps(self, position: Position) -> Iterator[Step]:
+        return self._steps(position, most_plays=None)
+
+    def likely_steps(self, position: Position) -> Iterator[Step]:
+        return self._steps(position, self.nearest_plays)
+
+    def _steps(self, position: Position, most_plays: int | None) -> Iterator[Step]:
         rules, talon, spare = self.rules, self.talon, self.spare_spaces(position)
         for move in rules.moves(position):
             on_table = move.kind == "transfer" and move.source != rules.waste
             if on_table and move.target not in spare and not self.is_needless(position, move):
                 yield self._settle((move,), rules.apply(position, move))
         if talon:
-            for moves, after in talon.plays(position, spare):
+            for moves, after in islice(talon.plays(position, spare), most_plays):
                 yield self._settle(moves, after)
 
     def identify(self, position: Position) -> tuple[Hashable, int]:

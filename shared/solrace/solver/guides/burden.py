@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from solrace.cards import DOWN, KING, face_up, rank, suit
-from solrace.piles import Build, Grip
+from solrace.piles import Build
 
 
 class Weights(NamedTuple):
@@ -15,8 +15,8 @@ class Weights(NamedTuple):
     """It lies face down."""
     misfit: float = 1
     """It could not have been played onto the card under it."""
-    loose: float = 0
-    """It fits the card under it, but the two do not move together."""
+    off_suit: float = 0
+    """It fits the card under it, but is of another suit."""
     blocks: float = 0.5
     """It lies somewhere above a lower card."""
     misfit_blocks: float = 0.5
@@ -39,7 +39,7 @@ class Weights(NamedTuple):
     """A pass used up, where passes are limited."""
 
 
-def burden(column: bytes, weights: Weights, build: Build, grip: Grip) -> float:
+def burden(column: bytes, weights: Weights, build: Build) -> float:
     if not column:
         return 0
     cards = face_up(column)
@@ -51,8 +51,8 @@ def burden(column: bytes, weights: Weights, build: Build, grip: Grip) -> float:
             total += weights.hidden
         if at and card not in build.on[cards[at - 1]]:
             total += weights.misfit + weights.misfit_blocks * blocks + weights.buries * buried
-        elif at and weights.loose and grip.reach(cards[at - 1 : at + 1]) == 1:
-            total += weights.loose
+        elif at and suit(card) != suit(cards[at - 1]):
+            total += weights.off_suit
         if blocks:
             total += weights.blocks
         else:

@@ -8,10 +8,12 @@ from solrace.solver.guides.burden import Weights
 
 
 class CastleGuide(BuildingGuide):
-    weights = Weights(misfit=0.3, blocks=0.7, misfit_blocks=0, blocks_suit=1.2, buries=0, base=2)
-    sweeps = (Sweep(one_band, 10_000, 0.1),)
-    effort = 25_000
-    polish = Sweep(by_moves, 100)
+    weights = Weights(
+        card=1.4, misfit=0.3, blocks=0.8, misfit_blocks=0.3, blocks_suit=1.5, buries=0.01, base=2
+    )
+    sweeps = (Sweep(one_band, 15_000, thrift=0.1, curiosity=5),)
+    effort = 15_000
+    polish = Sweep(by_moves, 60, curiosity=4)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -24,7 +24,7 @@ class ChainGuide(Guide):
         super().__init__(rules)
         self._chain, self._build = next((n, p.takes) for n, p in enumerate(rules.piles) if p.takes)
         self._others = itemgetter(*(n for n in range(len(rules.piles)) if n != self._chain))
-        self._table = itemgetter(*rules.to_clear())
+        self._to_clear = itemgetter(*rules.to_clear())
 
     def identify(self, position: Position) -> tuple[Hashable, int]:
         """All that matters of the chain is which cards it takes next."""
@@ -34,7 +34,7 @@ class ChainGuide(Guide):
 
     def estimate(self, position: Position) -> float:
         """Piles that go down evenly leave the most cards to choose from."""
-        return sum(_HEIGHTS[min(len(pile), 9)] for pile in self._table(position.piles))
+        return sum(_HEIGHTS[min(len(pile), 9)] for pile in self._to_clear(position.piles))
 
 
 _HEIGHTS = [height**1.5 for height in range(10)]

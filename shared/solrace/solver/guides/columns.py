@@ -1,7 +1,6 @@
 """For games that build on columns which are all alike."""
 
 from functools import lru_cache, partial
-from operator import itemgetter
 
 from solrace.moves import Position
 from solrace.rules import Rules
@@ -17,17 +16,14 @@ class ColumnGuide(Guide):
         column = rules.piles[rules.columns[0]]
         assert column.takes and column.gives
         self.build, self.grip = column.takes, column.gives
-        self.columns = itemgetter(*rules.columns)
-        self._burden = lru_cache(1 << 16)(
-            partial(burden, weights=self.weights, build=self.build, grip=self.grip)
-        )
+        self._burden = lru_cache(1 << 16)(partial(burden, weights=self.weights, build=self.build))
 
     def estimate(self, position: Position) -> float:
-        return sum(map(self._burden, self.columns(position.piles)))
+        return sum(map(self._burden, self.table(position.piles)))
 
     def layout(self, position: Position) -> bytes:
         """The columns, whatever their order."""
-        return GAP.join(sorted(self.columns(position.piles)))
+        return GAP.join(sorted(self.table(position.piles)))
 
     def spare_spaces(self, position: Position) -> list[int]:
         """The empty columns but the first, which serves as well as any of them."""

@@ -8,9 +8,12 @@ from solrace.solver.guides.burden import Weights
 
 
 class ThievesGuide(BuildingGuide):
-    sweeps = (Sweep(one_band, 1000, 0.2),)
+    sweeps = (
+        Sweep(by_moves, 4, curiosity=2, hasty=True, longest=450),
+        Sweep(one_band, 1000, thrift=0.2, curiosity=3),
+    )
     effort = 4000
-    polish = Sweep(one_band, 500, 0.3)
+    polish = Sweep(by_moves, 8, curiosity=2, hasty=True)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -18,10 +21,22 @@ class ThievesGuide(BuildingGuide):
 
 
 class OnePassThievesGuide(ThievesGuide):
-    weights = Weights(waste=5)
-    sweeps = (Sweep(by_stock, 100, 0.1),)
-    effort = 7000
-    polish = Sweep(by_moves, 10)
+    weights = Weights(
+        card=0.7,
+        misfit=0.7,
+        blocks=1,
+        misfit_blocks=1,
+        blocks_suit=1.8,
+        base=0.5,
+        low_base=0.9,
+        stock=1.8,
+        waste=4.6,
+    )
+    sweeps = (
+        Sweep(by_moves, 20, curiosity=3.4, hasty=True),
+        Sweep(by_stock, 30, thrift=0.1, curiosity=3),
+    )
+    effort = 8000
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

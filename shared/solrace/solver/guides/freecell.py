@@ -9,10 +9,21 @@ from solrace.solver.guides.burden import Weights
 
 class FreeCellGuide(BuildingGuide):
     weights = Weights(
-        card=0.4, misfit=1.1, misfit_blocks=0.1, buries=0, base=2.4, low_base=0.4, cell=3.5
+        card=1.6,
+        misfit=2.4,
+        blocks=0.7,
+        misfit_blocks=0.3,
+        blocks_suit=0.3,
+        buries=0.02,
+        base=2.2,
+        low_base=0.6,
+        cell=5,
     )
-    sweeps = (Sweep(one_band, 1500, 0.2), Sweep(by_moves, 30, longest=150))
-    effort = 12_000
+    sweeps = (
+        Sweep(by_moves, 8, curiosity=3, longest=150),
+        Sweep(one_band, 3000, thrift=0.3, curiosity=6),
+    )
+    polish = Sweep(by_moves, 12, curiosity=2)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -3,18 +3,19 @@
 from solrace.games.klondike import Klondike
 from solrace.moves import Move, Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import Sweep, by_moves, by_stock, one_band
+from solrace.solver.guides.base import Sweep, by_moves, one_band
 from solrace.solver.guides.building import BuildingGuide
 from solrace.solver.guides.burden import Weights
 
 
 class KlondikeGuide(BuildingGuide):
-    weights = Weights(
-        misfit=1.2, blocks=0.3, misfit_blocks=1, blocks_suit=2, buries=0.03, stock=1.8
+    weights = Weights(card=1.6, misfit=1.5, blocks_suit=1.2, buries=0.03, base=1.5, waste=2.8)
+    sweeps: tuple[Sweep, ...] = (
+        Sweep(by_moves, 3, curiosity=2, hasty=True, longest=220),
+        Sweep(one_band, 700, thrift=0.1, curiosity=4),
     )
-    sweeps: tuple[Sweep, ...] = (Sweep(one_band, 1000, 0.1), Sweep(by_moves, 10, longest=200))
-    effort = 4000
-    polish = Sweep(by_moves, 10)
+    effort = 2000
+    polish = Sweep(by_moves, 6, curiosity=2, hasty=True)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -33,8 +34,20 @@ class KlondikeGuide(BuildingGuide):
 
 
 class FewPassesKlondikeGuide(KlondikeGuide):
-    weights = Weights(waste=1.5, redeal=15)
-    sweeps: tuple[Sweep, ...] = (Sweep(one_band, 2000, 0.3), Sweep(by_stock, 30, 0.1))
+    weights = Weights(
+        card=0.3,
+        misfit=0.3,
+        blocks=0.1,
+        misfit_blocks=1.1,
+        buries=0.03,
+        stock=1.3,
+        waste=2.7,
+        redeal=23,
+    )
+    sweeps: tuple[Sweep, ...] = (
+        Sweep(by_moves, 4, curiosity=1.3, hasty=True),
+        Sweep(one_band, 1200, thrift=0.3, curiosity=3),
+    )
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -42,8 +55,21 @@ class FewPassesKlondikeGuide(KlondikeGuide):
 
 
 class OnePassKlondikeGuide(KlondikeGuide):
-    weights = Weights(waste=5)
-    sweeps = (Sweep(by_stock, 50, 0.1),)
+    weights = Weights(
+        card=1.8,
+        hidden=1,
+        blocks=1.3,
+        misfit_blocks=0.2,
+        blocks_suit=0.5,
+        buries=0,
+        stock=1.2,
+        waste=7.8,
+    )
+    sweeps = (
+        Sweep(by_moves, 8, curiosity=2.4, hasty=True),
+        Sweep(one_band, 1200, thrift=0.1, curiosity=4),
+    )
+    effort = 1500
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -11,9 +11,9 @@ from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves
 
 
 class PairsGuide(Guide):
-    sweeps = (Sweep(by_moves, 30),)
-    effort = 8000
-    polish = Sweep(by_moves, 60)
+    sweeps = (Sweep(by_moves, 20),)
+    effort = 5000
+    polish = Sweep(by_moves, 40)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

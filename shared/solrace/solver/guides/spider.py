@@ -5,31 +5,29 @@ from collections.abc import Hashable, Iterator
 from solrace.games.spider import Spider
 from solrace.moves import Move, Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, by_stock, one_band
+from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, by_stock
 from solrace.solver.guides.burden import Weights
 from solrace.solver.guides.columns import ColumnGuide
 
 
 class SpiderGuide(ColumnGuide):
     weights = Weights(
-        card=0.1,
-        hidden=1,
+        card=0,
         misfit=3,
-        loose=1.5,
-        blocks=0,
-        misfit_blocks=0.5,
-        blocks_suit=0,
-        buries=0.0,
-        base=3,
+        off_suit=3,
+        blocks=0.1,
+        misfit_blocks=0.8,
+        blocks_suit=0.2,
+        buries=0,
+        base=2,
         low_base=1,
     )
     sweeps = (
-        Sweep(by_stock, 500, 0.1, hasty=True),
-        Sweep(by_moves, 30, hasty=True, longest=600),
-        Sweep(one_band, 300),
+        Sweep(by_stock, 700, thrift=0.1, curiosity=4, hasty=True),
+        Sweep(by_stock, 200, thrift=0.1, curiosity=4),
     )
-    effort = 20_000
-    polish = Sweep(by_moves, 20, hasty=True)
+    effort = 12_000
+    polish = Sweep(by_moves, 10, curiosity=2.5, hasty=True)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

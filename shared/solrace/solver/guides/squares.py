@@ -2,17 +2,19 @@
 
 import random
 from collections.abc import Iterator
-from itertools import combinations
 
-from solrace.games.squares import CribbageSquares, PokerSquares
+from solrace.games.squares import CribbageSquares, PokerSquares, Squares
 from solrace.moves import Move, Position
 from solrace.rules import Rules
 from solrace.solver.guides.base import Guide, Step, Sweep, one_band
 
+_PATIENCE = 15
+"""Swaps tried for each ordered pair of cards."""
+
 
 class SquaresGuide(Guide):
     sweeps = (Sweep(one_band, 1000),)
-    effort = 50
+    effort = 6
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -20,6 +22,8 @@ class SquaresGuide(Guide):
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
+        assert isinstance(rules, Squares)
+        self._target, self._heat = rules.target, rules.target / 70
         self._random = random.Random(0)
 
     def steps(self, position: Position) -> Iterator[Step]:
@@ -33,21 +37,21 @@ class SquaresGuide(Guide):
         return self.rules.progress(position)
 
     def _plan(self, position: Position) -> Step | None:
-        """Fill the grid at random, then swap cards for as long as that gains points."""
-        rules, moves, full = self.rules, list[Move](), position
-        while legal := list(rules.moves(full)):
-            moves.append(self._random.choice(legal))
-            full = rules.apply(full, moves[-1])
-        piles, best, gaining = list(full.piles), rules.points(full), True
-        while gaining:
-            gaining = False
-            for one, other in combinations(range(len(moves)), 2):
-                here, there = moves[one].target, moves[other].target
-                piles[here], piles[there] = piles[there], piles[here]
-                if (points := rules.points(Position(tuple(piles)))) > best:
-                    moves[one], moves[other] = moves[other], moves[one]
-                    best, gaining = points, True
-                else:
-                    piles[here], piles[there] = piles[there], piles[here]
-        full = Position(tuple(piles))
-        return (tuple(moves), full) if rules.won(full) else None
+        """Fill the grid at random, then anneal: swap cards, putting up with ever smaller losses."""
+        rules, chance, moves = self.rules, self._random, list[Move]()
+        while legal := list(rules.moves(position)):
+            moves.append(chance.choice(legal))
+            position = rules.apply(position, moves[-1])
+        points, swaps = rules.points(position), _PATIENCE * len(moves) * (len(moves) - 1)
+        for left in range(swaps, 0, -1):
+            one, other = chance.sample(range(len(moves)), 2)
+            here, there, piles = moves[one].target, moves[other].target, list(position.piles)
+            piles[here], piles[there] = piles[there], piles[here]
+            swapped = Position(tuple(piles))
+            loss = points - rules.points(swapped)
+            if loss <= self._heat * left / swaps * chance.expovariate(1):
+                moves[one], moves[other] = moves[other], moves[one]
+                position, points = swapped, points - loss
+                if points >= self._target:
+                    break
+        return (tuple(moves), position) if rules.won(position) else None
