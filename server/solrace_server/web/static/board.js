@@ -23,8 +23,9 @@ export class Board {
     this.captions = plan.captions.map((spot) =>
       h("p.caption", { ...at(spot), "--across": 1 + spot.room, "--down": spot.height }));
     this.counts = plan.piles.map((spot) => spot.role === "stock" && h("span.count", at(spot)));
-    const slots = plan.piles.map((spot) => spot.outlined && h(`div.slot.${spot.role}`, at(spot)));
+    const slots = plan.piles.map((spot) => spot.outlined && h("div.slot", { ...at(spot), "data-role": spot.role }));
     this.element = h("div.table", { "--across": plan.width }, slots, this.captions, this.counts);
+    this.element.classList.toggle("hanging", plan.bestHeight > plan.leastHeight);
   }
 
   /** `card` is a card's width in pixels, and `height` the table's in units. */
@@ -43,6 +44,10 @@ export class Board {
     const changed = [...picture.piles.keys()].filter((n) => resized || picture.piles[n] !== before?.piles[n]);
     this.#match(changed, picture.piles);
     for (const n of changed) this.#lay(n, picture.piles[n], animated);
+    this.#plan.piles.forEach(({ under }, n) => {
+      const shaded = under.some((other) => picture.piles[other].length);
+      for (const { element } of this.#piles[n]) element.classList.toggle("shaded", shaded);
+    });
     picture.captions.forEach((text, n) => fill(this.captions[n], text));
   }
 
@@ -77,13 +82,13 @@ export class Board {
   }
 
   #lay(n, cards, animated) {
-    const spot = this.#plan.piles[n];
-    spread(spot, cards, this.#size.height).forEach(({ x, y, buried }, height) => {
+    const spot = this.#plan.piles[n], fan = spot.shows === 1 ? "none" : spot.fan;
+    spread(spot, cards, this.#size.height).forEach(({ x, y, buried, bare }, height) => {
       const sprite = this.#piles[n][height], { element } = sprite, card = cards[height];
       const layer = Math.round(spot.y * 4) * 256 + height + 1;
       element.style.translate = `calc(${x} * var(--unit-x)) calc(${y} * var(--unit-y))`;
       element.style.zIndex = layer;
-      element.style.backgroundImage = face(card, spot.shows === 1 ? "none" : spot.fan, this.#size.card >= LARGE);
+      element.style.backgroundImage = face(card, fan, this.#size.card >= LARGE, bare);
       element.classList.toggle("buried", buried);
       element.ariaLabel = `${spot.name} ${cardName(card)}`;
       if (animated && sprite.pile !== n) element.animate({ zIndex: [1e5 + layer, 1e5 + layer] }, GLIDE);

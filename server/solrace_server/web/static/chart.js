@@ -16,11 +16,15 @@ export function drawChart(element, race, entries, focus, span) {
   const length = span || Math.max(race.results ? 1000 : SHORTEST, latest);
   const [left, right, top, bottom] = [30, width - (named ? 130 : 18), 10, height - 22];
   const x = (ms) => (left + ((right - left) * ms) / length).toFixed(1);
-  const y = (progress) => bottom - ((bottom - top) * progress) / goal;
+  const best = ({ standing }) => standing.curve.at(-1)[1];
+  // Early in a live race the scale stops short of the goal, or the lines would lie on each other.
+  const highest = span ? goal : Math.max(...entries.map(best));
+  const ceiling = [goal / 4, goal / 2].map((level) => 4 * Math.ceil(level / 4)).find((level) => level > highest) ?? goal;
+  const y = (progress) => bottom - ((bottom - top) * progress) / ceiling;
 
   const parts = [];
   for (const share of height > 240 ? [0, 0.25, 0.5, 0.75, 1] : [0, 0.5, 1]) {
-    const level = Math.round(goal * share);
+    const level = Math.round(ceiling * share);
     parts.push(
       svg("path.grid", { d: `M${left} ${y(level)}H${right}` }),
       svg("text", { x: left - 7, y: y(level) + 4, "text-anchor": "end" }, level));
@@ -31,7 +35,6 @@ export function drawChart(element, race, entries, focus, span) {
   }
 
   // The leaders are drawn over the rest, and the racer in focus over all.
-  const best = ({ standing }) => standing.curve.at(-1)[1];
   const leading = entries.filter(({ n }, at) => at < NAMED || n === focus);
   for (const entry of [...entries].reverse().sort((a, b) => (a.n === focus) - (b.n === focus))) {
     const { n, standing, ghost, colour } = entry;
@@ -46,7 +49,7 @@ export function drawChart(element, race, entries, focus, span) {
   (named ? leading : []).sort((a, b) => best(b) - best(a)).forEach((entry, at, all) => {
     const lowest = bottom - NAME_HEIGHT * (all.length - 1 - at);
     above = Math.min(Math.max(y(best(entry)), above + NAME_HEIGHT), lowest);
-    const place = { x: right + 10, y: above + 4, "--colour": entry.colour };
+    const place = { x: +x(latest) + 12, y: above + 4, "--colour": entry.colour };
     parts.push(svg("text.who", place, crewText(entry.standing)));
   });
   element.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": "Progress over time" }, parts));

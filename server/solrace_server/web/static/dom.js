@@ -42,7 +42,7 @@ export function table(columns, rows) {
     h("tbody", rows.map((row, n) => h("tr", line(row, n)))));
 }
 
-export const tag = (text, kind = "plain") => h(`span.tag.${kind}`, text);
+export const tag = (text, kind = "") => h("span.tag", { "data-kind": kind }, text);
 
 export const brand = () =>
   h("a.brand", { href: "/", "aria-label": "Solrace: all races" },

@@ -91,6 +91,10 @@ function bold(rank, suit, edge) {
   return letter(rank, x, 33, 36) + pip(suit, x, 56, 27) + emblem(rest, 100, 52);
 }
 
+/** For a card deep in a squeezed column: an index that fits the `strip` left in view. */
+const sliver = (rank, suit, strip) =>
+  letter(rank, 24, 0.88 * strip, 1.05 * strip) + pip(suit, 78, 0.52 * strip, 0.78 * strip);
+
 const BACK =
   `<pattern id="p" width="10" height="10" patternUnits="userSpaceOnUse" patternTransform="translate(50 70) rotate(45)">` +
   `${path("M0 0h10v10H0z", "#27468f")}<path d="M0 5h10M5 0v10" stroke="#6f8fd8" stroke-width="1.1"/></pattern>` +
@@ -100,13 +104,15 @@ const BACK =
 
 const pictures = new Map();
 
-/** A CSS image of a card, for a pile with this `fan`. */
-export function face(card, fan, large) {
+/** A CSS image of a card, for a pile with this `fan` that leaves `bare` of its height in view. */
+export function face(card, fan, large, bare = 1) {
   const edge = fan === "left" || fan === "right" ? fan : "top";
-  const key = card & DOWN ? "back" : `${card} ${edge} ${large}`;
+  const strip = Math.max(12, 4 * Math.floor((140 * bare) / 4));
+  const [style, detail] = strip < (large ? 24 : 36) ? [sliver, strip] : [large ? classic : bold, edge];
+  const key = card & DOWN ? "back" : `${card} ${style.name} ${detail}`;
   if (!pictures.has(key)) {
     const rank = card & 15, suit = (card >> 4) & 3;
-    const art = card & DOWN ? BACK : (large ? classic : bold)(rank, suit, edge);
+    const art = card & DOWN ? BACK : style(rank, suit, detail);
     const image =
       `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 140" fill="${suit & 1 ? RED : BLACK}" ` +
       `font-family="Helvetica Neue,Arial,Roboto,sans-serif" font-weight="700" text-anchor="middle">` +

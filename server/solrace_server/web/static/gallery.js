@@ -58,9 +58,10 @@ export class Gallery {
       element.style.setProperty("--done", standing.progress / race.info.goal);
       element.classList.toggle("focus", entry.n === focus && shown.length > 1);
       element.classList.toggle("won", completed(standing, race.info.score));
+      const tally = race.info.score === "points" ? counted(standing.points, "point") : counted(standing.moves, "move");
       fill(bar,
         h("span.place", entry.place), h("span.name", crew(standing)),
-        standing.outcome === "playing" && h("span.dim", counted(standing.moves, "move")),
+        standing.outcome === "playing" && h("span.dim", tally),
         h("b", figure(standing, race.info)));
       board.draw(race.boards[entry.n], size);
     }

@@ -6,7 +6,7 @@ export const PITCH = { x: 1.1, y: 1.5 };
 
 const STEP = { across: 0.34, down: 0.28, back: 0.085 };
 /** How far a fan or a caption reaches when nothing is in its way. */
-const REACH = { across: 2.6, down: 1.9, downAtMost: 3.1, caption: 0.4 };
+const REACH = { across: 2.6, down: 2, downAtMost: 3.1, caption: 0.4 };
 const CAPTION_HEIGHT = 0.45;
 const THICKNESS = 0.0011;
 
@@ -40,7 +40,9 @@ export function plan({ layout, caption_spots }) {
     caption.height = piles.some(({ y }) => y >= caption.y) ? 1 : CAPTION_HEIGHT;
   }
   for (const pile of piles) {
-    pile.outlined = !piles.some((o) => o !== pile && overlap(o.x, pile.x) && overlap(o.y, pile.y));
+    const touching = piles.filter((o) => o !== pile && overlap(o.x, pile.x) && overlap(o.y, pile.y));
+    pile.outlined = !touching.length;
+    pile.under = touching.filter(({ y }) => y > pile.y).map((other) => piles.indexOf(other));
   }
 
   const reach = (spot, fan) => (spot.fan === fan ? spot.room : 0);
@@ -74,6 +76,8 @@ export function spread(spot, cards, height) {
       x: spot.x - lift + (down ? 0 : fan === "left" ? -offset : offset),
       y: spot.y - lift + (down ? offset : 0),
       buried: at > 0 && !steps[at - 1],
+      // The share of its height that the next card leaves in view.
+      bare: down && steps[at] ? (steps[at] * squeeze * PITCH.y) / 1.4 : 1,
     };
     offset += (steps[at] ?? 0) * squeeze;
     return place;

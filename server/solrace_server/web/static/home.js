@@ -7,7 +7,7 @@ import { tables } from "./tables.js";
 import { counted, gameTitle, sentence } from "./words.js";
 
 const REFRESH = 5000;
-const PHASES = { lobby: ["open", "good"], countdown: ["live", "live"], running: ["live", "live"], results: ["over"] };
+const PHASES = { lobby: ["open", "good"], countdown: ["live", "live"], running: ["live", "live"], results: ["between races"] };
 const HAND = [0x0a, 0x3b, 0x2c, 0x1d, 0x01];
 
 const when = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
@@ -43,7 +43,8 @@ function codeForm() {
 export function home(options) {
   const notice = h("p.notice", { role: "status" }), open = h("div.listings"), past = h("div.sheet");
   const line = new Line({ onTrouble: (text) => fill(notice, text) });
-  const hand = HAND.map((card, n) => h("div.card", { "--turn": n - 2, "--face": face(card, "none", true) }));
+  const halves = h("div.halves", h("section", h("h2", "Recent races"), past));
+  const hand = HAND.map((card, n) => h("div.card", { "--turn": n - 2, "--face": face(card, "right", true) }));
   document.body.append(h("main.home",
     h("header.hero",
       h("div", brand(), h("h1", "Solitaire as a sport"),
@@ -51,7 +52,7 @@ export function home(options) {
       h("div.hand", hand)),
     notice,
     h("section", h("h2", "Public races"), open),
-    h("div.halves", h("section", h("h2", "Recent races"), past), tables(line, options))));
+    halves));
 
   let known;
   async function refresh() {
@@ -70,5 +71,5 @@ export function home(options) {
     }
     setTimeout(keepFresh, REFRESH);
   }
-  keepFresh();
+  keepFresh().then(() => halves.append(tables(line, options)));
 }

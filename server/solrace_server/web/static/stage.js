@@ -3,6 +3,7 @@
 import { drawChart } from "./chart.js";
 import { brand, fill, h, joinLine, tag } from "./dom.js";
 import { Gallery } from "./gallery.js";
+import { presets } from "./games.js";
 import { lobbyPanel, matchPanel, resultsPanel, roundText } from "./panels.js";
 import { Standings } from "./standings.js";
 import { transport } from "./tape.js";
@@ -78,7 +79,7 @@ export class Stage {
   }
 
   get #ticking() {
-    return this.race?.clock.stopped === false || Boolean(this.lobby?.due) || this.#drawn < this.#queue.until;
+    return this.race?.clock.stopped === false || Boolean(this.lobby?.due) || Boolean(this.#shown && this.#queue.lagging);
   }
 
   // What the viewer does.
@@ -155,14 +156,14 @@ export class Stage {
   /** The boards in order of interest: the one picked, then the leaders among those still playing. */
   #choose(race, entries, now) {
     if (!race) return [];
-    const stale = race.info !== this.#queue.info || race.results !== this.#queue.results;
-    if (stale || now >= this.#queue.until) {
-      const interest = ({ standing: { players, outcome } }) =>
-        players.some(({ name }) => name.toLowerCase() === this.#picked) ? 2 : +(outcome === "playing");
-      const order = entries.filter(({ ghost }) => !ghost).sort((a, b) => interest(b) - interest(a));
-      const until = race.results ? 0 : now + DWELL;
-      this.#queue = { order: order.map(({ n }) => n), until, info: race.info, results: race.results };
-      [this.#focus] = this.#queue.order;
+    const interest = ({ standing: { players, outcome } }) =>
+      players.some(({ name }) => name.toLowerCase() === this.#picked) ? 2 : +(outcome === "playing");
+    const order = entries.filter(({ ghost }) => !ghost).sort((a, b) => interest(b) - interest(a)).map(({ n }) => n);
+    const held = this.#queue, differs = String(order) !== String(held.order);
+    held.lagging = differs;
+    if (race.info !== held.info || (differs && (race.results || now >= held.until))) {
+      this.#queue = { order, until: now + DWELL, info: race.info };
+      [this.#focus] = order;
     }
     return this.#queue.order.map((n) => entries.find((entry) => entry.n === n));
   }
@@ -184,7 +185,7 @@ export class Stage {
     fill(parts.heading,
       h("h1", gameTitle(game), tag(state, state)),
       h("p.dim", sentence(
-        AIMS[race?.info.score ?? lobby.settings.score], lobby && roundText(lobby),
+        AIMS[race?.info.score ?? lobby.settings.score ?? presets[game]?.scores[0]], lobby && roundText(lobby),
         lobby?.kind === "daily" && "daily deal", lobby?.rated && "rated", race?.info.chosen && "chosen seed")));
     fill(parts.invite, lobby && lobby.kind !== "daily" && joinLine(lobby.code));
     fill(parts.lobby, visible.lobby && lobbyPanel(lobby));

@@ -91,7 +91,9 @@ export function tables(line, options) {
     choose({ player: name.value });
   }
 
-  show();
-  return h("section", { id: "tables" },
+  const section = h("section", { id: "tables" },
     h("h2", "Tables"), h("form.fields", { onsubmit }, game, name), h("div.tools", tabs, day), sheet);
+  // The browser's own jump comes before there is anything to jump to.
+  show().then(() => location.hash === "#tables" && section.scrollIntoView());
+  return section;
 }

@@ -41,11 +41,15 @@ export function watch(code, options) {
   const enter = () => line.send({ type: "watch", code });
   /** The id of a race that we followed without its boards. */
   let sealed = "";
+  /** The id of the last race that can be replayed. */
   let latest = "";
+  let fetching = Promise.resolve();
 
   async function playBack(id) {
     const record = await getReplay(line, id).catch((problem) => chat.warn(problem.text));
-    if (record && stage.race?.info.id === id) stage.play(new Tape(record, stage.lobby.due ?? PLAYBACK));
+    if (!record || stage.race?.info.id !== id) return;
+    const { results } = stage.race; // These have the ratings, which a record lacks.
+    stage.play(new Tape({ ...record, results }, stage.lobby?.due ?? PLAYBACK));
   }
 
   function setRace(race) {
@@ -68,7 +72,7 @@ export function watch(code, options) {
     results(results) {
       stage.race.conclude(results);
       if (results.opened) latest = results.id;
-      if (sealed === results.id) playBack(results.id);
+      if (sealed === results.id) fetching = playBack(results.id);
       sealed = "";
     },
     chat: chat.hear,
@@ -76,7 +80,8 @@ export function watch(code, options) {
       chat.element.remove();
       stage.lobby = null;
       stage.race?.setClock({ ms: stage.race.ms, ends: null, stopped: true });
-      deadEnd(stage, line, why, latest ? h("a", { href: `/${latest}` }, "Replay the last race") : undefined);
+      const link = latest ? h("a", { href: `/${latest}` }, "Replay the last race") : undefined;
+      fetching.then(() => deadEnd(stage, line, why, link));
     },
     problem({ code: kind, text, about }) {
       if (about === "say") return chat.warn(text);
