@@ -340,3 +340,14 @@ async def test_a_crowded_strip_keeps_the_racer_and_marks_who_is_away(venue, clie
     others[2].send(p.GiveUp())
     for pattern in (r"1 ann +0", r"1 r1 +away", r"1 r2 +out"):
         await ann.finds(pattern)
+
+
+async def test_the_host_may_take_an_unproven_deal_when_none_comes(venue, client, monkeypatch):
+    monkeypatch.setattr("solrace_server.logic.room.PATIENCE", 0)
+    monkeypatch.setattr(venue.server.hub.dealer, "order", lambda order: None)
+    ann = await client("ann", "host", "golf")
+    await ann.sees("No deal is proven yet", "u start unproven")
+    ann.press("s")
+    await ann.sees("u takes an unproven one")
+    ann.press("u")
+    await ann.sees("0 moves")

@@ -8,7 +8,7 @@ import pytest
 
 from solrace import protocol as p
 from tests.lines import winning_line
-from tests.serving import SOLRACE, play
+from tests.serving import SOLRACE, play, reach
 from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, CTRL_P, END, ENTER, Terminals, keys_for
 
 MS_1 = "freecell", "--seed", "ms-1"
@@ -152,3 +152,17 @@ def test_without_a_terminal_it_says_so():
     assert (
         done.stderr == "Solrace needs a terminal; run it in one, without a pipe or redirection.\n"
     )
+
+
+async def test_a_record_replays_from_its_file_in_the_looks_asked_for(venue, terminals, tmp_path):
+    [bob] = await venue.race("bob", seed="ms-1")
+    await play(bob, winning_line())
+    await reach("results", bob)
+    record = await bob.ask(p.GetRecord(bob.race.info.id), p.RecordText)
+    (tmp_path / "race.txt").write_bytes(record.text.replace("\n", "\r\n").encode())
+    (tmp_path / "config/solrace").mkdir(parents=True)
+    (tmp_path / "config/solrace/looks.toml").write_text("ascii = true")
+    client = await terminals.process("replay", tmp_path / "race.txt", NO_COLOR="1")
+    await client.sees("the end", "won 0:", "KS")
+    assert client.output.isascii()
+    assert b"38;5" not in client.output
