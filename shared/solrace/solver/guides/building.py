@@ -19,6 +19,7 @@ from solrace.solver.guides.talon import Talon
 
 # A game that changes any of these has rules that its piles do not show.
 _ENGINE = ("moves", "check", "lift", "longest_run", "why_no_draw", "apply", "remove", "draw", "won")
+_BY_RANK = sorted(PACK, key=rank)
 
 
 class BuildingGuide(ColumnGuide):
@@ -117,7 +118,10 @@ class BuildingGuide(ColumnGuide):
             moves, position = (*moves, move), rules.apply(position, move)
 
     def _find_safe_cards(self, foundations: tuple[bytes, ...]) -> bytes:
-        """The cards that can go home now, and that no win needs on the table."""
+        """The cards that can go home now, and that no win needs on the table.
+
+        A card is safe when all that could lie on it is gone for good, or is as safe itself.
+        """
         if not all(pile in PACK and rank(pile[0]) == ACE for pile in foundations if pile):
             return b""  # A made-up position, where a card may find no foundation to go to.
         rules, home = self.rules, b"".join(foundations)
@@ -126,18 +130,16 @@ class BuildingGuide(ColumnGuide):
         # Where any heap can be lifted, a card may need a base while it is too buried to go home.
         lifts_heaps = _lifts_heaps(self.grip, self.build)
 
-        def is_due(card: int) -> bool:
-            return rank(card) == ACE or home.count(card - 1) == copies
-
-        def needs_no_base(card: int) -> bool:
-            if home.count(card) == copies and not may_return:
-                return True
-            return not lifts_heaps and is_safe(card)
-
-        def is_safe(card: int) -> bool:
-            return is_due(card) and all(map(needs_no_base, self.build.on[card]))
-
-        return bytes(card for card in PACK if home.count(card) < copies and is_safe(card))
+        safe: set[int] = set()
+        needs_no_base: set[int] = set()
+        for card in _BY_RANK:
+            is_due = rank(card) == ACE or home.count(card - 1) == copies
+            if is_due and needs_no_base.issuperset(self.build.on[card]):
+                safe.add(card)
+            is_gone = home.count(card) == copies and not may_return
+            if is_gone or (card in safe and not lifts_heaps):
+                needs_no_base.add(card)
+        return bytes(card for card in safe if home.count(card) < copies)
 
 
 @cache

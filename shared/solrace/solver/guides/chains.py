@@ -3,18 +3,19 @@
 from collections.abc import Hashable
 from operator import itemgetter
 
+from solrace.cards import ACE, KING
 from solrace.games.black_hole import BlackHole
 from solrace.games.golf import Golf
 from solrace.games.tripeaks import TriPeaks
 from solrace.moves import Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves, one_band
+from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves, ranks_of
 
 
 class ChainGuide(Guide):
-    sweeps = (Sweep(by_moves, 60), Sweep(one_band, 3000))
-    effort = 15_000
-    polish = Sweep(by_moves, 100)
+    sweeps = (Sweep(by_moves, 100, curiosity=2),)
+    effort = 16_000
+    polish = Sweep(by_moves, 60)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -33,8 +34,8 @@ class ChainGuide(Guide):
         return GAP.join((wanted, *self._others(position.piles))), 0
 
     def estimate(self, position: Position) -> float:
-        """Piles that go down evenly leave the most cards to choose from."""
-        return sum(_HEIGHTS[min(len(pile), 9)] for pile in self._to_clear(position.piles))
-
-
-_HEIGHTS = [height**1.5 for height in range(10)]
+        """Piles that go down evenly, and ranks that run out evenly, leave the most choice."""
+        piles = self._to_clear(position.piles)
+        ranks = ranks_of(b"".join(piles))
+        tallies = map(ranks.count, range(ACE, KING + 1))
+        return sum([len(pile) ** 1.5 for pile in piles]) + sum([n * n for n in tallies])

@@ -36,7 +36,7 @@ class OnePassThievesGuide(ThievesGuide):
         Sweep(by_moves, 20, curiosity=3.4, hasty=True),
         Sweep(by_stock, 30, thrift=0.1, curiosity=3),
     )
-    effort = 8000
+    effort = 5500
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

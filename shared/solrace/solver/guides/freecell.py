@@ -8,22 +8,13 @@ from solrace.solver.guides.burden import Weights
 
 
 class FreeCellGuide(BuildingGuide):
-    weights = Weights(
-        card=1.6,
-        misfit=2.4,
-        blocks=0.7,
-        misfit_blocks=0.3,
-        blocks_suit=0.3,
-        buries=0.02,
-        base=2.2,
-        low_base=0.6,
-        cell=5,
-    )
+    weights = Weights(misfit=0.7, blocks=0.1, blocks_suit=0.3, buries=0.02, base=0.7, cell=1.8)
     sweeps = (
-        Sweep(by_moves, 8, curiosity=3, longest=150),
-        Sweep(one_band, 3000, thrift=0.3, curiosity=6),
+        Sweep(by_moves, 6, curiosity=1, longest=150),
+        Sweep(one_band, 3000, thrift=0.2, curiosity=2.5),
     )
-    polish = Sweep(by_moves, 12, curiosity=2)
+    effort = 10_000
+    polish = Sweep(by_moves, 16, curiosity=0.7)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -14,8 +14,8 @@ class KlondikeGuide(BuildingGuide):
         Sweep(by_moves, 3, curiosity=2, hasty=True, longest=220),
         Sweep(one_band, 700, thrift=0.1, curiosity=4),
     )
-    effort = 2000
-    polish = Sweep(by_moves, 6, curiosity=2, hasty=True)
+    effort = 3000
+    polish = Sweep(by_moves, 12, curiosity=2, hasty=True)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -66,10 +66,10 @@ class OnePassKlondikeGuide(KlondikeGuide):
         waste=7.8,
     )
     sweeps = (
-        Sweep(by_moves, 8, curiosity=2.4, hasty=True),
-        Sweep(one_band, 1200, thrift=0.1, curiosity=4),
+        Sweep(one_band, 1000, thrift=0.1, curiosity=4),
+        Sweep(by_moves, 24, curiosity=2.4, hasty=True),
     )
-    effort = 1500
+    effort = 1000
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -1,0 +1,111 @@
+"""How quickly the solver proves and solves deals: `python -m tests.bench.solver [PART...]`."""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import subprocess
+import time
+from collections import Counter
+from statistics import median, quantiles
+
+from solrace import Game
+from solrace.cards import card_text
+from solrace.games import PRESETS, rules_for
+from solrace.solver import prove, solve
+
+
+def first_proof(spec, trial):
+    """Deals tried, par, and the CPU seconds of this whole process, start-up included."""
+    tried = 1
+    while not (line := prove(rules_for(spec), f"bench-{trial}-{tried}")):
+        tried += 1
+    return tried, len(line), time.process_time()
+
+
+def dealer(args):
+    print("| preset | median s | worst s | deals proven | median par |\n" + "| --- " * 5 + "|")
+    for spec in args.games:
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as cold:
+            jobs = [(spec, trial) for trial in range(args.trials)]
+            tried, pars, seconds = zip(*cold.starmap(first_proof, jobs, chunksize=1), strict=True)
+        times = f"{median(seconds):.2f} | {max(seconds):.2f}"
+        print(
+            f"| `{spec}` | {times} | {len(tried)} of {sum(tried)} | {median(pars):.0f} |",
+            flush=True,
+        )
+
+
+def timed(game, limit):
+    start = time.process_time()
+    verdict = solve(game.rules, game.now, limit, shorten=False)
+    return verdict.result, time.process_time() - start
+
+
+def report(title, runs):
+    results, seconds = zip(*runs, strict=True)
+    counts = ", ".join(f"{count} {result}" for result, count in Counter(results).most_common())
+    slow = quantiles(seconds, n=100, method="inclusive")[98]
+    times = (
+        f"median {median(seconds):.3f} s, 99th percentile {slow:.2f} s, worst {max(seconds):.2f} s"
+    )
+    print(f"{title}: {counts}; {times}", flush=True)
+
+
+def fc_solve(game):
+    """One run of fc-solve with its default settings, start-up included."""
+    columns = (" ".join(map(card_text, game.now.piles[n])) for n in game.rules.columns)
+    with subprocess.Popen(
+        ["fc-solve", "--max-iters", "2000000"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        process.stdin.write("\n".join(columns) + "\n")
+        process.stdin.close()
+        output, usage = process.stdout.read(), os.wait4(process.pid, 0)[2]
+    result = (
+        "won" if "is solveable" in output else "impossible" if "not solve" in output else "unknown"
+    )
+    return result, usage.ru_utime + usage.ru_stime
+
+
+def microsoft(args):
+    games = [Game.deal("freecell", f"ms-{number}") for number in range(1, 1001)]
+    report("Microsoft deals 1 to 1000, 5 s each", [timed(game, 5) for game in games])
+    hopeless = Game.deal("freecell", "ms-11982")
+    print("ms-11982: {}, {:.2f} s".format(*timed(hopeless, 60)))
+    if shutil.which("fc-solve"):
+        report("The same deals by fc-solve", map(fc_solve, games))
+        print("ms-11982 by fc-solve: {}, {:.2f} s".format(*fc_solve(hopeless)))
+
+
+def draw3(args):
+    games = (Game.deal("klondike-draw3", f"bench-{number}") for number in range(200))
+    report("klondike-draw3, 10 s each", [timed(game, 10) for game in games])
+
+
+def verdicts(args):
+    from tests.vectors import vectors  # It imports pytest, which would slow each cold start.
+
+    for winnable in True, False:
+        chosen = (vector for vector in vectors("solutions") if ("moves" in vector) == winnable)
+        runs = [timed(Game.from_position(vector["position"]), 60) for vector in chosen]
+        report(f"Vectors that {'can' if winnable else 'cannot'} be won, 60 s each", runs)
+
+
+def main():
+    parts = {part.__name__: part for part in (dealer, microsoft, draw3, verdicts)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
+    parser.add_argument("--games", nargs="+", default=PRESETS, help="the dealer's presets")
+    parser.add_argument("--trials", type=int, default=15, help="proven deals for each preset")
+    args = parser.parse_args()
+    if not parts.keys() >= set(args.parts):
+        parser.error(f"the parts are {', '.join(parts)}")
+    for name in args.parts or parts:
+        parts[name](args)
+
+
+if __name__ == "__main__":
+    main()
