@@ -64,6 +64,11 @@ def remember(name: str = "", server: str = "") -> None:
             _write(folder() / f"last-{key}", value)
 
 
+def forget_server() -> None:
+    for key in "server", "venue":
+        (folder() / f"last-{key}").unlink(missing_ok=True)
+
+
 def _recall(key: str) -> str:
     path = folder() / f"last-{key}"
     return path.read_text(encoding="utf-8").strip() if path.exists() else ""

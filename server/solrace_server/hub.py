@@ -19,6 +19,7 @@ from solrace_server.courier import Courier
 from solrace_server.dealer import Dealer, Order
 from solrace_server.gateway.doorman import Doorman
 from solrace_server.gateway.link import Link
+from solrace_server.gateway.turnstile import Turnstile
 from solrace_server.logic.race import Deal, Race
 from solrace_server.logic.room import Room, Timing, fresh_seed
 from solrace_server.store.archive import Archive
@@ -39,6 +40,7 @@ class Hub:
         self.courier = Courier(journal, self.clock, self._drop_everybody)
         self.dealer = Dealer()
         self.doorman = Doorman(config, journal.bans())
+        self.turnstile = Turnstile()
         self.links: set[Link] = set()
         self.channels: dict[str, Channel] = {}
         self.places: dict[str, set[Channel]] = {}
@@ -213,6 +215,15 @@ class Hub:
         elif room.deal and room.deal.proof == "proven" and not room.settings.seed:
             self.dealer.offer(room.deal)
         log.info("room %s closed: %s", channel.label, why)
+
+    def holds_place(self, token: bytes) -> bool:
+        rooms = (channel.room for channel in self.channels.values())
+        return any(member.token == token for room in rooms for member in room.members.values())
+
+    def close_rooms(self, why: str) -> None:
+        """Races under way are stored first, so the rooms go a little later."""
+        for channel in list(self.channels.values()):
+            self.act(channel, partial(channel.room.close, why, self.clock.now()))
 
     def _drop_everybody(self) -> None:
         for link in list(self.links):

@@ -4,7 +4,10 @@ import asyncio
 import errno
 import itertools
 import logging
+import socket
 import ssl
+import sys
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
@@ -12,6 +15,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from solrace.errors import BadInput
+from solrace.protocol import FINAL_CLOSE
 from solrace.text import name_key
 from solrace_server import admin
 from solrace_server.config import Config
@@ -23,6 +27,8 @@ from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError
 from solrace_server.store.journal import Journal
 
 log = logging.getLogger(__name__)
+
+_HOST_QUIT = "The host has quit, and the race has ended"
 
 
 class Server:
@@ -68,6 +74,7 @@ class Server:
 
         listener = await self._listen(hub)
         stack.push_async_callback(self._stop, hub, listener)
+        _limit_buffers(listener)
         await hub.recover()
         if not self._owner:
             stack.callback((await admin.listen(hub, data)).close)
@@ -134,9 +141,27 @@ class Server:
 
     async def _stop(self, hub: Hub, listener: asyncio.Server) -> None:
         listener.close()
+        # A host who still holds a place was cut off, and will be back; one who does not has quit.
+        if self._owner and not (self._journal and hub.holds_place(hub.owner)):
+            hub.close_rooms(_HOST_QUIT)
+            await _a_moment_for(lambda: hub.channels, seconds=5)
+            for link in hub.links:
+                link.dismiss(FINAL_CLOSE, _HOST_QUIT)
         await hub.stop()
-        for _ in range(50):  # A moment for the goodbyes to be answered.
-            if hub.links:
-                await asyncio.sleep(0.01)
+        await _a_moment_for(lambda: hub.links, seconds=0.5)
         for link in list(hub.links):
             link.transport.abort()
+
+
+async def _a_moment_for(unfinished: Callable[[], object], seconds: float) -> None:
+    for _ in range(int(100 * seconds)):
+        if unfinished():
+            await asyncio.sleep(0.01)
+
+
+def _limit_buffers(listener: asyncio.Server) -> None:
+    """Or the kernel would hold megabytes for each client that floods us, or does not read."""
+    for listening in listener.sockets:  # Connections inherit these.
+        listening.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 16 << 10)
+        if sys.platform == "linux":
+            listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 64 << 10)

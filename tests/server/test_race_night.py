@@ -9,9 +9,10 @@ import pytest
 from solrace import Game
 from solrace import protocol as p
 from solrace.settings import Settings
+from solrace_client.session import Session, Unreachable
 from solrace_server import queries, reception
 from tests.playouts import playout
-from tests.serving import Venue, play, reach, serving, start
+from tests.serving import Venue, play, reach, secret_of, serving, start
 
 PLAYLIST = "klondike", "tripeaks", "freecell", "golf", "pyramid"
 
@@ -146,17 +147,32 @@ async def test_a_caster_sees_sealed_races_and_cannot_enter_them(tmp_path):
 
 
 async def test_on_a_players_own_server_a_name_is_held_only_while_in_use(tmp_path):
-    async with serving(tmp_path, owner="the secret of ann") as venue:
+    async with serving(tmp_path, owner=secret_of("ann")) as venue:
         ann, bob = await venue.lobby("ann", "bob")
-        other = await venue.stack.enter_async_context(
-            type(bob)(venue.url, "BOB", "another secret!!")
-        )
+        other = await venue.stack.enter_async_context(Session(venue.url, "BOB", "another secret!!"))
         with pytest.raises(p.Rejected, match="Only its host"):
             await other.enter(p.Open())
         with pytest.raises(p.Rejected, match="Somebody here is called"):
             await other.enter(p.Join(ann.lobby.code))
         await bob.leave()
         await other.enter(p.Join(ann.lobby.code))
+
+
+@pytest.mark.parametrize("quits", [True, False])
+async def test_a_hosts_server_ends_the_race_if_they_quit_but_not_if_cut_off(tmp_path, quits):
+    async with AsyncExitStack() as clients:
+        async with serving(tmp_path, owner=secret_of("ann")) as venue:
+            ann, bob = await Venue(clients, venue.port).race("ann", "bob")
+            if quits:
+                await ann.leave()
+        await bob.until(lambda: not bob.connected)
+        async with serving(tmp_path, owner=secret_of("ann")) as venue:
+            ann = await venue.connect("ann")
+            stored = (await ann.ask(p.GetHistory(), p.History)).races
+        assert (len(stored), len(ann.seats)) == ((1, 0) if quits else (0, 1))
+        if quits:
+            with pytest.raises(Unreachable, match="The host has quit"):
+                await bob.until(lambda: False)
 
 
 async def win(venue, session):

@@ -41,6 +41,9 @@ class _Home:
     def remember(self, name: str, server: str) -> None:
         profile.remember(name, server)
 
+    def forget_server(self) -> None:
+        profile.forget_server()
+
 
 def server_for(args: argparse.Namespace, or_last: bool = True) -> str:
     """Its URL, or nothing for this computer."""

@@ -208,6 +208,8 @@ class Menu(Screen):
     def _remember(self) -> None:
         if home := self._app.surroundings.home:
             home.remember(self._app.name, self._app.server)
+            if not self._app.server:
+                home.forget_server()
 
 
 def _with_game(plan: Plan, spec: str) -> Plan:

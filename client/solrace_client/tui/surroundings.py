@@ -56,7 +56,9 @@ class Home(Protocol):
         """Where others find a shared server."""
 
     def remember(self, name: str, server: str) -> None:
-        """Keep these for the next run."""
+        """Keep these, where they are not empty, for the next run."""
+
+    def forget_server(self) -> None: ...
 
 
 @dataclass(frozen=True)
