@@ -175,7 +175,8 @@ async def test_every_game_is_drawn_and_fits_a_desk_and_a_phone(page, venue):
 
 
 async def test_a_sealed_race_plays_back_when_it_ends_and_reaches_the_tables(page, venue):
-    ada, rival = await venue.race("ada", MARKUP, games=("poker-squares",), public=True, rated=True)
+    game = "poker-squares-english"  # No other test's races are in its table.
+    ada, rival = await venue.race("ada", MARKUP, games=(game,), public=True, rated=True)
     await page.goto(link(venue))
     await page.locator(".listing", has_text="hosted by ada").click()
     await play(ada, [f"s-p{n}" for n in range(1, 26)])
@@ -191,10 +192,10 @@ async def test_a_sealed_race_plays_back_when_it_ends_and_reaches_the_tables(page
     await expect(page.locator(".standing").first).to_contain_text(f"{rating} (+")
 
     await page.goto(link(venue))
-    await expect(page.get_by_role("link", name="Poker Squares", exact=True)).to_have_attribute(
+    await expect(page.get_by_role("link", name="Poker Squares (english)")).to_have_attribute(
         "href", f"/{ada.race.info.id}"
     )
-    await page.get_by_label("Game").select_option("poker-squares")
+    await page.get_by_label("Game").select_option(game)
     await expect(page.locator("#tables tbody a")).to_have_text(["ada", MARKUP])
     await expect(page.locator("#tables tbody tr").first).to_contain_text(str(rating))
     await page.get_by_role("link", name=MARKUP).click()
