@@ -192,7 +192,7 @@ async def test_a_sealed_race_plays_back_when_it_ends_and_reaches_the_tables(page
     await expect(page.locator(".standing").first).to_contain_text(f"{rating} (+")
 
     await page.goto(link(venue))
-    await expect(page.get_by_role("link", name="Poker Squares (english)")).to_have_attribute(
+    await expect(page.locator("td a", has_text="Poker Squares (english)")).to_have_attribute(
         "href", f"/{ada.race.info.id}"
     )
     await page.get_by_label("Game").select_option(game)
