@@ -74,7 +74,6 @@ class WebSocket(asyncio.Protocol):
         self._pinged = 0.0
         self._backlog = 0
         """While the peer is behind: the most that was written at once."""
-        self._timer = asyncio.get_running_loop().call_later(limits.hello_seconds, self._too_late)
 
     def respond(self, request: Request, parser: ServerProtocol) -> Response:
         raise NotImplementedError
@@ -93,6 +92,9 @@ class WebSocket(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        # No sooner: after a failed TLS handshake there is no transport, and no call to say so.
+        loop = asyncio.get_running_loop()
+        self._timer = loop.call_later(self.limits.hello_seconds, self._too_late)
 
     def data_received(self, data: bytes) -> None:
         size = len(data) - _HEADER
