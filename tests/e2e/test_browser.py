@@ -294,6 +294,22 @@ async def test_it_comes_back_after_a_restart_but_not_after_a_final_close(page, t
         assert await page.evaluate("dialled") == 0
 
 
+async def test_it_redials_when_the_line_goes_silent(page, tmp_path):
+    async with serving(tmp_path) as venue:
+        (ann,) = await venue.lobby("ann")
+        await page.clock.install()
+        await page.goto(link(venue, ann.lobby.code))
+        await expect(page.locator(".watching")).to_have_text("1 watching")
+        (watcher,) = venue.server.hub.channels[ann.lobby.code].watchers
+        watcher.transport.pause_reading()
+        async with asyncio.timeout(20):
+            while ann.lobby.watching == 1:
+                await page.clock.fast_forward(10_000)
+        watcher.transport.abort()
+        await page.goto("about:blank")
+    page.complaints[:] = [each for each in page.complaints if "WebSocket conn" not in each]
+
+
 async def fetch(venue, path, method="GET"):
     reader, writer = await asyncio.open_connection("127.0.0.1", venue.port)
     writer.write(f"{method} {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())

@@ -56,7 +56,7 @@ async def test_a_node_script_joins_and_wins(venue):
 
 async def test_our_websocket_layer_agrees_with_ws(tmp_path):
     async with (
-        serving(tmp_path, {"ping_seconds": 1.5}) as venue,
+        serving(tmp_path, {"ping_seconds": 2}) as venue,
         node("framing.js", venue.url) as trials,
     ):
         seen = json.loads(await output(trials))
