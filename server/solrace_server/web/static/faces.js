@@ -87,8 +87,8 @@ function bold(rank, suit, edge) {
       ? moved(`translate(${x} ${y}) scale(${size / 42}) translate(-50 -46)`, courtier(rank, suit))
       : pip(suit, x, y, size);
   if (edge === "top") return letter(rank, 24, 33, 39) + pip(suit, 78, 20, 29) + emblem(50, 90, 66);
-  const [x, rest] = edge === "left" ? [81, 37] : [19, 63];
-  return letter(rank, x, 33, 36) + pip(suit, x, 56, 27) + emblem(rest, 100, 52);
+  const [x, rest] = edge === "left" ? [81, 33] : [19, 67];
+  return letter(rank, x, 33, 36) + pip(suit, x, 56, 27) + emblem(rest, 102, 48);
 }
 
 /** For a card deep in a squeezed column: an index that fits the `strip` left in view. */
