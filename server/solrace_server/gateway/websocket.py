@@ -31,7 +31,8 @@ _HEADER = 6
 """The length of a short frame's header, the last four bytes of which are its mask."""
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 
-_quiet = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
+_quiet = log.getChild("parser")
 _quiet.setLevel(logging.WARNING)  # Lower levels log every connection, and then every secret.
 
 
@@ -49,6 +50,13 @@ def framer(encode: Callable[[Any], bytes], text: bool) -> Callable[[Any], bytes]
     return pack
 
 
+class _Parser(ServerProtocol):
+    def fail(self, code: CloseCode | int, reason: str = "") -> None:
+        if code == CloseCode.MESSAGE_TOO_BIG:
+            reason = f"A message is at most {self.max_message_size} bytes (limits.message_bytes)"
+        super().fail(code, reason)
+
+
 class WebSocket(asyncio.Protocol):
     """A subclass supplies `respond`, `on_message`, `on_ping` and `on_gone`."""
 
@@ -61,7 +69,7 @@ class WebSocket(asyncio.Protocol):
         self.limits = limits
         self.open = False
         """Whether messages are being taken."""
-        self._parser: ServerProtocol | None = ServerProtocol(
+        self._parser: ServerProtocol | None = _Parser(
             subprotocols=subprotocols, max_size=limits.message_bytes, logger=_quiet
         )
         self._unparsed = 0
@@ -114,7 +122,7 @@ class WebSocket(asyncio.Protocol):
     def _protocol(self) -> ServerProtocol:
         if not self._parser:
             most = self.limits.message_bytes
-            self._parser = ServerProtocol(state=State.OPEN, max_size=most, logger=_quiet)
+            self._parser = _Parser(state=State.OPEN, max_size=most, logger=_quiet)
         return self._parser
 
     def _parse(self, data: bytes) -> None:
@@ -125,7 +133,8 @@ class WebSocket(asyncio.Protocol):
             # The parser is ahead of us: what follows in this slice may have ended the stream.
             if isinstance(event, Request) and not parser.eof_sent:
                 self._answer(self.respond(event, parser))
-                self._unparsed = 0 if data.endswith(b"\r\n\r\n") else -1
+                # If frames came with the request we have lost count, and keep the parser for good.
+                self._unparsed = 0 if data.endswith(b"\r\n\r\n") else -(1 << 60)
             elif self.open and isinstance(event, Frame):
                 size = len(event.data)
                 self._unparsed -= size + _HEADER + 2 * (size >= 126) + 6 * (size >= 1 << 16)
@@ -179,6 +188,7 @@ class WebSocket(asyncio.Protocol):
             self._backlog = max(self._backlog, len(data))
             queued = self.transport.get_write_buffer_size() + len(data)
             if queued > self.limits.queued_bytes + self._backlog:
+                log.info("a client that does not read is cut off (limits.queued_bytes)")
                 self._shut()
                 self.transport.abort()
                 return
