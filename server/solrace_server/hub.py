@@ -38,6 +38,7 @@ class Hub:
         """On a player's own server: the token of the one person who may open races."""
         self.clock = Clock(journal.clock)
         self.courier = Courier(journal, self.clock, self._drop_everybody)
+        journal.on_unwritable = lambda code: self.fail(self.channels[code])
         self.dealer = Dealer()
         self.doorman = Doorman(config, journal.bans())
         self.turnstile = Turnstile()

@@ -75,7 +75,10 @@ class Server:
         listener = await self._listen(hub)
         stack.push_async_callback(self._stop, hub, listener)
         _limit_buffers(listener)
-        await hub.recover()
+        try:
+            await hub.recover()
+        except StoreError as error:
+            raise BadInput(f"Cannot read the races in {data} ({error}); restore a backup") from None
         if not self._owner:
             stack.callback((await admin.listen(hub, data)).close)
             stack.callback((data / admin.KEY_FILE).unlink, missing_ok=True)
@@ -131,6 +134,7 @@ class Server:
             await asyncio.sleep(1)
             # Writes the time, so a crash refunds at most a second; or retries after a failure.
             if hub.channels or hub.courier.failed:
+                hub.journal.carry_forward()
                 hub.courier.commit()
             try:
                 await hub.journal.tidy()

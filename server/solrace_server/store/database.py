@@ -16,6 +16,8 @@ class StoreError(Exception):
 
 def open_database(path: Path | None, migrations: Sequence[str], sync: str) -> sqlite3.Connection:
     """Open a file, or else a database in memory, and run the migrations that it has not had."""
+    if path:
+        path.touch(mode=0o600)  # It holds live seeds and private codes, whoever made the folder.
     try:
         db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False)
         _refuse_newer(db, path, len(migrations))
@@ -56,6 +58,7 @@ def back_up(data: Path, copy: Path) -> None:
     # The journal first: a race that ends in between is then in both, rather than in neither.
     for name in JOURNAL_FILE, ARCHIVE_FILE:
         if (data / name).exists():
+            (copy / name).touch(mode=0o600)
             try:
                 with (
                     closing(sqlite3.connect(data / name)) as source,

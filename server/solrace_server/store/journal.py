@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import sqlite3
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -28,7 +29,17 @@ Entry = tuple[str, int, int, str, int]
 """A race's id, a seat, the move's number, the move, and the race's clock."""
 
 _LONG_LOG_PAGES = 8192
+_CARRY_AFTER = 100_000
+"""Batches. With this many behind it, a race's moves are written afresh so that those can go."""
+_CARRIED_AT_ONCE = 5000
 _ADD_BATCH = "INSERT INTO batches VALUES (?, ?, ?)"
+
+
+class _Saved(NamedTuple):
+    room: Room
+    race: Race
+    first_batch: int
+    """The race's moves are in this batch and later ones."""
 
 
 def _race_from(kind: type, terms: Any) -> Race:
@@ -55,8 +66,9 @@ class Journal:
         self.rooms: dict[str, Room | None] = {}
         """Rooms that have changed; None for one that has closed."""
         self.written = 0
-        self._first_batches: dict[str, tuple[str, int]] = {}
-        """For each room with a race: its id, and the first batch that can hold its moves."""
+        self.on_unwritable: Callable[[str], None] = lambda code: None
+        """Told of a room that cannot be encoded, which it must close."""
+        self._saved: dict[str, _Saved] = {}
 
     def commit(self, now: int) -> None:
         """Write what has gathered, with the time. A failure leaves it all still to write."""
@@ -78,55 +90,84 @@ class Journal:
         self.moves.clear()
 
     def _write_room(self, code: str, room: Room | None) -> None:
-        race, first = self._first_batches.pop(code, ("", None))
+        saved, first = self._saved.pop(code, None), None
+        try:
+            state = _encode(room)
+        except Exception:  # It must not hold up every other room's messages.
+            self.on_unwritable(code)
+            room = None
         if room is None:
             self._db.execute("DELETE FROM rooms WHERE code = ?", (code,))
             return
         if room.race:
-            first = first if first and race == room.race.id else self._batch + 1
-            self._first_batches[code] = room.race.id, first
-        row = code, _encode(room), first if room.race else None
-        self._db.execute("REPLACE INTO rooms VALUES (?, ?, ?)", row)
+            first = saved.first_batch if saved and saved.race is room.race else self._batch + 1
+            self._saved[code] = _Saved(room, room.race, first)
+        self._db.execute("REPLACE INTO rooms VALUES (?, ?, ?)", (code, state, first))
+
+    def carry_forward(self) -> None:
+        """Have the next commit repeat the moves of the oldest races.
+
+        Otherwise one long race would keep, and recovery would read, all that was played beside it.
+        """
+        carried: dict[str, list[Entry]] = {}
+        allowance = _CARRIED_AT_ONCE
+        for code, (room, race, first) in list(self._saved.items()):
+            if allowance > 0 and self._batch - first > _CARRY_AFTER and code not in self.rooms:
+                del self._saved[code]
+                self.rooms[code], carried[race.id] = room, list(_entries(race))
+                allowance -= 100 + len(carried[race.id])
+        waiting = len(self.moves)
+        self.moves[:] = [entry for entry in self.moves if entry[0] not in carried]
+        for entries in carried.values():
+            self.moves += entries
+        self.written -= len(self.moves) - waiting
 
     def recover(self) -> list[Room]:
         """The rooms as they were at the last commit, their races replayed move by move."""
-        rooms, moves = {}, dict[str, list[Entry]]()
+        try:
+            return self._recover()
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            raise StoreError(error) from error
+
+    def _recover(self) -> list[Room]:
+        rooms, moves, firsts = {}, dict[str, list[Entry]](), dict[str, int]()
         for code, state, first in self._db.execute("SELECT * FROM rooms").fetchall():
             try:
                 rooms[code] = room = _decode_room(state)
-            except ValueError:
+            except Exception:
                 log.exception("a saved room is unreadable, and is dropped")
                 self.rooms[code] = None
                 continue
             if room.race:
-                self._first_batches[code], moves[room.race.id] = (room.race.id, first), []
-        for (batch,) in self._db.execute(
-            "SELECT moves FROM batches WHERE id >= ?", (self._oldest(),)
-        ):
+                self._saved[code] = _Saved(room, room.race, first)
+                moves[room.race.id], firsts[room.race.id] = [], first
+        batches = "SELECT id, moves FROM batches WHERE id >= ?"
+        for id, batch in self._db.execute(batches, (self._oldest(),)):
             for entry in _decode_batch(batch):
-                if entry[0] in moves:
+                if entry[0] in firsts and id >= firsts[entry[0]]:
                     moves[entry[0]].append(entry)
         for code, room in list(rooms.items()):
             try:
                 if room.race:
                     _replay(room.race, moves.pop(room.race.id))
-            except ValueError:
+            except Exception:
                 log.exception("a saved race does not replay, and is dropped")
                 self.rooms[code] = None
                 del rooms[code]
         return list(rooms.values())
 
     def _oldest(self) -> int:
-        return min((first for _, first in self._first_batches.values()), default=self._batch)
+        return min((saved.first_batch for saved in self._saved.values()), default=self._batch)
 
     async def tidy(self) -> None:
         """Drop batches that no race needs, and fold SQLite's log into the file."""
         try:
-            # A bounded bite, since this holds up the event loop.
-            self._db.execute(
-                "DELETE FROM batches WHERE id < min(?, 2000 + (SELECT min(id) FROM batches))",
-                (min(self._oldest(), self._batch),),
-            )
+            if not self.rooms:  # Until they are written, the file may need more than we think.
+                # A bounded bite, since this holds up the event loop.
+                self._db.execute(
+                    "DELETE FROM batches WHERE id < min(?, 2000 + (SELECT min(id) FROM batches))",
+                    (min(self._oldest(), self._batch),),
+                )
             if self._path and await asyncio.to_thread(self._checkpoint) > _LONG_LOG_PAGES:
                 # The log starts over only if it is folded with no write in between.
                 await asyncio.to_thread(self._checkpoint)
@@ -168,6 +209,15 @@ class Journal:
             return self._db.execute(sql, values)
         except sqlite3.Error as error:
             raise StoreError(error) from error
+
+
+def _entries(race: Race) -> Iterator[Entry]:
+    """Without their numbers: the room, which is written with them, has each seat's last."""
+    for crew, run in zip(race.crews, race.runs, strict=True):
+        for move, ms, mover in zip(
+            run.log, run.times, run.movers or bytes(len(run.log)), strict=True
+        ):
+            yield race.id, crew[mover], 0, move.text, ms
 
 
 def _replay(race: Race, entries: list[Entry]) -> None:
