@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import logging
+import re
 import secrets
 import socket
 from contextlib import closing, suppress
@@ -87,6 +88,10 @@ def _ban_for(subject: str) -> str:
         address = rest if kind == "address" else subject.strip()
         return f"address:{household(address.removesuffix('/64'))}"
     except ValueError:
+        # A slip must not ban a name instead, and leave the address free.
+        if kind == "address" or re.fullmatch(r"[0-9]+(\.[0-9*]+){2,}(/[0-9]+)?|.*::.*", address):
+            text = f"{quoted(address)} is not one IP address; for a name, put 'name:' before it"
+            raise BadInput(text) from None
         return f"name:{name_key(subject)}"
 
 

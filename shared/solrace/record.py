@@ -14,6 +14,7 @@ from solrace.text import clean_name, clean_text
 
 FORMAT = 1
 MAX_CHARACTERS = 64_000_000
+MAX_BOARDS = 64
 
 _T = TypeVar("_T")
 
@@ -105,6 +106,8 @@ def read_record(text: str) -> Record:
     head, *sections = _sections(text)
     if [section.title for section in sections] != ["deal"] + ["board"] * max(1, len(sections) - 1):
         raise BadInput("A record needs a [deal] section and then a [board] section for each board")
+    if len(sections) > 1 + MAX_BOARDS:  # Ranking compares each with each.
+        raise BadInput(f"A record has at most {MAX_BOARDS} boards")
     for number, line in head.lines:
         head.add_field(number, line)
     deal = dict(sections[0].lines)
