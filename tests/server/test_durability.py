@@ -1,0 +1,266 @@
+"""What outlasts a restart, a failing disk and a fault in one race."""
+
+import asyncio
+import gc
+import random
+import resource
+import sqlite3
+import subprocess
+import weakref
+from contextlib import AsyncExitStack, closing
+
+import pytest
+
+from solrace import protocol as p
+from solrace.errors import BadInput
+from solrace_client.session import Unreachable
+from solrace_server.store import journal as journal_module
+from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, open_database
+from solrace_server.store.journal import Journal
+from tests.serving import SOLRACE, Venue, play, reach, serving, start
+from tests.trials import tools
+from tests.trials.state import room_state
+
+
+async def finish(*racers):
+    for racer in racers:
+        racer.send(p.GiveUp())
+    await reach("results", *racers)
+
+
+async def resume(venue, old):
+    session = await venue.connect(old.name)
+    assert session.seats == [old.lobby.code]
+    await session.enter(p.Join(old.lobby.code))
+    return session
+
+
+def sql(path, statement, *values):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+async def test_every_phase_comes_back_after_a_restart(tmp_path):
+    async with serving(tmp_path) as venue:
+        (running,) = await venue.race("running", games=("klondike",))
+        await play(running, ["d", "d", "u"])
+        (done,) = await venue.race("done")
+        await finish(done)
+    async with serving(tmp_path, countdown=600) as venue:
+        waiting, _ = await venue.lobby("waiting", "friend", score="moves")
+        waiting.send(p.Ready())
+        await waiting.until(lambda: waiting.lobby.racers[0].ready)
+        (counting,) = await venue.lobby("counting")
+        counting.send(p.Start())
+        await reach("countdown", counting)
+
+    async with serving(tmp_path) as venue:
+        lobby = (await resume(venue, waiting)).lobby
+        assert (lobby.phase, lobby.host, lobby.settings.score) == ("lobby", "waiting", "moves")
+        assert [(r.name, r.ready) for r in lobby.racers] == [("waiting", True), ("friend", False)]
+        lobby = (await resume(venue, counting)).lobby
+        assert lobby.phase == "countdown" and 500_000 < lobby.due <= counting.lobby.due
+        again = await resume(venue, running)
+        assert (again.hand.position, again.hand.moves) == (running.hand.position, 3)
+        await play(again, ["u"])
+        assert again.hand.confirmed.moves == 4
+        again = await resume(venue, done)
+        assert again.race.results == done.race.results
+        await start(again)
+
+
+async def test_sigterm_is_graceful_and_clients_resume_by_themselves(tmp_path):
+    async with AsyncExitStack() as stack:
+        port = stack.enter_context(tools.reserved_port())
+        server = stack.enter_context(tools.serve(tmp_path, port))
+        (ann,) = await Venue(stack, port).race("ann")
+        await play(ann, ["t1-c"])
+        server.process.terminate()
+        assert await asyncio.to_thread(server.wait) == 0
+        tools.check_log(server)
+        assert "stopped" in server.log[-1] and not (tmp_path / "admin.key").exists()
+
+        await ann.until(lambda: not ann.connected)
+        ann.hand.play("t2-c")
+        stack.enter_context(tools.serve(tmp_path, port))
+        await ann.until(lambda: ann.hand.settled)
+        assert ann.hand.confirmed.moves == 2
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["it clears", "the server dies first"])
+async def test_a_failed_write_is_never_acknowledged(tmp_path, killed):
+    def allow_files_of(size):
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    async with AsyncExitStack() as stack:
+        port = stack.enter_context(tools.reserved_port())
+        server, venue = stack.enter_context(tools.serve(tmp_path, port)), Venue(stack, port)
+        (ann,) = await venue.race("ann")
+        await play(ann, ["t1-c"])
+        allow_files_of(0)
+        ann.hand.play("t2-c")
+        await ann.until(lambda: not ann.connected)
+        assert not ann.hand.settled
+        with pytest.raises(Unreachable, match="cannot write to its disk"):
+            await venue.connect("bob")
+        await tools.eventually(lambda: "cannot write the journal" in "".join(server.log))
+
+        if killed:
+            server.kill()
+            stack.enter_context(tools.serve(tmp_path, port))
+        else:
+            allow_files_of(resource.RLIM_INFINITY)
+        await play(ann, ["t3-c"])
+        await finish(ann)
+        record = await tools.verified_record(ann, ann.race.info.id)
+        assert [timed.move for timed in record.boards[0].moves] == ["t1-c", "t2-c", "t3-c"]
+
+
+async def test_results_are_not_told_until_they_are_stored(venue, tmp_path, caplog):
+    archive = tmp_path / "server" / ARCHIVE_FILE
+    (ann,) = await venue.race("ann")
+    sql(archive, "CREATE TRIGGER no BEFORE INSERT ON races BEGIN SELECT raise(FAIL, 'full'); END")
+    ann.send(p.GiveUp())
+    await tools.eventually(lambda: "cannot store the result" in caplog.text)
+    assert (await ann.ask(p.GetStats("ann"), p.Forms)).forms == []
+    assert not ann.race.results
+
+    sql(archive, "DROP TRIGGER no")
+    await reach("results", ann)
+    assert (await ann.ask(p.GetStats("ann"), p.Forms)).forms[0].races == 1
+
+
+async def test_a_stored_race_is_not_reopened_by_a_journal_that_lost_its_end(tmp_path):
+    """As after a power cut, which the archive outlasts and the journal may not."""
+    async with serving(tmp_path) as venue:
+        (ann,) = await venue.race("ann")
+        (running,) = sql(tmp_path / JOURNAL_FILE, "SELECT state FROM rooms")
+        await finish(ann)
+    sql(tmp_path / JOURNAL_FILE, "UPDATE rooms SET state = ?", *running)
+    async with serving(tmp_path) as venue:
+        again = await venue.connect("ann")
+        assert again.seats == []
+        await tools.verified_record(again, ann.race.info.id)
+
+
+async def test_a_second_server_on_the_folder_is_refused(venue, tmp_path):
+    command = [*SOLRACE, "serve", "--port", "0", "--data", tmp_path / "server"]
+    second = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert second.returncode == 1
+    assert second.stderr.startswith("Another server is using") and second.stderr.count("\n") == 1
+    await venue.race("ann")
+
+
+@pytest.mark.parametrize("name", [JOURNAL_FILE, ARCHIVE_FILE])
+async def test_a_newer_or_foreign_database_is_refused_and_left_alone(tmp_path, name):
+    sql(tmp_path / name, "PRAGMA user_version = 99")
+    for content, why in (
+        ((tmp_path / name).read_bytes(), "newer Solrace"),
+        (b"?" * 999, "not a data"),
+    ):
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(BadInput, match=f"{name}.* {why}"):
+            async with serving(tmp_path):
+                pass
+        assert (tmp_path / name).read_bytes() == content
+
+
+def test_migrations_run_once_each_and_all_or_not_at_all(tmp_path):
+    path, steps = tmp_path / "test.db", ["CREATE TABLE t (a); INSERT INTO t VALUES (1)"]
+    open_database(path, steps, "FULL").close()
+    steps.append("ALTER TABLE t ADD b DEFAULT 2")
+    with pytest.raises(BadInput, match="no such table"):
+        open_database(path, [*steps, "DROP TABLE missing"], "FULL")
+    assert (sql(path, "SELECT * FROM t"), sql(path, "PRAGMA user_version")) == ([(1,)], [(1,)])
+    for _ in range(2):
+        open_database(path, steps, "FULL").close()
+        assert sql(path, "SELECT * FROM t") == [(1, 2)]
+
+
+async def test_a_backup_made_while_serving_can_be_served(venue, tmp_path):
+    (ann,), (bob,) = await venue.race("ann"), await venue.race("bob")
+    await play(ann, ["t1-c"])
+    await finish(bob)
+    copy = tmp_path / "copy"
+    subprocess.run([*SOLRACE, "backup", copy, "--data", tmp_path / "server"], check=True)
+    await play(ann, ["t2-c"])
+
+    async with serving(copy) as restored:
+        again = await resume(restored, ann)
+        assert again.hand.moves == 1
+        await tools.verified_record(again, bob.race.info.id)
+        files = [*copy.glob("*.db*"), *(tmp_path / "server").glob("*.db*")]
+        assert {file.stat().st_mode & 0o777 for file in files if file.suffix != ".lock"} == {0o600}
+
+
+async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
+    hub, racers = venue.server.hub, await venue.race("ann", "bob")
+    watcher = await venue.watcher(racers[0])
+    race = weakref.ref(venue.room(watcher).race)
+    await play(racers[0], ["t1-c"])
+    await finish(*racers)
+    for racer in racers:
+        await racer.leave()
+    await watcher.until(lambda: not watcher.lobby)
+    await hub.journal.tidy()
+    await tools.eventually(lambda: gc.collect() >= 0 and race() is None)
+    assert not (hub.channels or hub.places or hub.opened)
+    counts = "SELECT (SELECT count(*) FROM rooms), (SELECT count(*) FROM batches)"
+    assert sql(tmp_path / "server" / JOURNAL_FILE, counts) == [(0, 1)]
+
+
+async def test_a_long_race_does_not_keep_the_journal_from_shrinking(tmp_path, monkeypatch):
+    def recovered():
+        with closing(Journal(path)) as reopened:
+            (again,) = reopened.recover()
+            return room_state(again)
+
+    monkeypatch.setattr(journal_module, "_CARRY_AFTER", 10)
+    path = tmp_path / JOURNAL_FILE
+    with closing(Journal(path)) as journal:
+        room = tools.played_room(random.Random(1), racers=2, moves=30, journal=journal)
+        before = room_state(room)
+        move = room.race.runs[0].legal_moves()[0]  # Not yet written when the rest are carried.
+        room.race.play(0, move, None, 31, 99)
+        journal.moves.append((room.race.id, 0, 31, move.text, 31))
+        journal.carry_forward()
+        await journal.tidy()
+        assert recovered() == before
+        journal.commit(31)
+        assert recovered() == room_state(room)
+        await journal.tidy()
+        assert recovered() == room_state(room)
+        assert (sql(path, "SELECT count(*) FROM batches"), journal.written) == ([(1,)], 61)
+
+
+@pytest.mark.parametrize("fault", ["move", "tick", "command", "journal", "record"])
+async def test_an_error_in_one_race_stays_in_that_race(venue, caplog, fault):
+    def broken(*_):
+        raise RuntimeError("a planted fault")
+
+    (ann,), (bob,) = await venue.race("ann"), await venue.race("bob")
+    room = venue.room(ann)
+    if fault == "journal":
+        room.barred = broken
+    elif fault == "tick":
+        await venue.watcher(ann)
+        venue.server.hub.channels[room.code].lobby = broken
+    else:
+        setattr(room.race, {"move": "play", "command": "withdraw"}.get(fault, fault), broken)
+    ann.hand.play("t1-c")
+    ann.send(p.GiveUp())
+    await ann.until(lambda: not ann.lobby)
+    assert caplog.text.count("closed after an error") == 1
+
+    await play(bob, ["t1-c"])
+    await finish(bob)
+    await ann.enter(p.Join(bob.lobby.code))
+
+
+async def test_a_damaged_room_does_not_keep_the_others_from_coming_back(tmp_path):
+    async with serving(tmp_path) as venue:
+        (ann,), (bob,) = await venue.race("ann"), await venue.race("bob")
+    sql(tmp_path / JOURNAL_FILE, "UPDATE rooms SET state = x'c1' WHERE code = ?", ann.lobby.code)
+    async with serving(tmp_path) as venue:
+        assert (await venue.connect("ann")).seats == []
+        await play(await resume(venue, bob), ["t1-c"])
