@@ -118,7 +118,7 @@ def test_shortening_drops_a_detour():
     game = Game.from_position("game: freecell\nt1: AS 2S\nt2: 3S")
     line = map(game.rules.notation.parse, ["t1-t3", "t3-t4", "t2-c", "t1-f", "t4-f", "c1-f"])
     guide = guide_for(game.rules)
-    guide.polish = None
+    guide.polish = ()
     line = shortened(guide, game.now, list(line), Budget())
     assert len(line) == 4 and wins(game, line)
 

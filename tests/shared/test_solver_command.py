@@ -38,7 +38,12 @@ def test_out_of_time(capsys):
 
 @pytest.mark.parametrize(
     ("words", "cause"),
-    [("freecell", "--seed"), ("nowhere.txt", "No file"), ("chess --seed 1", "no game 'chess'")],
+    [
+        ("freecell", "--seed"),
+        ("nowhere", "No file"),
+        ("no.txt", "no.txt"),
+        ("chess --seed 1", "no game 'chess'"),
+    ],
 )
 def test_mistakes_are_named(words, cause, capsys):
     assert main(["solve", *words.split()]) == 1

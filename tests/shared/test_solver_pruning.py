@@ -2,18 +2,20 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 
-from solrace import piles
+from solrace import Game, piles
 from solrace.cards import KING, PACK, face_down, rank, suit, top_up
 from solrace.games import rules_for
 from solrace.moves import Position
 from solrace.piles import TOP_CARD, Build, Grip, Pile
 from solrace.rules import Rules
-from solrace.solver import solve
 from solrace.solver.guides import Guide, guide_for
+from solrace.solver.guides.base import Sweep, one_band
 from solrace.solver.guides.building import BuildingGuide
+from solrace.solver.search import Budget, search
 
 ROUNDS = 60
 MOST_POSITIONS = 400
@@ -35,12 +37,17 @@ def brute_force(rules, start):
     return None if waiting else False
 
 
+def pruned(rules, position):
+    """The verdict of the guide's safe steps alone, with no hasty sweep to cover for them."""
+    return search(guide_for(rules), position, Sweep(one_band, 10**9), Budget()).result
+
+
 def assert_agreement(rules, make):
     verdicts = Counter()
     for seed in range(ROUNDS):
         position = make(rules, random.Random(seed))
         if (winnable := brute_force(rules, position)) is not None:
-            result = solve(rules, position, 60, shorten=False).result
+            result = pruned(rules, position)
             assert result == ("won" if winnable else "impossible"), (seed, position)
             verdicts[result] += 1
     assert len(verdicts) == 2, verdicts
@@ -138,3 +145,35 @@ def short_deal(rules, rng):
 @pytest.mark.parametrize("spec", ["golf", "tripeaks-open", "pyramid", "pyramid-strict"])
 def test_games_of_chains_and_pairs(spec):
     assert_agreement(rules_for(spec), short_deal)
+
+
+def test_a_two_stays_out_for_an_ace_that_is_buried_in_a_heap():
+    game = Game.from_position("game: yukon\nt2: 2S 2H\nt3: <2C> AS\nt4: 3S AD AH 3C AC 2D")
+    assert pruned(game.rules, game.now) == "won"
+
+
+def test_a_run_is_split_to_let_a_card_go_home():
+    game = Game.from_position("game: klondike\nf1: 9H\nf2: 8S\nf3: 9D\nt1: TH 9S\nt2: TD")
+    steps = guide_for(game.rules).steps(game.now)
+    assert "t1-t2" in [str(moves[0]) for moves, _ in steps]
+
+
+@pytest.mark.parametrize("spec", ["klondike-3pass", "klondike-draw3", "klondike-draw3-3pass"])
+def test_within_a_key_less_wear_reaches_every_card_that_more_wear_does(spec):
+    rules, states = rules_for(spec), []
+
+    def in_reach(position):
+        """Each waste that drawing can bring, with the passes that would then be left."""
+        for _ in range(30):
+            if position.piles[1]:
+                last = rules.passes or position.stage
+                yield from ((position.piles[1], n) for n in range(last - position.stage + 1))
+            if not rules.why_no_draw(position):
+                position = rules.draw(position)
+
+    for drawn, stage in product(range(9), (1, 2, 3)):
+        talon = face_down(PACK[drawn:8][::-1]), PACK[:drawn]
+        position = Position(talon + (b"",) * 11, stage)
+        states.append((*guide_for(rules).identify(position), set(in_reach(position))))
+    for (key, wear, reach), (other_key, other_wear, other_reach) in product(states, states):
+        assert key != other_key or wear > other_wear or reach >= other_reach

@@ -3,16 +3,16 @@
 import argparse
 import json
 import math
+import os
 import sys
 import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from solrace import BadInput, Game
 from solrace.errors import quoted
-from solrace.games import rules_for
+from solrace.games import PRESETS, rules_for
 from solrace.positions import MAX_CHARACTERS
 from solrace.solver import Verdict, solve
 
@@ -40,7 +40,7 @@ def solve_arguments(parser: argparse.ArgumentParser) -> None:
 
 def solve_command(args: argparse.Namespace) -> int:
     what = " ".join(args.what)
-    game = _from_file(what) if args.seed is None else Game.deal(what, args.seed.strip())
+    game = _from_file(what) if args.seed is None else _from_seed(what, args.seed)
     with _progress(args.time_limit) as show:
         verdict = solve(game.rules, game.now, args.time_limit, on_progress=show)
     if args.json:
@@ -60,8 +60,15 @@ def _seconds(text: str) -> float:
     return seconds
 
 
+def _from_seed(spec: str, seed: str) -> Game:
+    if os.path.isfile(spec) and spec not in PRESETS:
+        raise BadInput("A position file holds its own cards; leave out --seed")
+    return Game.deal(spec, seed.strip())
+
+
 def _from_file(name: str) -> Game:
-    if name != "-" and not Path(name).exists():
+    # No game has a dot or a slash in its name, and `open` says best what is wrong with a path.
+    if name != "-" and not os.path.exists(name) and not set(name) & set("./\\"):
         try:
             spec = rules_for(name).spec
         except BadInput as error:

@@ -1,6 +1,7 @@
 """Makes a winning line short enough to serve as par."""
 
 from collections.abc import Hashable
+from itertools import product
 
 from solrace.moves import Move, Position
 from solrace.rules import Rules
@@ -14,16 +15,17 @@ _Errand = tuple[Hashable, Move]
 """What a move is for, and the move that did it before."""
 
 
-def shortened(guide: Guide, start: Position, line: list[Move], budget: Budget) -> list[Move]:
+def shortened(
+    guide: Guide, start: Position, line: list[Move], budget: Budget, widening: int = 1
+) -> list[Move]:
     """Search for a shorter finish from a few points on the line, then drop needless moves."""
     rules = guide.rules
-    if guide.polish:
-        for part in range(_FRESH_STARTS):
-            kept = line[: len(line) * part // _FRESH_STARTS]
-            sweep = guide.polish._replace(longest=len(line) - len(kept) - 1)
-            verdict = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
-            if verdict.result == "won":
-                line = kept + verdict.moves
+    for part, polish in product(range(_FRESH_STARTS), guide.polish):
+        kept = line[: len(line) * part // _FRESH_STARTS]
+        sweep = polish.widened(widening)._replace(longest=len(line) - len(kept) - 1)
+        verdict = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
+        if verdict.result == "won":
+            line = kept + verdict.moves
     return _without_detours(rules, start, line, budget)
 
 

@@ -12,6 +12,9 @@ from solrace.solver.guides import Guide, guide_for
 from solrace.solver.search import Budget, Verdict, search
 from solrace.solver.shorten import shortened
 
+_TIME_TO_SPARE = 20
+"""With so many seconds left, the caller would rather have a shorter line than a quicker one."""
+
 
 def solve(
     rules: Rules,
@@ -30,6 +33,8 @@ def solve(
         return Verdict(result, [])
     if shorten:
         line = shortened(guide, position, line, budget)
+        if budget.seconds_left > _TIME_TO_SPARE:
+            line = shortened(guide, position, line, budget, widening=4)
     return Verdict("won", _replayed(rules, position, line))
 
 

@@ -64,8 +64,8 @@ class Guide:
     """Tried in turn, and then again ever wider."""
     effort = 5000
     """The positions that a fresh deal is worth before another deal is the better bet."""
-    polish: Sweep | None = None
-    """Looks for a shorter line once a win is known."""
+    polish: tuple[Sweep, ...] = ()
+    """These look for a shorter line once a win is known."""
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -4,7 +4,7 @@ Everything here follows from the description of the piles, so a new game of this
 guide of its own; a family adds only weights that suit it better.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
 from operator import itemgetter
@@ -28,7 +28,7 @@ class BuildingGuide(ColumnGuide):
         Sweep(one_band, 3000, thrift=0.1, curiosity=4),
     )
     effort = 10_000
-    polish = Sweep(by_moves, 15, curiosity=2, hasty=True)
+    polish: tuple[Sweep, ...] = (Sweep(by_moves, 15, curiosity=2, hasty=True),)
     nearest_plays = 4
     """How many plays from the stock and waste are likely: those that need the fewest draws."""
 
@@ -66,20 +66,26 @@ class BuildingGuide(ColumnGuide):
         """Whether a family can prove that a move on the table is never needed."""
         return False
 
+    def held_back(self, position: Position) -> Container[int]:
+        """The cards of the stock and waste that a family can prove no column needs yet."""
+        return ()
+
     def steps(self, position: Position) -> Iterator[Step]:
-        return self._steps(position, most_plays=None)
+        return self._steps(position, None, self.held_back(position))
 
     def likely_steps(self, position: Position) -> Iterator[Step]:
-        return self._steps(position, self.nearest_plays)
+        return self._steps(position, self.nearest_plays, ())
 
-    def _steps(self, position: Position, most_plays: int | None) -> Iterator[Step]:
+    def _steps(
+        self, position: Position, most_plays: int | None, held_back: Container[int]
+    ) -> Iterator[Step]:
         rules, talon, spare = self.rules, self.talon, self.spare_spaces(position)
         for move in rules.moves(position):
             on_table = move.kind == "transfer" and move.source != rules.waste
             if on_table and move.target not in spare and not self.is_needless(position, move):
                 yield self._settle((move,), rules.apply(position, move))
         if talon:
-            for moves, after in islice(talon.plays(position, spare), most_plays):
+            for moves, after in islice(talon.plays(position, spare, held_back), most_plays):
                 yield self._settle(moves, after)
 
     def identify(self, position: Position) -> tuple[Hashable, int]:

@@ -13,7 +13,7 @@ class CastleGuide(BuildingGuide):
     )
     sweeps = (Sweep(one_band, 15_000, thrift=0.1, curiosity=5),)
     effort = 15_000
-    polish = Sweep(by_moves, 60, curiosity=4)
+    polish = (Sweep(by_moves, 60, curiosity=4),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

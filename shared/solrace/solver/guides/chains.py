@@ -15,7 +15,7 @@ from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves, ranks_of
 class ChainGuide(Guide):
     sweeps = (Sweep(by_moves, 100, curiosity=2),)
     effort = 16_000
-    polish = Sweep(by_moves, 60)
+    polish = (Sweep(by_moves, 60),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

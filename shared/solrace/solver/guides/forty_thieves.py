@@ -13,7 +13,7 @@ class ThievesGuide(BuildingGuide):
         Sweep(one_band, 1000, thrift=0.2, curiosity=3),
     )
     effort = 4000
-    polish = Sweep(by_moves, 8, curiosity=2, hasty=True)
+    polish = (Sweep(by_moves, 8, curiosity=2, hasty=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -14,7 +14,7 @@ class FreeCellGuide(BuildingGuide):
         Sweep(one_band, 3000, thrift=0.2, curiosity=2.5),
     )
     effort = 10_000
-    polish = Sweep(by_moves, 16, curiosity=0.7)
+    polish = (Sweep(by_moves, 16, curiosity=0.7),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -1,7 +1,9 @@
 """Klondike."""
 
+from solrace.cards import face_up, rank
 from solrace.games.klondike import Klondike
 from solrace.moves import Move, Position
+from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
 from solrace.solver.guides.base import Sweep, by_moves, one_band
 from solrace.solver.guides.building import BuildingGuide
@@ -15,7 +17,10 @@ class KlondikeGuide(BuildingGuide):
         Sweep(one_band, 700, thrift=0.1, curiosity=4),
     )
     effort = 3000
-    polish = Sweep(by_moves, 12, curiosity=2, hasty=True)
+    polish: tuple[Sweep, ...] = (
+        Sweep(by_moves, 10, curiosity=2, hasty=True),
+        Sweep(one_band, 700, thrift=1, curiosity=4),
+    )
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -23,14 +28,35 @@ class KlondikeGuide(BuildingGuide):
 
     def is_needless(self, position: Position, move: Move) -> bool:
         """Splitting a run only trades a card for its twin, unless the card bared can go home."""
-        rules, piles = self.rules, position.piles
-        if move.source not in rules.columns or move.target not in rules.columns:
+        columns, pile = self.rules.columns, position.piles[move.source]
+        if move.source not in columns or move.target not in columns:
             return False
-        pile = piles[move.source]
-        if self.grip.reach(pile) == move.size:
-            return len(pile) == move.size and not piles[move.target]
-        bared = pile[-move.size - 1]
-        return not any(piles[n] and piles[n][-1] == bared - 1 for n in rules.foundations)
+        if len(pile) == move.size:
+            return not position.piles[move.target]
+        return self.grip.reach(pile) > move.size and not self._is_due(
+            position, pile[-move.size - 1]
+        )
+
+    def held_back(self, position: Position) -> set[int]:
+        """Where every stock card is always in reach, it can wait until a card is to lie on it."""
+        rules, piles = self.rules, position.piles
+        if rules.draws > 1 or rules.passes:
+            return set()
+        movers = {piles[n][-1] for n in rules.foundations if piles[n]}
+        for pile in self.table(piles):
+            reach = self.grip.reach(pile)
+            for size in range(1, reach + 1):
+                if size == reach or self._is_due(position, pile[-size - 1]):
+                    movers.add(pile[-size])
+        talon = face_up(piles[rules.index["s"]] + piles[rules.index["w"]])
+        for card in sorted(talon, key=rank):
+            if not movers.isdisjoint(self.build.on[card]):
+                movers.add(card)
+        return set(talon) - movers
+
+    def _is_due(self, position: Position, card: int) -> bool:
+        home = (position.piles[n] for n in self.rules.foundations)
+        return any(pile and card in UP_FROM_ACE.on[pile[-1]] for pile in home)
 
 
 class FewPassesKlondikeGuide(KlondikeGuide):
@@ -70,6 +96,7 @@ class OnePassKlondikeGuide(KlondikeGuide):
         Sweep(by_moves, 24, curiosity=2.4, hasty=True),
     )
     effort = 1000
+    polish = (Sweep(by_moves, 8, curiosity=2, hasty=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -15,7 +15,7 @@ from solrace.solver.guides.base import GAP, Guide, Step, Sweep, by_moves, ranks_
 class PairsGuide(Guide):
     sweeps = (Sweep(by_moves, 20),)
     effort = 4000
-    polish = Sweep(by_moves, 40)
+    polish = (Sweep(by_moves, 40),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

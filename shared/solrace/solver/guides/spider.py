@@ -27,7 +27,7 @@ class SpiderGuide(ColumnGuide):
         Sweep(by_stock, 200, thrift=0.1, curiosity=4),
     )
     effort = 12_000
-    polish = Sweep(by_moves, 10, curiosity=2.5, hasty=True)
+    polish = (Sweep(by_moves, 10, curiosity=2.5, hasty=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

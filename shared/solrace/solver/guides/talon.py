@@ -4,11 +4,12 @@ A draw and a move on the table never affect each other, so every draw can wait u
 the waste card that it is for. The search therefore takes "draw so often, then play" as one step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 from solrace.cards import face_up
 from solrace.moves import DRAW, Position
+from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
 from solrace.solver.guides.base import Step
 
@@ -22,14 +23,20 @@ class Talon:
         self._takers = [(n, pile.takes) for n, pile in enumerate(rules.piles) if pile.takes]
         self._stops = lru_cache(1 << 11)(self._find_stops)
 
-    def plays(self, position: Position, skip: list[int]) -> Iterator[Step]:
-        """Every way to draw and then play the waste's top card, but onto the piles in `skip`."""
+    def plays(
+        self, position: Position, skip: list[int], held_back: Container[int]
+    ) -> Iterator[Step]:
+        """Every way to draw and then play the waste's top card, the fewest draws first.
+
+        Nothing goes to the piles in `skip`, and the cards `held_back` go nowhere but home.
+        """
         rules, (piles, stage) = self.rules, position
         targets: dict[int, list[int]] = {}
         for target, build in self._takers:
             if target not in skip:
                 for card in build.on[piles[target][-1]] if piles[target] else build.on_empty:
-                    targets.setdefault(card, []).append(target)
+                    if card not in held_back or build is UP_FROM_ACE:
+                        targets.setdefault(card, []).append(target)
         table = list(piles)
         stops = self._stops(piles[self.stock], piles[self.waste], stage if rules.passes else 1)
         for draws, stock, waste, passes in stops:
