@@ -11,7 +11,14 @@ from solrace.games import PRESETS, rules_for
 from solrace_client.bots.minds import LEVELS, mind_for
 from solrace_client.bots.minds.knowledge import on_screen
 
-DEALS = {"klondike": 100, "freecell": 100, "clock": 200, "clock-swap": 200, "spider-gigantic": 4}
+DEALS = {
+    "klondike": 100,
+    "yukon": 150,
+    "freecell": 100,
+    "clock": 200,
+    "clock-swap": 200,
+    "spider-gigantic": 4,
+}
 
 
 class Outcome(NamedTuple):
