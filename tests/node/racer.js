@@ -1,15 +1,19 @@
 // Joins a race of Clock and wins it: node racer.js ws://HOST:PORT CODE [NAME]
-// Clock has no choices, so on a proven deal "d" is always the move. See docs/protocol.md.
+// On a proven deal "d" is always the move, so docs/protocol.md is all that this needs to know.
 
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import WebSocket from "ws";
 
 const [url, code, name = "Node"] = process.argv.slice(2);
 const socket = new WebSocket(url, "solrace.json");
 const send = (message) => socket.send(JSON.stringify(message));
-let board, last, goal;
 
-const draw = () => last < goal && send([++last, "d"]);
+let board;
+let number;
+let over = false;
+
+// One move at a time, paced to stay under the server's 100 messages a second.
+const draw = () => setTimeout(() => over || send([++number, "d"]), 12);
 
 function fail(why) {
   console.error(why);
@@ -18,23 +22,25 @@ function fail(why) {
 
 const handlers = {
   welcome: () => send({ type: "join", code }),
-  race: (race) => (goal = race.goal),
   seat(seat) {
-    ({ board, last } = seat);
+    ({ board, last: number } = seat);
     draw();
   },
+  done: (done) => (over ||= done.board === board),
   results({ standings }) {
     const { outcome, moves, place } = standings[board];
     console.log(`${outcome} in ${moves} moves, place ${place}`);
     socket.close();
   },
-  refused: ({ why }) => fail(why),
   problem: ({ text }) => fail(text),
+  refused: ({ why }) => over || fail(why),
 };
 
-socket.on("open", () => send({ type: "hello", version: 1, name, secret: randomUUID(), bot: true }));
+socket.on("open", () => {
+  send({ type: "hello", version: 1, name, secret: randomBytes(16).toString("hex"), bot: true });
+});
 socket.on("message", (data) => {
   const message = JSON.parse(data);
   if (!Array.isArray(message)) handlers[message.type]?.(message);
-  else if (message[0]) draw();
+  else if (message[0] > 0) draw();
 });
