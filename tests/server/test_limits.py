@@ -8,6 +8,8 @@ import socket
 import pytest
 
 from solrace import protocol as p
+from solrace.errors import BadInput
+from solrace.record import read_record, write_record
 from solrace.settings import Settings
 from solrace_client.session import Unreachable
 from solrace_server.config import Limits
@@ -27,7 +29,7 @@ BREACHES = {
     "connections": (2, [[ANN], [ANN]], []),
     "connections_per_address": (2, [[ANN], [ANN]], []),
     "connects_per_minute": (2, [[ANN], [ANN]], []),
-    "hello_seconds": (0.5, [], []),
+    "hello_seconds": (0.1, [], []),
     "racers": (1, [[ANN, p.Quick("memory")]], [wire.hello("bob"), p.Join]),
     "races_per_player": (2, [[ANN, ROOM], [ANN, ROOM]], [ANN, ROOM]),
     "races_per_address": (1, [[ANN, ROOM]], [wire.hello("bob"), ROOM]),
@@ -54,6 +56,7 @@ async def accepted(venue, messages, address="127.0.0.1"):
     assert b"limits." not in heard
 
 
+@tools.linux_only
 @pytest.mark.parametrize("limit", BREACHES)
 async def test_a_refusal_names_its_limit(tmp_path, limit):
     value, earlier, breach = BREACHES[limit]
@@ -64,13 +67,22 @@ async def test_a_refusal_names_its_limit(tmp_path, limit):
         code = next(iter(venue.server.hub.channels), "")
         breach = [p.Join(code) if message is p.Join else message for message in breach]
         await say(venue, breach, f"(limits.{limit})")
-        if limit != "connections":
+        if limit not in ("connections", "hello_seconds"):  # Nobody else is affected.
             await accepted(venue, [wire.hello("cat")], address="127.0.0.2")
 
 
 def test_no_limit_is_left_out():
     apart = {"queued_bytes", "idle_minutes", "ping_seconds"}  # Below, and in test_websocket.py.
     assert set(Limits.__struct_fields__) == BREACHES.keys() | apart
+
+
+def test_a_record_can_have_as_many_boards_as_a_race_and_no_more():
+    race = tools.played_room(random.Random(1), Limits().racers, moves=0).race
+    race.finish(now=0, gone=set())
+    text = write_record(race.record())
+    assert len(read_record(text).boards) == 64
+    with pytest.raises(BadInput, match="at most 64 boards"):
+        read_record(text + text[text.rindex("[board]") :])
 
 
 async def test_an_idle_lobby_is_told_why_it_closes(tmp_path):

@@ -46,8 +46,6 @@ class Racer:
                 self._move(session.hand)
             elif session.lobby.host == session.name and session.connected and not enough.is_set():
                 session.send(p.Start())
-            elif enough.is_set() and session.connected:
-                return
 
     def _move(self, hand):
         if hand.closed or hand.waiting:
@@ -92,12 +90,13 @@ async def trial(folder, kills, rooms, seed=1):
             racers += [Racer(session, rng) for session in sessions]
         began = time.monotonic()
         (witness,) = await venue.race("witness", limit=3 * 3600)  # Its clock spans every kill.
-        racing = asyncio.gather(*(racer.race(enough) for racer in racers))
-        stack.callback(racing.cancel)
+        racing = [asyncio.create_task(racer.race(enough)) for racer in racers]
+        for task in racing:
+            stack.callback(task.cancel)
 
         def all_back():
-            if racing.done():
-                racing.result()
+            for failed in filter(asyncio.Task.done, racing):
+                failed.result()
             return all(racer.session.connected for racer in racers) and witness.connected
 
         dead = starting = 0
@@ -118,10 +117,11 @@ async def trial(folder, kills, rooms, seed=1):
         wall, clock = time.monotonic() - began, witness.race.standings[0].ms / 1000
         assert clock <= wall - dead
         enough.set()
-        await racing
         for racer in racers:  # A last start may have been on its way.
             await racer.session.ask(p.GetRaces(), p.Races)
-        await asyncio.gather(*(racer.race(enough) for racer in racers))
+        await tools.eventually(
+            lambda: all_back() and all(racer.session.lobby.phase == "results" for racer in racers)
+        )
         for racer in racers:
             await racer.check()
         for server in servers:

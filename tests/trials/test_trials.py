@@ -9,7 +9,10 @@ from tests.trials import (
     marathon,
     million,
     siege,
+    tools,
 )
+
+pytestmark = tools.linux_only
 
 
 async def test_kills_lose_and_double_nothing(tmp_path):

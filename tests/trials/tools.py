@@ -7,12 +7,14 @@ import logging
 import os
 import re
 import socket
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
+import pytest
 import uvloop
 
 from solrace import protocol as p
@@ -31,6 +33,10 @@ NO_RATE_LIMITS = dict.fromkeys(
         *("new_names_per_hour", "queries_per_minute", "commands_per_minute", "commands_per_minute"),
     ],
     10**7,
+)
+
+linux_only = pytest.mark.skipif(
+    sys.platform != "linux", reason="needs /proc, prlimit, shared ports and all of 127.0.0.0/8"
 )
 
 
