@@ -133,6 +133,19 @@ def test_clocks_swap_comes_once():
     assert game.status == "lost"
 
 
+def test_the_fourth_king_stops_the_clock_in_a_short_position_too():
+    for spec, moves in ("clock", []), ("clock-swap", ["t13"]):
+        game = Game.from_position(f"game: {spec}\nt13: <2S> <KS>\nf13: KH KC KD")
+        game.play("d")
+        assert legal(game) == moves
+
+
+def test_the_last_card_in_hand_is_no_starter_until_the_grid_is_full():
+    game = Game.from_position("game: cribbage-squares\ns: <5D> KS\np1: TH\np2: JH\np3: QC")
+    game.play("s-p4")
+    assert game.points == 4
+
+
 def test_memory_shows_a_miss_until_the_next_move():
     game = Game.from_position("game: memory\np1: <AS>\np2: <2S>\np3: <2H>\np4: <AH>")
     game.play("p1")

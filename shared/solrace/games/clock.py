@@ -46,14 +46,13 @@ class Clock(Rules):
         return _CENTRE
 
     def why_no_draw(self, position: Position) -> str:
-        if position.piles[self.in_turn(position)]:
+        if len(position.piles[-1]) < 4 and position.piles[self.in_turn(position)]:
             return ""
         return "Pick a pile for the king" if self._may_swap(position) else "The clock has stopped"
 
     def _may_swap(self, position: Position) -> bool:
         unused = self.chosen["swap"] == "yes" and position.stage != _SWAPPED
-        stopped = unused and not position.piles[self.in_turn(position)]
-        return stopped and len(position.piles[KING + _CENTRE]) == 4
+        return unused and len(position.piles[-1]) == 4
 
     def moves(self, position: Position) -> Iterator[Move]:
         if not self.why_no_draw(position):

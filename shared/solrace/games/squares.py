@@ -61,8 +61,9 @@ class Squares(Rules):
 
     def _hands(self, position: Position) -> list[tuple[str, int] | None]:
         piles = position.piles
+        left_over = piles[0] if all(piles[1:]) else b""
         return [
-            None if b"" in piles[line] else self.score_line(b"".join(piles[line]), piles[0])
+            None if b"" in piles[line] else self.score_line(b"".join(piles[line]), left_over)
             for line in self.lines
         ]
 
