@@ -7,9 +7,8 @@ from urllib.parse import urlsplit
 
 from solrace.errors import BadInput, quoted
 from solrace.protocol import DEFAULT_PORT
-from solrace.text import CODE_LENGTH, clean_code
+from solrace.text import CODE_LENGTH, CODE_LETTERS, clean_code
 
-_CODE = re.compile(rf"[0-9A-Z]{{{CODE_LENGTH}}}(-[0-9]+)?")
 _SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 
 
@@ -40,8 +39,10 @@ class Target(NamedTuple):
 
 def parse_target(text: str, last_server: str = "") -> Target:
     """`host:port/CODE`, a link, a server alone, or a code alone on the server last used."""
-    text = re.sub(r"(?i)^solrace\s+(join|watch)\s+", "", text.strip()).strip("<>'\"")
-    if _CODE.fullmatch(clean_code(text)):
+    text = re.sub(r"(?i)^\W*solrace\s+(join|watch)\s+", "", text.strip()).strip("<>'\"`.")
+    # With a letter that no code has, "K7QM2XWO" is a slip but "thinkpad" is a computer.
+    letters = "0-9A-Z" if last_server and text.isupper() else CODE_LETTERS
+    if re.fullmatch(rf"[{letters}]{{{CODE_LENGTH}}}(-[0-9]+)?", clean_code(text)):
         if not last_server:
             raise BadInput("A code alone needs a server; give all of host:port/CODE")
         return Target(last_server, clean_code(text))

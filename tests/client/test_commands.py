@@ -121,6 +121,9 @@ async def test_an_identity_moves_to_another_computer(venue, solrace, tmp_path, m
         ("ws://[::1]:7", "ws://[::1]:7", ""),
         ("localhost", "ws://localhost:7654", ""),
         ("k7qm 2xwd", "ws://last:1", "K7QM2XWD"),
+        ("K7QM2XWO", "ws://last:1", "K7QM2XWO"),
+        ("thinkpad", "ws://thinkpad:7654", ""),
+        ("`solrace join thinkpad/K7QM2XWD`.", "ws://thinkpad:7654", "K7QM2XWD"),
     ],
 )
 def test_targets(typed, url, code):
