@@ -70,6 +70,21 @@ async def test_moves_made_while_the_line_is_down_arrive_once(venue):
     assert [*map(str, venue.room(host).race.runs[1].log)] == [*line]
 
 
+async def test_giving_up_while_the_line_is_down_does_not_reach_the_next_race(venue):
+    proxy, host, ann = await behind(venue, "ann", seed="ms-1", grace=0)
+    proxy.down = True
+    proxy.cut()
+    await ann.until(lambda: not ann.connected)
+    ann.send(p.GiveUp())
+    ann.send(p.Say("back"))
+    await play(host, winning_line())
+    await reach("results", host)
+    await start(host)
+    proxy.down = False
+    await ann.until(lambda: ann.chat)
+    assert [run.outcome for run in venue.room(host).race.runs] == ["playing", "playing"]
+
+
 async def test_only_a_card_not_seen_before_waits_for_the_server(venue):
     (ann,) = await venue.race("ann", games=("klondike-draw3",))
     waits = []

@@ -230,6 +230,8 @@ class Session:
             case p.Race():
                 if not (self.race and self.race.info.hash == message.hash):
                     self.hand = None
+                    # These were meant for a game that has ended since.
+                    self._held = [c for c in self._held if not isinstance(c, p.GiveUp | p.Pause)]
                 self.race = RaceView(message)
             case _ if self.race:
                 self._follow(self.race, message)
