@@ -155,7 +155,7 @@ class Channel:
             code=room.code,
             kind=room.kind,
             phase=room.phase,
-            settings=room.settings,
+            settings=room.settings.shown(),
             watch=room.settings.watch_mode,
             game=room.rules.spec,
             round=room.match.played if last else room.round,

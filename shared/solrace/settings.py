@@ -14,6 +14,8 @@ WatchMode = Literal["live", "sealed", "off"]
 
 MAX_ROUNDS = 50
 MAX_TEAMS = 8
+HIDDEN_SEED = "(hidden)"
+"""Stands for a chosen seed in a lobby. Sent back in new settings, it keeps that seed."""
 _Seconds = Annotated[int, Meta(ge=0, le=7 * 24 * 3600)]
 
 
@@ -67,6 +69,10 @@ class Settings(Struct, frozen=True):
         for obstacle, present in obstacles.items():
             if present:
                 raise BadInput(f"A rated race cannot {obstacle}")
+
+    def shown(self) -> "Settings":
+        """As a room is told them: the seed would give the deal away."""
+        return replace(self, seed=HIDDEN_SEED) if self.seed else self
 
     @property
     def watch_mode(self) -> WatchMode:

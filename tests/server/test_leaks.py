@@ -184,6 +184,23 @@ async def test_the_comparison_catches_a_planted_leak(tmp_path, monkeypatch, wher
     assert racer != twin_racer
 
 
+async def test_a_chosen_seed_is_told_only_with_the_results(venue):
+    ann, bob, eve = [await Raw.connect(venue, name) for name in ("ann", "bob", "eve")]
+    opened = await ann.say("open", settings={"seed": "my own words", "public": True})
+    (lobby, *_) = only(opened, "lobby")
+    await bob.say("join", code=lobby["code"])
+    await eve.say("watch", code=lobby["code"])
+    await ann.say("configure", settings=lobby["settings"] | {"undo": False})
+    await ann.say("start")
+    await ann.say("give_up")
+    for raw in bob, eve:
+        await raw.sync()
+        assert only(raw.stream, "race")[0]["chosen"]
+        assert "my own words" not in str(raw.stream)
+    await bob.send({"type": "give_up"})
+    assert (await bob.expect("results"))["opened"]["seed"] == "my own words"
+
+
 async def test_memory_never_sends_a_turned_down_card_again(venue):
     ann = await Raw.connect(venue, "ann")
     code = (await ann.say("open", settings={"games": ["memory"], "seed": "x"}))[0]["code"]

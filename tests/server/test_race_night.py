@@ -221,6 +221,15 @@ async def test_a_chosen_seed_sets_no_record(venue):
     assert (form.races, form.best_points, form.best_ms) == (1, None, None)
 
 
+async def test_a_first_place_needs_somebody_behind_it(venue):
+    ann, bob = await venue.race("ann", "bob")
+    for session in ann, bob:
+        session.send(p.GiveUp())
+    await reach("results", ann)
+    (form,) = (await ann.ask(p.GetStats("ann"), p.Forms)).forms
+    assert (form.firsts, form.recent) == (0, "L")
+
+
 async def test_the_daily_deal(tmp_path, monkeypatch):
     def set_day(day):
         for module in reception, queries:

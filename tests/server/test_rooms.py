@@ -201,6 +201,37 @@ def test_leaving_a_rated_race_is_a_loss_but_leaving_its_countdown_is_nothing():
     assert night.results == {"ann": (1, "gave up"), "bob": (2, "left")}
 
 
+def test_a_line_that_drops_in_a_rated_countdown_is_no_result_either():
+    night = Evening("ann", "bob", rated=True)
+    night.do("ann", p.Start())
+    night.drop("bob")
+    night.wait(5000)
+    assert (night.room.phase, night.room.races) == ("lobby", 0)
+    night.join("bob")
+    night.join("cat")
+    night.do("ann", p.Start())
+    night.drop("cat")
+    night.wait(5000)
+    assert (list(night.room.race.seat_of), night.room.race.terms.rated) == (["ann", "bob"], True)
+
+
+def test_a_knockout_ends_when_all_who_are_still_in_it_leave():
+    night = Evening("ann", "bob", "cat", knockout=True).start()
+    night.finish_in_order("cat", "bob", "ann")
+    night.wait(18_000)
+    night.leave("bob")
+    night.leave("cat")
+    assert (night.room.match.champions, night.room.due) == (["cat"], None)
+    assert list(night.start().room.race.seat_of) == ["ann"]
+
+
+def test_a_knockout_that_nobody_plays_does_not_go_on_for_ever():
+    night = Evening("ann", "bob", knockout=True).start()
+    night.wait(48 * 3600_000)
+    assert (night.room.races, night.room.match.champions) == (100, ["ann", "bob"])
+    assert "idle" in night.room.closed
+
+
 def test_a_knockout_drops_the_last_but_nobody_on_a_tie():
     night = Evening("ann", "bob", "cat", knockout=True).start()
     night.finish_in_order("ann")
@@ -235,6 +266,14 @@ def test_a_shared_board_is_given_up_only_by_all_of_its_people():
     assert night.room.phase == "running"
     night.leave("bob")
     assert night.results == {"ann": (1, "gave up")}
+
+
+def test_a_shared_board_is_left_once_its_people_have_gone_in_either_way():
+    night = Evening("ann", "bob", "bot", coop=True).start()
+    night.leave("ann")
+    night.drop("bob")
+    night.wait(ABSENCE)
+    assert night.results == {"ann": (1, "left")}
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,8 @@ class Career(Struct):
     mu: float = 25
     sigma: float = 25 / 3
 
-    def add(self, standing: Standing, rivals: bool, sets_records: bool) -> None:
-        won, first = standing.outcome == "won", rivals and standing.place == 1
+    def add(self, standing: Standing, last_place: int, sets_records: bool) -> None:
+        won, first = standing.outcome == "won", standing.place == 1 < last_place
         self.races += 1
         self.wins += won
         self.firsts += first

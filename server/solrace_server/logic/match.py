@@ -10,6 +10,9 @@ from solrace.scoring import Standing, match_points
 from solrace.settings import Settings
 from solrace.text import name_key
 
+_LONGEST_KNOCKOUT = 100
+"""Racers who have walked away from their keyboards tie every round."""
+
 
 class Match(Struct):
     played: int = 0
@@ -38,9 +41,11 @@ class Match(Struct):
     def crown(self, settings: Settings, present: Collection[str]) -> None:
         """Name the champions, if the match has run its course."""
         field = [tally for tally in self.table.values() if not tally.out]
+        over = self.played >= (settings.last_round or _LONGEST_KNOCKOUT)
         if settings.knockout:
-            field = [tally for tally in field if name_key(tally.player.name) in present] or field
-        if self.played != settings.last_round and not (settings.knockout and len(field) < 2):
+            staying = [tally for tally in field if name_key(tally.player.name) in present]
+            field, over = staying or field, over or len(staying) < 2
+        if not over:
             return
         if teams := self.teams():
             best = {team.team for team in teams if team.points == teams[0].points}

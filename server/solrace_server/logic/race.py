@@ -172,11 +172,11 @@ class Race:
 
     def finish(self, now: int, gone: set[str]) -> None:
         ms = self.clock(now)
+        for key in gone & self.seat_of.keys():
+            self.withdraw(self.seat_of[key], "left", now)
         for board, run in enumerate(self.runs):
             if run.outcome == "playing":
-                left = all(name_key(player.name) in gone for player in run.players)
-                stuck = run.status == "lost"
-                self._stop(board, "left" if left else "stuck" if stuck else "out of time", ms)
+                self._stop(board, "stuck" if run.status == "lost" else "out of time", ms)
         self.terms.over = ms
 
     def _stop(self, board: int, outcome: Outcome, ms: int) -> None:

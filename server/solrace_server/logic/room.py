@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from solrace.protocol import Kind, Phase, Proof, Rejected, Results
 from solrace.rules import Rules
 from solrace.scoring import Player, Standing
-from solrace.settings import Settings
+from solrace.settings import HIDDEN_SEED, Settings
 from solrace.text import name_key
 from solrace_server.logic.match import Match
 from solrace_server.logic.race import ABSENCE, Deal, Race, Seat, Terms
@@ -123,9 +124,7 @@ class Room(Struct):
         key = name_key(player.name)
         if member := self.members.get(key):
             if member.token != token:
-                raise Rejected(
-                    "name", f"Somebody here is called {player.name}; pick another --name"
-                )
+                raise Rejected("name", f"Somebody here is called {player.name}; pick another name")
             member.away_since = None
             return
         if self.kind == "daily" and (key != self.attempt or self.races):
@@ -149,6 +148,8 @@ class Room(Struct):
             self.race.withdraw(self.race.seat_of[key], "left", now)
 
     def reconfigure(self, settings: Settings, now: int) -> None:
+        if settings.seed == HIDDEN_SEED:
+            settings = replace(settings, seed=self.settings.seed)
         old, self.settings = self.settings, settings
         self.phase, self.match, self.race, self.results = "lobby", Match(), None, None
         self.starting = False
@@ -189,10 +190,7 @@ class Room(Struct):
         if self.waiting and not self.closed:
             self._await_start(now)
         if self.phase == "countdown" and not self.closed:
-            if len(self.entrants()) < self.quorum:
-                self.phase, self.due = "lobby", None
-            elif self.due is not None and now >= self.due:
-                self._begin(now)
+            self._await_countdown(now)
 
     def deadline(self, now: int) -> int | None:
         times = [self.due, self.race.deadline() if self.race else None]
@@ -216,7 +214,7 @@ class Room(Struct):
         if self.match.under_way:
             self.match.crown(self.settings, self.members)
             if self.match.champions:  # The rivals in a knockout have left.
-                self.due, self.deal, self.asked = None, None, now
+                self.due, self.deal, self.asked, self.starting = None, None, now, False
         if self.kind == "quick" and self.phase == "lobby":
             enough = len(self.people()) > 1
             self.due = (self.due or now + self.timing.gathering) if enough else None
@@ -232,13 +230,29 @@ class Room(Struct):
     def _count_down(self, now: int) -> None:
         if not self.match.under_way:
             self.match = Match()
-            if self.settings.rated:  # Nobody should lose a race that they never saw start.
-                self.members = {k: m for k, m in self.members.items() if m.away_since is None}
+            # Nobody should lose a rated race that they never saw start, nor race an absent bot.
+            self.members = {
+                key: member
+                for key, member in self.members.items()
+                if member.away_since is None or not (self.settings.rated or member.player.bot)
+            }
         self.phase, self.race, self.results = "countdown", None, None
         self.starting, self.due, self.active = False, now + self.timing.countdown, now
         self.quorum = 2 if self.would_be_rated() else 1
         for member in self.members.values():
             member.ready = False
+
+    def _await_countdown(self, now: int) -> None:
+        due = self.due is not None and now >= self.due
+        staying = self.members
+        if due and self.would_be_rated() and not self.match.under_way:
+            # A line that drops in the countdown is no result, as leaving it is.
+            staying = {key: m for key, m in staying.items() if m.away_since is None}
+        if sum(not self.match.is_out(key) for key in staying) < self.quorum:
+            self.phase, self.due = "lobby", None
+        elif due:
+            self.members = staying
+            self._begin(now)
 
     def _begin(self, now: int) -> None:
         assert self.deal

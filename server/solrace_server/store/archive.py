@@ -139,12 +139,13 @@ class Archive:
 
     def _count(self, record: Record, paused: bool) -> list[Rating]:
         careers, places = [], []
+        last_place = max(board.standing.place for board in record.boards)
         for standing, _ in record.boards:
             fair = not (record.chosen or paused or len(standing.players) > 1)
             for player in standing.players:
                 if not player.bot:
                     career = self._career(player.name, record.rules.spec)
-                    career.add(standing, rivals=len(record.boards) > 1, sets_records=fair)
+                    career.add(standing, last_place, sets_records=fair)
                     careers.append(career)
                     places.append(standing.place)
         before = [career.shown_rating() for career in careers]
