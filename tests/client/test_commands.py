@@ -55,6 +55,11 @@ async def test_history_lists_public_races_and_a_private_one_needs_its_code(venue
     assert (status, err) == (1, "No finished race has that id; 'solrace history' lists them.\n")
 
 
+async def test_saving_the_latest_race_fails_when_there_is_none(venue, solrace, tmp_path):
+    status, _, err = await solrace("history", "--save", tmp_path / "none", "--server", venue.url)
+    assert (status, err) == (1, "There is no record to save: no races have finished here yet.\n")
+
+
 async def test_a_record_verifies_as_saved_and_as_mangled_by_an_editor(record, solrace):
     status, out, _ = await solrace("verify", record)
     assert status == 0

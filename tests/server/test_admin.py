@@ -41,7 +41,8 @@ async def test_races_are_listed_and_ended_unrated(venue, admin):
 async def test_a_ban_on_a_name_takes_hold_at_once_and_outlasts_a_restart(tmp_path, admin):
     async with serving(tmp_path / "server") as venue:
         ann, troll = await venue.race("ann", "The Troll")
-        await admin("ban", "the", "TROLL")
+        done = json.loads(await admin("ban", "the", "TROLL", "--json"))
+        assert done == [{"done": "Banned name:the troll"}]
         await troll.until(lambda: troll.ended)
         assert "banned" in troll.ended
         await ann.until(lambda: ann.race.standings[1].outcome == "left")

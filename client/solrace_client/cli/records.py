@@ -34,8 +34,10 @@ def history_command(args: argparse.Namespace) -> int:
 async def _history(args: argparse.Namespace) -> None:
     async with look_up(args) as session:
         races = [] if args.id else (await session.ask(p.GetHistory(args.count), p.History)).races
-        if not (args.id or (args.save and races)):
+        if not (args.id or args.save):
             return print_rows(args, [*map(asdict, races)], "No races have finished here yet.")
+        if not (args.id or races):
+            raise BadInput("There is no record to save: no races have finished here yet")
         record = await session.ask(p.GetRecord(args.id or races[0].id), p.RecordText)
     text = write_record(read_record(record.text))  # Nothing but a record reaches the terminal.
     if not args.save:

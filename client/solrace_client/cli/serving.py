@@ -92,6 +92,8 @@ def admin_command(args: argparse.Namespace) -> int:
         print_rows(args, answer, "No races are open.")
     elif args.action == "bans":
         print_rows(args, [{"banned": each} for each in answer], "Nobody is banned.")
+    elif args.json or args.csv:
+        print_rows(args, [{"done": answer}], "")
     else:
         print(f"{answer}.")
     return 0
