@@ -210,9 +210,10 @@ def test_a_line_that_drops_in_a_rated_countdown_is_no_result_either():
     night.join("bob")
     night.join("cat")
     night.do("ann", p.Start())
-    night.drop("cat")
+    night.drop("ann")
     night.wait(5000)
-    assert (list(night.room.race.seat_of), night.room.race.terms.rated) == (["ann", "bob"], True)
+    assert (list(night.room.race.seat_of), night.room.race.terms.rated) == (["bob", "cat"], True)
+    assert night.room.host == "bob"
 
 
 def test_a_knockout_ends_when_all_who_are_still_in_it_leave():

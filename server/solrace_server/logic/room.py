@@ -181,7 +181,6 @@ class Room(Struct):
         for key, since in away.items():
             if now >= since + ABSENCE and not (self.race and self.race.is_playing(key)):
                 del self.members[key]
-        self._pass_on_host(now)
         if self.phase != "running" and not self.closed:
             if not self.members:
                 self.closed = "Everybody has left"
@@ -191,6 +190,7 @@ class Room(Struct):
             self._await_start(now)
         if self.phase == "countdown" and not self.closed:
             self._await_countdown(now)
+        self._pass_on_host(now)
 
     def deadline(self, now: int) -> int | None:
         times = [self.due, self.race.deadline() if self.race else None]
