@@ -126,7 +126,7 @@ def merit(run: Run, score: Score, rated: bool) -> tuple[int, int, int]:
     if run.outcome == "won":
         return (0, run.moves, run.ms) if score == "moves" else (0, run.ms, run.moves)
     if rated and run.outcome == "left":
-        return 2, 0, 0
+        return 2, -run.ms, 0  # Whoever stayed longer is not dragged down by following.
     return 1, -run.best, run.best_moves if score == "moves" else run.curve[-1][0]
 
 

@@ -233,6 +233,15 @@ def test_a_knockout_that_nobody_plays_does_not_go_on_for_ever():
     assert "idle" in night.room.closed
 
 
+def test_the_first_to_leave_a_rated_race_loses_it():
+    night = Evening("ann", "bob", rated=True).start()
+    night.play("ann", to_progress(3))
+    night.leave("ann")
+    night.wait(1000)
+    night.leave("bob")
+    assert night.results == {"ann": (2, "left"), "bob": (1, "left")}
+
+
 def test_a_knockout_drops_the_last_but_nobody_on_a_tie():
     night = Evening("ann", "bob", "cat", knockout=True).start()
     night.finish_in_order("ann")
