@@ -14,6 +14,8 @@ from solrace.cards import card_text
 from solrace.games import PRESETS, rules_for
 from solrace.solver import prove, solve
 
+FC_SOLVE_STATES = 2_000_000
+
 
 def first_proof(spec, trial):
     """Deals tried, par, and the CPU seconds of this whole process, start-up included."""
@@ -56,17 +58,18 @@ def fc_solve(game):
     """One run of fc-solve with its default settings, start-up included."""
     columns = (" ".join(map(card_text, game.now.piles[n])) for n in game.rules.columns)
     with subprocess.Popen(
-        ["fc-solve", "--max-iters", "2000000"],
+        ["fc-solve", "--max-iters", str(FC_SOLVE_STATES)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
         text=True,
     ) as process:
         process.stdin.write("\n".join(columns) + "\n")
         process.stdin.close()
         output, usage = process.stdout.read(), os.wait4(process.pid, 0)[2]
-    result = (
-        "won" if "is solveable" in output else "impossible" if "not solve" in output else "unknown"
-    )
+    # It uses the same words for a search that it gave up as for one that it completed.
+    gave_up = f"states checked is {FC_SOLVE_STATES}." in output
+    result = "won" if "is solveable" in output else "unknown" if gave_up else "impossible"
     return result, usage.ru_utime + usage.ru_stime
 
 

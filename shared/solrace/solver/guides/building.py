@@ -60,6 +60,7 @@ class BuildingGuide(ColumnGuide):
         self.talon = None if rules.stock is None else Talon(rules)
         self._sources = rules.columns + rules.cells
         self._home = itemgetter(*rules.foundations)
+        self._may_return = rules.piles[rules.foundations[0]].gives is not None
         self._safe_cards = lru_cache(1 << 14)(self._find_safe_cards)
 
     def is_needless(self, position: Position, move: Move) -> bool:
@@ -89,11 +90,12 @@ class BuildingGuide(ColumnGuide):
                 yield self._settle(moves, after)
 
     def identify(self, position: Position) -> tuple[Hashable, int]:
-        # The foundations hold whatever is nowhere else.
         piles = position.piles
+        # The foundations hold whatever is nowhere else, in a known order unless cards come back.
+        home = sorted(self._home(piles)) if self._may_return else ()
         cells = b"".join(sorted([piles[n] for n in self.rules.cells]))
         talon, wear = self.talon.identify(position) if self.talon else (b"", 0)
-        return GAP.join((self.layout(position), cells, talon)), wear
+        return GAP.join((self.layout(position), cells, *home, talon)), wear
 
     def estimate(self, position: Position) -> float:
         (piles, stage), rules, weights = position, self.rules, self.weights
@@ -102,9 +104,8 @@ class BuildingGuide(ColumnGuide):
             if piles[cell]:
                 total += weights.cell
         if talon := self.talon:
-            total += weights.stock * len(piles[talon.stock]) + weights.waste * len(
-                piles[talon.waste]
-            )
+            stock, waste = len(piles[talon.stock]), len(piles[talon.waste])
+            total += weights.stock * stock + weights.waste * waste
             if rules.passes:
                 total += weights.redeal * stage
         return total
@@ -132,7 +133,6 @@ class BuildingGuide(ColumnGuide):
             return b""  # A made-up position, where a card may find no foundation to go to.
         rules, home = self.rules, b"".join(foundations)
         copies = len(rules.pack) // len(PACK)
-        may_return = rules.piles[rules.foundations[0]].gives is not None
         # Where any heap can be lifted, a card may need a base while it is too buried to go home.
         lifts_heaps = _lifts_heaps(self.grip, self.build)
 
@@ -142,7 +142,7 @@ class BuildingGuide(ColumnGuide):
             is_due = rank(card) == ACE or home.count(card - 1) == copies
             if is_due and needs_no_base.issuperset(self.build.on[card]):
                 safe.add(card)
-            is_gone = home.count(card) == copies and not may_return
+            is_gone = home.count(card) == copies and not self._may_return
             if is_gone or (card in safe and not lifts_heaps):
                 needs_no_base.add(card)
         return bytes(card for card in safe if home.count(card) < copies)

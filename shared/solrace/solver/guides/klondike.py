@@ -14,7 +14,8 @@ class KlondikeGuide(BuildingGuide):
     weights = Weights(card=1.6, misfit=1.5, blocks_suit=1.2, buries=0.03, base=1.5, waste=2.8)
     sweeps: tuple[Sweep, ...] = (
         Sweep(by_moves, 3, curiosity=2, hasty=True, longest=220),
-        Sweep(one_band, 700, thrift=0.1, curiosity=4),
+        Sweep(one_band, 500, thrift=0.1, curiosity=4),
+        Sweep(one_band, 1500, curiosity=25),
     )
     effort = 3000
     polish: tuple[Sweep, ...] = (
@@ -33,9 +34,8 @@ class KlondikeGuide(BuildingGuide):
             return False
         if len(pile) == move.size:
             return not position.piles[move.target]
-        return self.grip.reach(pile) > move.size and not self._is_due(
-            position, pile[-move.size - 1]
-        )
+        splits = self.grip.reach(pile) > move.size
+        return splits and not self._is_due(position, pile[-move.size - 1])
 
     def held_back(self, position: Position) -> set[int]:
         """Where every stock card is always in reach, it can wait until a card is to lie on it."""
