@@ -20,8 +20,11 @@ def homeward(rules: Rules, position: Position) -> list[Move]:
 
 def is_safe(rules: Rules, position: Position, card: int) -> bool:
     """Whether no card still in play could ever need this one to lie on."""
-    build = rules.piles[rules.columns[0]].takes
-    if build is None or rank(card) <= 2:
+    column = rules.piles[rules.columns[0]]
+    build, grip = column.takes, column.gives
+    # An ace goes home rather than on a two, unless it can move with cards lying on it.
+    aces_carry = grip is not None and grip.reach(PACK[:2]) > 1
+    if build is None or (rank(card) <= 2 and not aces_carry):
         return True
     home = b"".join(position.piles[n] for n in rules.foundations)
     copies = len(rules.pack) // len(PACK)

@@ -40,6 +40,8 @@ def test_the_best_move(position, pile, best):
         ("forty-thieves; f1: AH 2H; f2: AH 2H; t1: 3H", "t1-f"),
         ("beleaguered-castle; f1: AH 2H; f2: AS 2S; f3: AC 2C; f4: AD; t1: 3H", "None"),
         ("black-hole; f: AS; t1: 2H", "None"),
+        ("yukon; f1: AH; t1: 2H; t2: AS 9D", "None"),
+        ("yukon; f1: AH; f2: AS; f3: AC; t1: 2H", "t1-f"),
     ],
 )
 def test_a_card_is_safe_once_nothing_needs_it(position, safe):
