@@ -17,8 +17,8 @@ _WINDOW = 4
 """On a busy server, the moves of this many milliseconds share a commit."""
 _BUSY = range(2, 100)
 """The sizes of batch after which it pays to wait: with more, we are not keeping up."""
-_TICK, _TICK_SLACK = 90, 5
-"""A race's changes go out this long after the first of them, and so are never 100 ms old."""
+_TICK, _TICK_SLACK = 90, 4
+"""A race's changes go out this long after the first. With a window each side, that is under 100."""
 _WATCHERS_A_TURN = 100
 """A crowd is served in slices, and racers' moves are handled in between."""
 
@@ -86,7 +86,7 @@ class Courier:
             racers.popleft().flush()
         for _ in range(min(len(watchers), _WATCHERS_A_TURN)):
             watchers.popleft().flush()
-        if watchers:
+        if watchers or self._batch in _BUSY:
             self.wake()
 
     def commit(self) -> bool:

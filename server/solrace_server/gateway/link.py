@@ -75,5 +75,9 @@ class Link(WebSocket):
 def broadcast(links: Iterable[Link], message: Any) -> None:
     """Encodes and frames the message once for each encoding in use."""
     frames: dict[object, bytes] = {}
+    pack, frame = None, b""
     for link in links:
-        link.post(frames.get(link.pack) or frames.setdefault(link.pack, link.pack(message)))
+        if link.pack is not pack:
+            pack = link.pack
+            frame = frames[pack] = frames.get(pack) or pack(message)
+        link.post(frame)
