@@ -53,7 +53,7 @@ def greet(hub: Hub, link: Link, hello: p.Hello) -> p.Welcome:
     # On a player's own server a name is held only while it is in use, and so is a bot's anywhere.
     owner = None if hub.owner else hub.journal.owner(key)
     if owner and not hmac.compare_digest(owner, token):
-        raise Rejected("name", f"The name {name} is taken on this server; pick another with --name")
+        raise Rejected("name", f"The name {name} is taken on this server; pick another")
     if not (owner or hub.owner or hello.bot):
         hub.doorman.new_names.spend(link.address)
         hub.journal.claim(key, token)
@@ -124,7 +124,7 @@ def _watch(link: Link, channel: Channel) -> None:
     if room.settings.watch_mode == "off":
         raise Rejected("not_allowed", "This race is closed to watchers")
     if link.key in room.members:
-        raise Rejected("name", "You are racing there; join it, or watch under another --name")
+        raise Rejected("name", "You are racing there; join it, or watch under another name")
     channel.attach(link, watcher=True)
 
 

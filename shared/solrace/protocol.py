@@ -401,6 +401,9 @@ class Replay(Message):
     results: Results
 
 
+FORM_LEGEND = "Recent races, oldest first: F first place, W won but not first, L neither"
+
+
 class Form(Struct):
     """One player's figures in one game."""
 

@@ -26,7 +26,7 @@ def test_a_36_card_column_folds_its_runs_and_then_its_oldest_cards():
     player = Player(LONG_COLUMN)
     assert len(player.game.now.piles[player.rules.index["t1"]]) == 36
     strips = column(player, "t1")
-    assert strips[:4] == ["1", "5", "+6", "5♥"]
+    assert strips[:4] == ["1", "░5░", "+6", "5♥"]
     assert strips[-3:] == ["K♠", "┆", "2♠"]
 
 
@@ -98,7 +98,7 @@ def test_a_pyramid_is_a_pyramid():
     for row in range(7):
         line, cells = cells[: row + 1], cells[row + 1 :]
         assert {y for _, y in line} == {apex[1] + 2 * row}
-        assert [x for x, _ in line] == [apex[0] - 2 * row + 4 * n for n in range(row + 1)]
+        assert [x for x, _ in line] == [apex[0] - 3 * row + 6 * n for n in range(row + 1)]
 
 
 def test_the_longest_poker_hand_is_named_beside_its_row_and_under_its_column():
@@ -117,6 +117,7 @@ def test_a_cribbage_line_says_what_it_scores_for():
 def test_cards_have_borders_only_when_there_is_room():
     game = Game.deal("freecell", "x")
     assert not Player(game).find("╭") and Player(game, (82, 28)).find("╭")
+    assert Player(Game.deal("golf", "x")).find("╭")  # Its columns never grow.
 
 
 @pytest.mark.parametrize("name", ["klondike", "klondike-draw3-3pass", "freecell"])

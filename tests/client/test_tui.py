@@ -8,6 +8,7 @@ from solrace import Game
 from solrace import protocol as p
 from solrace.games import FAMILIES
 from solrace.record import read_record
+from solrace_client.session import Session
 from solrace_client.tui import Looks, lobby
 from tests.lines import winning_line
 from tests.serving import play, reach, start
@@ -100,7 +101,8 @@ async def test_the_menu_hosts_a_playlist_with_options_and_no_names_known(venue, 
     await ann.sees("A rated race cannot use a chosen seed")
     ann.press(LEFT, ENTER)
     bob = await venue.connect("bob")
-    settings = (await bob.enter(p.Join(await ann.code()))).settings
+    await bob.enter(p.Join(await ann.code()))
+    settings = venue.room(bob).settings
     assert settings.games == ("klondike-draw3", "tripeaks")
     assert (settings.undo, settings.seed, settings.rated) == (False, "Race Night", False)
     ann.press("q", "y")
@@ -144,6 +146,49 @@ async def test_a_host_picks_teams_chats_kicks_and_changes_the_options(venue, cli
     with pytest.raises(ConnectionError, match="removed"):
         await eve.task
     assert eve.restored
+
+
+async def test_a_kicked_bots_level_can_be_added_again(client):
+    ann = await client("ann", "host", *MS_1, "--bots", "1", "--level", "rookie")
+    await ann.sees("Rookie (bot)")
+    ann.press("k", ENTER)
+    await ann.sees("1 racer,")
+    ann.press("b", ENTER)
+    await ann.sees("Rookie 2 (bot)")
+
+
+async def test_a_bot_that_has_lost_its_line_is_not_seated(venue, client):
+    ann = await client("ann", "host", *MS_1)
+    async with Session(venue.url, "Rookie", "x" * 16, bot=True) as bot:
+        await bot.enter(p.Join(await ann.code()))
+    await ann.sees("away")
+    ann.press("s")
+    await ann.sees("0 moves")
+    assert "Rookie" not in ann.text
+
+
+async def test_a_crew_too_long_to_name_goes_by_its_team_and_a_stray_key_is_answered(venue, client):
+    ann = await client("ann", "host", *MS_1, "--teams", "2", "--coop")
+    others = [await venue.connect(name) for name in ("bob", "Bartholomew the Third")]
+    for other in others:
+        await other.enter(p.Join(await ann.code()))
+    ann.press("s")
+    await ann.sees("Team 1", "T2 bob")
+    ann.press("q")
+    await ann.sees("No key q in this game", "Ctrl-C quit")
+
+
+async def test_a_race_that_nobody_finishes_has_no_winner_to_cheer(venue, client):
+    ann = await client("ann", "host", *MS_1)
+    bob = await venue.connect("bob")
+    await bob.enter(p.Join(await ann.code()))
+    ann.press("s")
+    await ann.sees("0 moves")
+    ann.press("6a6s6h")
+    await ann.sees("1/52")
+    bob.send(p.GiveUp())
+    await give_up(ann)
+    assert "Nobody finished, and you came first" in ann.text
 
 
 async def test_players_text_stays_text_and_in_its_place(venue, client):

@@ -5,11 +5,13 @@ import json
 import pytest
 
 from solrace.errors import BadInput
-from solrace.games import FAMILIES
+from solrace.games import FAMILIES, rules_for
 from solrace.settings import Settings
 from solrace_client.cli import main
 from solrace_client.cli.options import parse_command
+from solrace_client.table import help_lines, key_hint
 from solrace_client.tui.looks import Looks, read_looks
+from solrace_client.tui.words import game_title
 
 SERVER = "ws://127.0.0.1:1"
 
@@ -96,6 +98,36 @@ def test_a_bad_looks_file_is_named(tmp_path, text):
     (tmp_path / "looks.toml").write_text(text)
     with pytest.raises(BadInput, match=r"looks\.toml cannot be used"):
         read_looks(tmp_path / "looks.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("help", "usage: solrace [COMMAND]"),
+        ("help join", "usage: solrace join"),
+        ("hots", "try 'solrace host'"),
+        ("Golf", "try 'solrace play golf'"),
+        ("--theme pink", "invalid choice: 'pink'"),
+        ("--bots 2", "unrecognized arguments"),
+    ],
+)
+def test_a_guess_at_a_command_is_met_half_way(line, answer, capsys):
+    with pytest.raises(SystemExit):
+        main(line.split())
+    assert answer in "".join(capsys.readouterr())
+
+
+def test_help_and_hints_name_the_players_own_keys():
+    rules, looks = rules_for("freecell"), Looks(keys={"p": "a", "b": "tab", "u": "2"})
+    keys = [line.split()[0] for line in help_lines(rules, 76, looks.keycaps) if line[:2] == "  "]
+    assert {"1u345678", "psdf", "b", "Backspace"} <= set(keys)
+    assert "b home · Backspace undo" in key_hint(rules, 80, looks.keycaps)
+
+
+def test_a_variants_title_reads_as_english():
+    assert game_title("spider-1suit") == "Spider (1 suit)"
+    assert game_title("klondike draw=3 passes=1") == "Klondike (draw 3, 1 pass)"
+    assert game_title("freecell-2") == "FreeCell (2 cells)"
 
 
 def test_games_and_rules_print(capsys):

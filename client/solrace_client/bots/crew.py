@@ -37,6 +37,7 @@ class Crew:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.DEVNULL,
                 stderr=asyncio.subprocess.DEVNULL,
+                start_new_session=True,  # So that they live to say goodbye if the terminal closes.
             )
         assert self._process.stdin
         for level in levels:

@@ -1,7 +1,6 @@
 """A mind in a seat: a bot is a client like any other."""
 
 import asyncio
-import itertools
 import random
 import secrets
 import time
@@ -13,12 +12,14 @@ from solrace.protocol import GiveUp, Join, Rejected
 from solrace_client.bots.minds import mind_for
 from solrace_client.session import Hand, Session
 
+_NAMES_TO_TRY = 64
+
 
 async def race_as_bot(
     url: str, code: str, level: str, headers: Mapping[str, str], stop: asyncio.Event
 ) -> None:
     """Take a place under the first free name, and play every round until told to stop."""
-    for number in itertools.count(1):
+    for number in range(1, _NAMES_TO_TRY + 1):
         name = level.capitalize() + f" {number}" * (number > 1)
         try:
             async with Session(
@@ -33,7 +34,7 @@ async def race_as_bot(
                 done.pop().result()
                 return
         except Rejected as error:
-            if error.code != "name":
+            if error.code not in ("name", "not_allowed"):  # A kick bars the name, not the level.
                 raise
 
 

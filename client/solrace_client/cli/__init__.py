@@ -50,16 +50,17 @@ def main(argv: list[str] | None = None) -> int:
         parser = _Parser(prog=f"solrace {name}", description=about[0].upper() + about[1:] + ".")
     else:
         name, module, parser = "menu", "racing", _overview()
+        if argv and argv[0].lower() == "help":
+            return main([*argv[1:], "--help"])
         if argv and not argv[0].startswith("-"):
-            parser.error(f"there is no command {argv[0]!r}")
-        parser.parse_args(argv)  # Answers --help and --version before anything heavy loads.
+            parser.error(f"there is no command {argv[0]!r}{_suggestion(argv[0].lower())}")
+        parser.parse_known_args(argv)  # Answers --help and --version before anything heavy loads.
 
     from solrace.errors import BadInput
 
     try:
         commands = importlib.import_module(f"{__name__}.{module}")
-        if name != "menu":
-            getattr(commands, f"{name}_arguments")(parser)
+        getattr(commands, f"{name}_arguments")(parser)
         return int(getattr(commands, f"{name}_command")(parser.parse_intermixed_args(argv)))
     except KeyboardInterrupt:
         return 130
@@ -80,13 +81,23 @@ def _overview() -> argparse.ArgumentParser:
         prog="solrace",
         usage="solrace [COMMAND] [OPTIONS]",
         description=f"Solitaire as a sport. With no command, opens the menu.\n\n{listing}",
-        epilog="'solrace COMMAND --help' lists a command's options.",
+        epilog="'solrace COMMAND --help' lists a command's options.\n"
+        "The menu takes the looks that 'play' does, such as --theme light.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"solrace {__version__}")
     parser.add_argument("--name", help="your name (default: the last that you used)")
     parser.add_argument("--server", help="the server for the menu (default: the last used)")
     return parser
+
+
+def _suggestion(word: str) -> str:
+    from difflib import get_close_matches
+
+    from solrace.games import PRESETS
+
+    lines = {name: name for name in COMMANDS} | {game: f"play {game}" for game in PRESETS}
+    return "".join(f"; try 'solrace {lines[near]}'" for near in get_close_matches(word, lines, 1))
 
 
 def _fail(sentence: str) -> int:

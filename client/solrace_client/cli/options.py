@@ -71,7 +71,7 @@ def add_options(parser: argparse.ArgumentParser, command: Command, at_home: bool
         add("--port", type=_port, default=DEFAULT_PORT, help=about)
     if command in ("play", "host"):
         _add_race_options(parser, solo=command == "play")
-    _add_looks(parser)
+    add_looks(parser)
 
 
 def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
@@ -101,7 +101,7 @@ def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
         flag("--rated", "count it for ratings")
 
 
-def _add_looks(parser: argparse.ArgumentParser) -> None:
+def add_looks(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("looks, which can also go in looks.toml").add_argument
     switch: dict[str, Any] = {"action": "store_true", "default": None}
     add("--theme", type=str.lower, choices=("dark", "light"))
@@ -159,7 +159,7 @@ def parse_command(words: Sequence[str], server: str, looks: Looks) -> tuple[Plan
     commands: dict[str, Command] = {name: name for name in get_args(Command)}
     if not words or words[0].startswith("-"):
         parser = _SilentParser("solrace", add_help=False)
-        _add_looks(parser)
+        add_looks(parser)
         return None, looks_for(parser.parse_args(words), looks)
     if not (command := commands.get(words[0].lower())):
         raise BadInput(f"There is no command {quoted(words[0])}; try {', '.join(commands)}")

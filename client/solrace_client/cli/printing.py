@@ -19,14 +19,14 @@ def add_format_options(parser: argparse.ArgumentParser) -> None:
     formats.add_argument("--csv", action="store_true", help="print CSV")
 
 
-def print_rows(args: argparse.Namespace, rows: Rows, if_none: str) -> None:
+def print_rows(args: argparse.Namespace, rows: Rows, if_none: str, legend: str = "") -> None:
     if args.json:
         print(json.dumps(rows, indent=2))
     elif args.csv:
         lines: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
         csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, line) for line in lines)
     else:
-        print("\n".join(_table(rows)) if rows else if_none)
+        print("\n".join([*_table(rows), *["", legend] * bool(legend)]) if rows else if_none)
 
 
 def _cell(value: object) -> object:

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 import msgspec
 
 from solrace.errors import BadInput
-from solrace.protocol import DEFAULT_PORT
+from solrace.protocol import DEFAULT_PORT, Rejected
 from solrace.text import clean_name
 from solrace_client import profile, tui
-from solrace_client.cli.options import Command, add_options, looks_for, plan_for
+from solrace_client.cli.options import Command, add_looks, add_options, looks_for, plan_for
 from solrace_client.target import Target, parse_target
 from solrace_client.tui.looks import read_looks
 
@@ -76,6 +76,8 @@ async def _run(surroundings: tui.Surroundings) -> int:
         await client
     except asyncio.CancelledError:
         return 128 + signal.SIGTERM
+    except Rejected as error:
+        raise BadInput(f"{error}{' with --name' * (error.code == 'name')}") from None
     return 0
 
 
@@ -88,6 +90,7 @@ def _command(command: Command, args: argparse.Namespace) -> int:
     return open_client(args, plan_for(command, args, server))
 
 
+menu_arguments = add_looks
 play_arguments, play_command = partial(add_options, command="play"), partial(_command, "play")
 host_arguments, host_command = partial(add_options, command="host"), partial(_command, "host")
 join_arguments, join_command = partial(add_options, command="join"), partial(_command, "join")

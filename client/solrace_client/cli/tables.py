@@ -38,7 +38,8 @@ def top_command(args: argparse.Namespace) -> int:
                 standing_row(standing) | {"record": record or None} for standing, record in pairs
             ]
 
-    print_rows(args, asyncio.run(rows()), f"Nobody is in this table for {game} yet.")
+    legend = "" if args.daily or args.day else p.FORM_LEGEND
+    print_rows(args, asyncio.run(rows()), f"Nobody is in this table for {game} yet.", legend)
     return 0
 
 
@@ -56,7 +57,7 @@ def stats_command(args: argparse.Namespace) -> int:
             )
 
     rows = [_form_row(form, "name") for form in asyncio.run(forms()).forms]
-    print_rows(args, rows, "Nobody of that name has finished a race here.")
+    print_rows(args, rows, "Nobody of that name has finished a race here.", p.FORM_LEGEND)
     return 0
 
 

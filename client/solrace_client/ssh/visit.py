@@ -116,6 +116,8 @@ class Visit(asyncssh.SSHServerSession[str]):
             complaint = self._farewell
         except (BadInput, OSError) as error:
             complaint = str(error)
+            if isinstance(error, Rejected) and error.code == "name":
+                complaint += " with {} NAME@{}".format(*self._gateway.ssh_command.rsplit(" ", 1))
         except Exception:
             log.exception("a visit from %s is closed after an error", self._caller.address)
             complaint = "The gateway hit an error; connect again to resume"
@@ -156,15 +158,8 @@ class Visit(asyncssh.SSHServerSession[str]):
 
     async def _knock(self, name: str, secret: str, headers: Mapping[str, str]) -> None:
         """Greet the server, so that somebody whom it refuses is told at once, and holds nothing."""
-        try:
-            async with Session(self._gateway.options.server, name, secret, headers=headers):
-                pass
-        except Rejected as error:
-            if error.code != "name":
-                raise
-            command = "{} NAME@{}".format(*self._gateway.ssh_command.rsplit(" ", 1))
-            text = f"The name {name} is taken on this server; pick another with {command}"
-            raise BadInput(text) from None
+        async with Session(self._gateway.options.server, name, secret, headers=headers):
+            pass
 
 
 def _words(command: str) -> list[str]:

@@ -108,8 +108,9 @@ class _Painter:
         elif pile.fan != "none":
             return self._fan_sideways(n, leftward=pile.fan == "left")
         elif cards[-1] & DOWN:
-            text = self._key(n) if pile.role == "place" else str(len(cards))
-            self.canvas.paste(base.x, base.y, faces.back(self.theme, self.card, text), Spot(n))
+            key, count = (self._key(n), 0) if pile.role == "place" else ("", len(cards))
+            sprite = faces.back(self.theme, self.card, key, count)
+            self.canvas.paste(base.x, base.y, sprite, Spot(n))
         else:
             self._card(n, len(cards) - 1, base.x, base.y, self.card)
         return base
@@ -182,7 +183,7 @@ class _Painter:
         if strip.kind == "card":
             return self._sprite(n, strip.cards.start, size)
         if strip.kind == "backs":
-            return faces.back(self.theme, size, str(count), 0)
+            return faces.back(self.theme, size, count=count, row=0)
         more = f"+{count}" if len(f"+{count}") <= size.width else "+"
         tone = self._tone(n, strip.cards.start)
         return faces.gap(self.theme, size, tone, "┆" if strip.kind == "run" else more)

@@ -59,15 +59,19 @@ def edge(theme: Theme, size: Size, card: int, tone: Tone, leftward: bool) -> Spr
 
 
 @_cached
-def back(theme: Theme, size: Size, text: str = "", text_row: int | None = None) -> Sprite:
-    """A face-down card with a count or a key on it, in the middle unless a row is given."""
+def back(theme: Theme, size: Size, key: str = "", count: int = 0, row: int | None = None) -> Sprite:
+    """A face-down card with a key or a count on it, in the middle unless a row is given.
+
+    A count is quiet and keeps the pattern beside it, so that nobody takes it for a key.
+    """
     if size.bordered:
         rows = _blank(theme, size, theme.back, "░")
     else:
         rows = _small(theme, size, cells(theme, theme.back, "░" * size.width), None)
-    if text:
-        padded = f"{text:^{5 if size.width > 5 and len(text) > 1 else 3}}"
-        _centre(rows, cells(theme, theme.on_back, padded), text_row)
+    if text := key or str(count or ""):
+        if key or size.bordered:
+            text = f"{text:^{5 if size.width > 5 and len(text) > 1 else 3}}"
+        _centre(rows, cells(theme, theme.on_back if key else theme.count, text), row)
     return rows
 
 

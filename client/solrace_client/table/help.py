@@ -1,7 +1,8 @@
 """A game's rules and keys in words, worked out from its piles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from textwrap import wrap
+from types import MappingProxyType
 
 from solrace.piles import COLUMN_KEYS, UP_FROM_ACE
 from solrace.rules import Rules
@@ -15,10 +16,14 @@ from solrace_client.table.keys import (
     sends_home,
 )
 
+Keycaps = Mapping[str, str]
+"""From a game's key to the one that the player presses for it."""
+
 _SCREEN_KEYS = "? help · / chat · Ctrl-G give up · Ctrl-C quit"
+_USUAL: Keycaps = MappingProxyType({})
 
 
-def help_lines(rules: Rules, width: int = 80) -> list[str]:
+def help_lines(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> list[str]:
     """Rules and keys for a newcomer, as plain text: at most 22 lines at a width of 76 or more.
 
     The first line is the title. Pass each through `Theme.text` for ASCII.
@@ -28,7 +33,7 @@ def help_lines(rules: Rules, width: int = 80) -> list[str]:
     for paragraph in rules.explain():
         lines += wrap(paragraph, width, initial_indent="• ", subsequent_indent="  ")
     lines += ["", *wrap(_how_to_move(rules), width)]
-    table = key_table(rules)
+    table = key_table(rules, keycaps)
     margin = max(len(keys) for keys, _ in table) + 4
     for keys, meaning in table:
         lines += wrap(
@@ -37,43 +42,53 @@ def help_lines(rules: Rules, width: int = 80) -> list[str]:
     return [*lines, "", *wrap(_SCREEN_KEYS, width)]
 
 
-def key_hint(rules: Rules, width: int = 80) -> str:
+def key_hint(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> str:
     """The keys that matter most, on one line of at most `width` cells."""
     hints = [f"Press {_first_hint(rules)}"]
-    hints += ["Space draw"] * _draws(rules)
-    hints += ["Tab home"] * _has_safe_moves(rules)
-    hints += [f"{UNDO_KEY} undo"] * rules.undoable
+    hints += [f"{keycaps.get('space', 'Space')} draw"] * _draws(rules)
+    hints += [f"{keycaps.get('tab', 'Tab')} home"] * _has_safe_moves(rules)
+    hints += [f"{_undo_keys(keycaps)[-1]} undo"] * rules.undoable
     hints += ["/ chat"]
     while hints and len(" · ".join([*hints, "? help"])) > width:
         hints.pop()
     return " · ".join([*hints, "? help"])[: max(0, width)]
 
 
-def key_table(rules: Rules) -> list[tuple[str, str]]:
+def key_table(rules: Rules, keycaps: Keycaps) -> list[tuple[str, str]]:
     """The game's own keys, and what each means."""
+
+    def cap(key: str) -> str:
+        return keycaps.get(key.lower(), key)
+
     table = []
     if _two_part_keys(rules):
         for part, name in enumerate(("row", "column")):
-            table.append((_span(key[part] for key in pile_keys(rules)), f"a {name}"))
+            table.append((_span(cap(key[part]) for key in pile_keys(rules)), f"a {name}"))
     else:
         names: dict[str, list[str]] = {}
         for key, (pile, *_) in sorted(
             pile_keys(rules).items(), key=lambda item: _order(rules, item[1][0])
         ):
-            names.setdefault(_pile_name(rules, pile), []).append(key)
+            names.setdefault(_pile_name(rules, pile), []).append(cap(key))
         table += [(_span(keys), name) for name, keys in names.items()]
     if _has_safe_moves(rules):
-        table += [(HOME, "home, to a foundation"), ("Tab", "send every safe card home")]
+        table += [(cap(HOME), "home, to a foundation"), (cap("Tab"), "send every safe card home")]
     if any(pile.takes and pile.takes.runs for pile in rules.piles):
-        table.append((SHORTEN, "between the two keys: move one card fewer into a space"))
+        table.append((cap(SHORTEN), "between the two keys: move one card fewer into a space"))
     if _draws(rules):
         button = " (or click [space])" if has_draw_button(rules) else ""
-        table.append(("Space", "draw from the stock" + button))
+        table.append((cap("Space"), "draw from the stock" + button))
     elif rules.reflex:
-        table.append(("Space", "turn the first card"))
+        table.append((cap("Space"), "turn the first card"))
     if rules.undoable:
-        table.append((f"Backspace, {UNDO_KEY}", "undo"))
+        table.append((", ".join(_undo_keys(keycaps)), "undo"))
     return table
+
+
+def _undo_keys(keycaps: Keycaps) -> list[str]:
+    """The letter is left out if the player has given it another meaning."""
+    taken = UNDO_KEY in keycaps.values() and UNDO_KEY not in keycaps
+    return [keycaps.get("backspace", "Backspace"), *[keycaps.get(UNDO_KEY, UNDO_KEY)] * (not taken)]
 
 
 def _how_to_move(rules: Rules) -> str:
@@ -131,6 +146,8 @@ def _pile_name(rules: Rules, n: int) -> str:
 def _span(keys: Iterable[str]) -> str:
     """`1-7`, `1-0 asd`, `zxcv`."""
     unique = "".join(dict.fromkeys(keys))
+    if any(key.isdigit() for key in unique.lstrip("1234567890")):  # Remapped: keep their order.
+        return unique
     parts = ("".join(filter(str.isdigit, unique)), "".join(k for k in unique if not k.isdigit()))
     runs = "1234567890", "abcdefghijklmnopqrstuvwxyz"
     return " ".join(

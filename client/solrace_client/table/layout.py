@@ -16,7 +16,7 @@ from solrace_client.table.faces import Size
 from solrace_client.table.keys import in_lane
 
 COMPACT = Size(62, 22)
-"""The table of an 80×24 terminal. Up to this size, cards are three cells wide."""
+"""The table of an 80×24 terminal. Up to this size, piles that grow have three-cell cards."""
 
 _BORDERED = (Size(13, 9), Size(11, 7), Size(9, 7), Size(7, 5), Size(7, 4), Size(5, 4), Size(5, 3))
 _TILE, _CHIP = Size(3, 2), Size(3, 1)
@@ -68,7 +68,8 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
 
 def _choices(rules: Rules, width: int, height: int) -> Iterator[tuple[Size, int, int]]:
     """A card size, the columns between piles and the spare rows between them, best first."""
-    roomy = width > COMPACT.width or height > COMPACT.height
+    grows = any(pile.fan != "none" and pile.takes for pile in rules.piles)
+    roomy = width > COMPACT.width or height > COMPACT.height or not grows
     fanned = any(pile.fan != "none" for pile in rules.piles)
     for card in (*(_BORDERED if roomy else ()), _TILE, _CHIP):
         for gap in (3, 2, 1) if fanned else (1,):

@@ -67,6 +67,10 @@ class Theme:
         return self._style("#ffffff", self._blue) + " bold"
 
     @property
+    def count(self) -> str:
+        return self._style("#afd7ff", self._blue)
+
+    @property
     def _green(self) -> str:
         return "#00875f" if self.light else "#005f00"
 

@@ -28,8 +28,8 @@ class Countdown(RoomScreen):
         return middle(lines, width, height, self.app.looks.table.felt)
 
     def footer(self, width: int) -> list[Line]:
-        hint = key_hint(rules_for(self.room.lobby.game), width - 2) if self.room.me else ""
-        return [[(DIM, f" {hint}")]]
+        hint = key_hint(rules_for(self.room.lobby.game), width - 2, self.app.looks.keycaps)
+        return [[(DIM, f" {hint}" if self.room.me else "")]]
 
     def claims(self, key: str) -> bool:
         """A racer's fingers may already be on the keys."""

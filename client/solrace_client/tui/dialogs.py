@@ -183,17 +183,14 @@ class Help(Screen):
     """A game's rules and keys."""
 
     def __init__(self, app: App, rules: Rules) -> None:
-        self._rules, self._keymap, self._scroll = rules, app.looks.keymap, Scroll()
+        self._rules, self._keycaps, self._scroll = rules, app.looks.keycaps, Scroll()
 
     def heading(self) -> tuple[str, Line]:
         return "Rules and keys", []
 
     def body(self, width: int, height: int) -> list[Line]:
-        title, *rest = help_lines(self._rules, 76)
+        title, *rest = help_lines(self._rules, 76, self._keycaps)
         lines: list[Line] = [[(TITLE, title)], *([("", row)] for row in rest)]
-        if self._keymap:
-            pairs = ", ".join(f"{pressed} for {meant}" for pressed, meant in self._keymap.items())
-            lines += wrap(f"Your keys: {pairs}", 76, DIM)
         above: list[Line] = [[]] * min(3, (height - len(lines)) // 2)
         return indent(self._scroll.view(above + lines, height), (width - 76) // 2)
 

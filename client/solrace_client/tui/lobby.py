@@ -114,7 +114,7 @@ class LobbyScreen(Gathering):
         lobby, me = self.room.lobby, self.room.me
         rows: list[list[str | Line]] = [
             [
-                [(GOOD, "✓ ") if racer.ready else (DIM, "· "), (BOLD * (racer is me), racer.label)],
+                [(GOOD, "✓ ") if racer.ready else (DIM, "○ "), (BOLD * (racer is me), racer.label)],
                 [(hue(racer.team), f"T{racer.team}")] if racer.team else "",
                 [(DIM, "host" * (racer.name == lobby.host))],
                 connection(racer.connected, racer.ping),

@@ -61,7 +61,7 @@ async def _resume(app: App, visit: Visit, levels: Sequence[str]) -> None:
         if chosen is None:
             return
         n = chosen
-    app.tell("You are back in your race.", good=True)
+    app.tell("You are back in your race. Leave it if you want a new one.", good=True)
     await _stay(app, visit, p.Join(seats[n]), levels)
 
 
@@ -72,8 +72,9 @@ async def _stay(
     async with around.crew(session.url, around.headers) as crew:
         lobby = await app.wait("Entering the race", session.enter(entry))
         room = Room(app, session, crew, session.lobby or lobby, visit.public_url, visit.serving)
+        bots = any(racer.bot and racer.connected for racer in lobby.racers)
         if at_once:
             await room.start_with_bots(levels)
-        elif levels and lobby.phase == "lobby" and not any(racer.bot for racer in lobby.racers):
+        elif levels and lobby.phase == "lobby" and not bots:
             await crew.send(lobby.code, levels)
         await Stay(room).run()

@@ -95,7 +95,7 @@ class RaceScreen(Running):
             return [[(BAD, f" {message}")]]
         if self._hand.status == "lost" and self._hand.can_undo:
             return [[(BAD, " No move is left: undo with Backspace, or give up with Ctrl-G")]]
-        hint = key_hint(self._hand.rules, width - 2)
+        hint = key_hint(self._hand.rules, width - 2, self.app.looks.keycaps)
         for more in (*["Ctrl-P pause"] * self._can_pause, "Ctrl-G give up"):
             hint += f" · {more}" * (len(hint) + len(more) + 5 <= width)
         return [[(DIM, f" {hint}")]]
@@ -116,8 +116,8 @@ class RaceScreen(Running):
             self.app.tell("Only a race with no time limit and no other person can pause")
         elif key == "?":
             await self._help()
-        elif not self._hand.closed:
-            self._controls.key(key)
+        elif not self._hand.closed and not self._controls.key(key) and len(key) == 1:
+            self.app.tell(f"No key {key} in this game · ? help · Ctrl-G give up · Ctrl-C quit")
 
     def _give_up(self) -> None:
         self.session.send(p.GiveUp())

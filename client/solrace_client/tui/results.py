@@ -79,7 +79,11 @@ class ResultsScreen(Gathering, Running):
         firsts = [each for each in race.standings if each.place == 1]
         if own and len(race.standings) == 1:
             return "★ You won!" if own.outcome == "won" else "Your game is over"
-        if len(firsts) > 1:
+        if firsts[0].outcome not in COMPLETE:
+            leaders = ", ".join("you" if each is own else each.label for each in firsts)
+            level = len(firsts) == len(race.standings)
+            verdict = "Nobody finished" + f", and {leaders} came first" * (not level)
+        elif len(firsts) > 1:
             verdict = f"A tie for first: {', '.join(each.label for each in firsts)}"
         elif own is firsts[0]:
             return "★ You win!"

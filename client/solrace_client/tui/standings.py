@@ -34,7 +34,11 @@ class Entrant(NamedTuple):
     place: int = 0
 
     def name(self, width: int) -> Line:
-        return label(self.standing.players, width, self.ghost)
+        """A crew too long to name goes by its team."""
+        players, team = self.standing.players, self.standing.team
+        if team and players[1:] and measure(label(players, 2 * width)) > width:
+            return label(players, width, name=f"Team {team}")
+        return label(players, width, self.ghost)
 
 
 def entrants(race: RaceView) -> list[Entrant]:
@@ -52,11 +56,11 @@ def entrants(race: RaceView) -> list[Entrant]:
     return sorted(placed, key=lambda each: each.place)
 
 
-def label(players: Sequence[Player], width: int, ghost: bool = False) -> Line:
+def label(players: Sequence[Player], width: int, ghost: bool = False, name: str = "") -> Line:
     """Names, cut to fit, but never so as to lose the mark of a bot or a ghost."""
     bots = sum(player.bot for player in players)
     mark = " (ghost)" if ghost else " (bot)" if bots == len(players) else " (+bot)" * bool(bots)
-    names = " + ".join(player.name for player in players)
+    names = name or " + ".join(player.name for player in players)
     return [("", clip(names, width - len(mark))), (DIM, mark)]
 
 

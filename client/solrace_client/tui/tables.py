@@ -68,9 +68,9 @@ class _Tables(Screen):
         if len(self._table) < 2:
             return top + middle([[(DIM, "Nothing here yet.")]], width, height - 6)
         margin = max(0, width - max(map(measure, self._table))) // 2
-        return top + indent(
-            [self._table[0], *self._scroll.view(self._table[1:], height - 4)], margin
-        )
+        legend: list[Line] = [[], centre([(DIM, p.FORM_LEGEND)], width)] * (self._tab != "daily")
+        rows = self._scroll.view(self._table[1:], height - 4 - len(legend))
+        return top + indent([self._table[0], *rows], margin) + legend
 
     def keys(self) -> list[tuple[str, str]]:
         return [("←→", "table"), ("↑↓", "scroll"), ("g", "game"), *super().keys()]
@@ -103,7 +103,7 @@ def _forms(head: str, names: list[str], forms: list[p.Form]) -> list[Line]:
         ]
         for name, form in zip(names, forms, strict=True)
     )
-    return grid([head, ">rating", ">races", ">won", ">best", ">moves", ">points", "lately"], rows)
+    return grid([head, ">rating", ">races", ">won", ">best", ">moves", ">points", "recent"], rows)
 
 
 def _daily(table: p.DailyTable) -> list[Line]:

@@ -1,5 +1,7 @@
 """How times, games and results are put into words."""
 
+import re
+
 from solrace.games import rules_for
 from solrace.rules import Rules, Score
 from solrace.scoring import Standing
@@ -37,11 +39,18 @@ def game_title(game: Rules | str) -> str:
     """`Klondike`, or `Klondike (draw 3)`."""
     rules = rules_for(game) if isinstance(game, str) else game
     changed = [
-        f"{key} {value}"
+        _option(key, value)
         for key, value in rules.chosen.items()
         if value != rules.options[key].values[0]
     ]
     return rules.title + f" ({', '.join(changed)})" * bool(changed)
+
+
+def _option(key: str, value: str) -> str:
+    """`draw 3`, but `4 suits` and `1 pass`."""
+    if not (value.isdecimal() and key.endswith("s")):
+        return f"{key} {value}"
+    return f"{value} {re.sub('(?<=ss)es$|s$', '', key) if value == '1' else key}"
 
 
 def result(standing: Standing, score: Score) -> str:

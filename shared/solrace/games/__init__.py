@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 
 from solrace.errors import BadInput, quoted
@@ -56,7 +57,8 @@ def rules_for(spec: str) -> Rules:
     words = re.sub(r"\s*=\s*", "=", spec.lower().replace("color", "colour")).split()
     name = "-".join(word for word in words if "=" not in word).replace("_", "-")
     if name not in _NAMES:
-        raise BadInput(f"There is no game {quoted(name)}; choose from {', '.join(PRESETS)}")
+        names = get_close_matches(name, PRESETS, 5) or [family.name for family in FAMILIES]
+        raise BadInput(f"There is no game {quoted(name)}; choose from {', '.join(names)}")
     family = _NAMES[name]
     settings = family.presets.get(name, "").split() + [word for word in words if "=" in word]
     return _build(family.name, tuple(_choose(family, settings).items()))
