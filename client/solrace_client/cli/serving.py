@@ -64,10 +64,10 @@ async def _serve(config: Config) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    # Racers would feel a long collection: keep the young ones short, and the full ones rare.
+    gc.set_threshold(4000, 0, 250)
     async with Server(config) as server:
-        # A full collection walks every connection and board, which a racer would feel.
         gc.freeze()
-        gc.set_threshold(20_000, 20, 100)
         host = f"[{config.host}]" if ":" in config.host else config.host
         scheme = "wss" if config.tls_cert else "ws"
         log.info("listening on %s://%s:%d with data in %s", scheme, host, server.port, config.data)
