@@ -174,6 +174,9 @@ async def enter_daily(hub: Hub, link: Link, game: str) -> None:
     _, ghosts, _ = await archive.daily_table(day, spec)
     if not await archive.begin_attempt(day, spec, link.key):
         raise Rejected("not_allowed", f"You have had today's {spec}; a new deal comes at 00:00 UTC")
+    if day != today():  # Midnight came while we waited, and that day's records may be open.
+        await archive.cancel_attempt(day, spec, link.key)
+        return await enter_daily(hub, link, game)
     channel = hub.open(Settings((spec,), watch="sealed"), "daily", link.address)
     room = channel.room
     room.day, room.attempt, room.deal, room.starting = day, link.key, deal, True

@@ -169,7 +169,7 @@ async def test_a_bot_that_has_lost_its_line_is_not_seated(venue, client):
 
 async def test_a_crew_too_long_to_name_goes_by_its_team_and_a_stray_key_is_answered(venue, client):
     ann = await client("ann", "host", *MS_1, "--teams", "2", "--coop")
-    others = [await venue.connect(name) for name in ("bob", "Bartholomew the Third")]
+    others = [await venue.connect(name) for name in ("bob", "a rather longer name")]
     for other in others:
         await other.enter(p.Join(await ann.code()))
     ann.press("s")

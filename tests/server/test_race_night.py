@@ -230,6 +230,14 @@ async def test_a_first_place_needs_somebody_behind_it(venue):
     assert (form.firsts, form.recent) == (0, "L")
 
 
+async def test_an_attempt_that_midnight_overtakes_gets_the_new_days_deal(venue, monkeypatch):
+    days = iter(["2030-01-01"])
+    monkeypatch.setattr(reception, "today", lambda: next(days, "2030-01-02"))
+    ann = await venue.connect("ann")
+    await ann.enter(p.Daily("memory"))
+    assert venue.room(ann).day == "2030-01-02"
+
+
 async def test_the_daily_deal(tmp_path, monkeypatch):
     def set_day(day):
         for module in reception, queries:
