@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.lines import winning_line
+from tests.bench.lines import DEALS
 from tests.proxy import bad_line
 from tests.serving import SOLRACE, ServerProcess
 from tests.terminal import BACKSPACE, Process, keys_for
@@ -64,7 +64,7 @@ class Timed(Process):
 
 
 def there_and_back():
-    line = winning_line()[:DEPTH]
+    line = DEALS[0]["solution"].split()[:DEPTH]
     keys, game = keys_for("freecell", "ms-1", line)
     assert game.moves == DEPTH
     return keys + BACKSPACE * DEPTH
