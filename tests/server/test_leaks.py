@@ -128,11 +128,7 @@ async def compare(tmp_path, monkeypatch, preset, mode):
 @pytest.mark.parametrize(
     ("preset", "mode"),
     [
-        *(
-            (preset, "live")
-            for preset in PRESETS
-            if DOWN & max(b"".join(rules_for(preset).deal("").piles))
-        ),
+        *((preset, "live") for preset in PRESETS),
         *((preset, mode) for preset in ("klondike-draw3", "spider") for mode in list(MODES)[1:]),
     ],
 )
