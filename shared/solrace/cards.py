@@ -22,11 +22,16 @@ PACK = bytes(suit << 4 | rank for suit in range(4) for rank in range(ACE, KING +
 _TURN_UP = bytes(byte & ~DOWN for byte in range(256))
 _TURN_DOWN = bytes(byte | DOWN for byte in range(256))
 _CONCEAL = bytes(DOWN if byte & DOWN else byte for byte in range(256))
+_RANKS_ONLY = bytes(byte & 15 for byte in range(256))
 _RANK_WORDS = {ACE: "ace", JACK: "jack", QUEEN: "queen", KING: "king"}
 
 
 def rank(card: int) -> int:
     return card & 15
+
+
+def ranks_of(cards: bytes) -> bytes:
+    return cards.translate(_RANKS_ONLY)
 
 
 def suit(card: int) -> int:

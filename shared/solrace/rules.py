@@ -65,8 +65,8 @@ class Rules:
         everything = range(len(self.piles))
         self.covers = [tuple(index[name] for name in pile.covered_by) for pile in self.piles]
         self._under = [tuple(m for m in everything if n in self.covers[m]) for n in everything]
-        self._givers = [(n, pile.gives) for n, pile in enumerate(self.piles) if pile.gives]
-        self._takers = [(n, pile.takes) for n, pile in enumerate(self.piles) if pile.takes]
+        self.givers = [(n, pile.gives) for n, pile in enumerate(self.piles) if pile.gives]
+        self.takers = [(n, pile.takes) for n, pile in enumerate(self.piles) if pile.takes]
         # Free cells and foundations are each one family of piles: no card moves within a family.
         self._kin = [
             pile.role if pile.role in ("cell", "foundation") else pile.name for pile in self.piles
@@ -111,13 +111,13 @@ class Rules:
             yield DRAW
         piles, kin, transfer = position.piles, self._kin, self.notation.transfer
         lifts: dict[int, list[tuple[int, int]]] = {}
-        for source, grip in self._givers:
+        for source, grip in self.givers:
             pile = piles[source]
             if pile and not (self.covers[source] and self.is_covered(piles, source)):
                 for size in range(1, grip.reach(pile) + 1):
                     lifts.setdefault(pile[-size], []).append((source, size))
         served = set()
-        for target, build in self._takers:
+        for target, build in self.takers:
             pile = piles[target]
             wanted = build.on[pile[-1]] if pile else build.on_empty
             family = kin[target]

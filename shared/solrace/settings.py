@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from solrace.errors import BadInput
 from solrace.games import rules_for
 from solrace.rules import Rules, Score
-from solrace.text import clean_text
+from solrace.text import clean_seed
 
 WatchMode = Literal["live", "sealed", "off"]
 
@@ -53,7 +53,7 @@ class Settings(Struct, frozen=True):
             raise BadInput(f"There can be from 2 to {MAX_TEAMS} teams")
         if self.knockout and (self.teams or self.coop):
             raise BadInput("A knockout is for single racers, not teams")
-        seed = clean_text(self.seed, "A seed", 100)
+        seed = clean_seed(self.seed)
         if self.rated:
             self._check_rated(games, seed)
         specs = tuple(rules.spec for rules in games)

@@ -40,6 +40,10 @@ def clean_name(name: str) -> str:
     return name
 
 
+def clean_seed(seed: str) -> str:
+    return clean_text(seed, "A seed", 100)
+
+
 def name_key(name: str) -> str:
     """The same for names that differ only in case, width, spacing or invisible marks."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())

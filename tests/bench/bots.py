@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from solrace import Game
 from solrace.games import PRESETS, rules_for
+from solrace.view import visible
 from solrace_client.bots.minds import LEVELS, mind_for
-from solrace_client.bots.minds.knowledge import on_screen
 
 DEALS = {
     "klondike": 100,
@@ -35,7 +35,7 @@ def play(game, level, seed):
     seconds = longest = 0
     while True:
         start = time.process_time()
-        move = mind.choose(on_screen(game.now))
+        move = mind.choose(visible(game.now))
         longest = max(longest, time.process_time() - start)
         if move is None:
             return Outcome(game, seconds, longest)

@@ -6,8 +6,9 @@ from solrace import BadInput, Game
 from solrace.cards import DOWN, face_up
 from solrace.games import FAMILIES, PRESETS, rules_for
 from solrace.moves import DRAW
+from solrace.view import visible
 from solrace_client.bots.minds import LEVELS, mind_for
-from solrace_client.bots.minds.knowledge import StockMemory, guess, on_screen
+from solrace_client.bots.minds.knowledge import StockMemory, guess
 from tests.bench.bots import play
 
 
@@ -21,7 +22,7 @@ def outcomes(spec, level, deals):
 
 def draw_to_second_pass(game, look):
     while game.now.stage == 1:
-        look(on_screen(game.now))
+        look(visible(game.now))
         game.play(DRAW)
 
 
@@ -35,7 +36,7 @@ def test_a_rookie_plays_every_game_legally_to_an_end(spec):
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 def test_better_players_open_every_game_legally(family, level):
     game = Game.deal(family.name, "test-0")
-    move = mind(game, level).choose(on_screen(game.now))
+    move = mind(game, level).choose(visible(game.now))
     assert move in game.legal_moves()
 
 
@@ -77,7 +78,7 @@ def test_it_fills_a_space_in_order_to_deal(level):
 def test_it_replans_when_a_teammate_moves(spec):
     game, teammate = Game.deal(spec, "test-1"), random.Random(2)
     bot = mind(game, "expert")
-    while game.moves < 30 and (move := bot.choose(on_screen(game.now))):
+    while game.moves < 30 and (move := bot.choose(visible(game.now))):
         assert move in game.legal_moves()
         game.play(teammate.choice([move, teammate.choice(game.legal_moves())]))
     assert game.moves > 10
@@ -87,10 +88,10 @@ def test_it_replans_when_a_teammate_moves(spec):
 def test_the_stock_is_known_after_one_pass_and_not_before(spec):
     game = Game.deal(spec, "test-0")
     memory, stock = StockMemory(game.rules), game.rules.stock
-    assert memory.recall(on_screen(game.now)) == on_screen(game.now)
+    assert memory.recall(visible(game.now)) == visible(game.now)
     draw_to_second_pass(game, memory.recall)
     game.play(DRAW)
-    assert memory.recall(on_screen(game.now)).piles[stock] == game.now.piles[stock]
+    assert memory.recall(visible(game.now)).piles[stock] == game.now.piles[stock]
 
 
 def test_a_memory_that_the_table_contradicts_is_dropped():
@@ -99,13 +100,13 @@ def test_a_memory_that_the_table_contradicts_is_dropped():
     memory.recall(before.now)
     before.play("w-f")
     before.play("d")
-    assert memory.recall(on_screen(before.now)).piles[0] == bytes([DOWN, DOWN])
+    assert memory.recall(visible(before.now)).piles[0] == bytes([DOWN, DOWN])
 
 
 def test_a_guess_is_a_whole_pack_that_looks_the_same():
     game = Game.deal("spider", "test-0")
-    guessed = guess(game.rules, on_screen(game.now), random.Random(1))
-    assert on_screen(guessed) == on_screen(game.now)
+    guessed = guess(game.rules, visible(game.now), random.Random(1))
+    assert visible(guessed) == visible(game.now)
     assert sorted(face_up(b"".join(guessed.piles))) == sorted(game.rules.pack)
 
 
@@ -117,7 +118,7 @@ def test_better_players_are_quicker_even_without_choices():
 def test_it_looks_at_the_deal_before_its_first_move():
     game = Game.deal("golf", "test-0")
     bot, pauses = mind(game, "regular"), []
-    while move := bot.choose(on_screen(game.now)):
+    while move := bot.choose(visible(game.now)):
         pauses.append(bot.pause(move))
         game.play(move)
     assert pauses[0] > 2 * max(pauses[1:])

@@ -11,13 +11,10 @@ Nothing here knows the network, branches on a game or imports prompt_toolkit. A 
     controls.resume()                               # when the server has sent a card
     controls.drop()                                 # when it has refused a move, or the game ends
     controls.message or key_hint(rules, width)      # the hint row
-
-prompt_toolkit makes garbage with every redraw, and a full collection costs more than a frame may.
-Call `gc.freeze()` once the application is built, so that collections skip what start-up made.
 """
 
 from solrace_client.table.canvas import Picture
-from solrace_client.table.controls import Board, Controls
+from solrace_client.table.controls import KEY_NAMES, Board, Controls, MouseAction
 from solrace_client.table.drawing import draw
 from solrace_client.table.help import help_lines, key_hint
 from solrace_client.table.layout import smallest_size
@@ -25,9 +22,11 @@ from solrace_client.table.marks import Marks, Spot
 from solrace_client.table.theme import Theme
 
 __all__ = [
+    "KEY_NAMES",
     "Board",
     "Controls",
     "Marks",
+    "MouseAction",
     "Picture",
     "Spot",
     "Theme",

@@ -28,7 +28,7 @@ LOCK_SECONDS = 1.0
 
 MouseAction = Literal["down", "up", "right"]
 
-_KEY_NAMES = {" ": "space", "c-h": "backspace", "c-i": "tab", "c-m": "enter", "c-j": "enter"}
+KEY_NAMES = {" ": "space", "c-h": "backspace", "c-i": "tab", "c-m": "enter", "c-j": "enter"}
 
 
 class Board(Protocol):
@@ -72,7 +72,7 @@ class Controls:
         "up" or "down". prompt_toolkit's `event.key_sequence[0].key` will do as it is. Escape is
         the table's only while there is something to cancel.
         """
-        key = _KEY_NAMES.get(key.lower(), key.lower())
+        key = KEY_NAMES.get(key.lower(), key.lower())
         if key == "escape":
             busy = bool(self._held or self._prefix or self._queue) or self._cursor is not None
             self.drop()

@@ -112,8 +112,7 @@ def homeward(rules: Rules, held: Selection) -> Move:
 
 
 def _givers_and_takers(rules: Rules) -> tuple[list[int], list[int]]:
-    piles = list(enumerate(rules.piles))
-    return [n for n, pile in piles if pile.gives], [n for n, pile in piles if pile.takes]
+    return [n for n, _ in rules.givers], [n for n, _ in rules.takers]
 
 
 def _reach(rules: Rules, position: Position, pile: int) -> int:

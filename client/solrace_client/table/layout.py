@@ -39,6 +39,7 @@ class _Item(NamedTuple):
     fan: Fan
 
 
+@cache
 def smallest_size(rules: Rules) -> tuple[int, int]:
     """The least width and height in which a game can be drawn."""
     return _extent(_place(_items(rules, _CHIP, 0), _CHIP, 1))

@@ -1,7 +1,6 @@
 """Other people's boards, side by side as far as they fit: for watching, and for replays."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from solrace.protocol import Chat, Lobby
 from solrace.rules import Rules
@@ -29,8 +28,6 @@ from solrace_client.tui.standings import chat_lines, label, strip, strip_width, 
 from solrace_client.tui.words import counted, result
 
 _MOST_BOARDS = 12
-
-_smallest_size = cache(smallest_size)
 
 
 class Gallery:
@@ -123,7 +120,7 @@ class Gallery:
 
 def _arrangement(rules: Rules, count: int, width: int, height: int) -> tuple[int, int]:
     """The boards across and down that show the most of them, and those the largest."""
-    wide, high = _smallest_size(rules)
+    wide, high = smallest_size(rules)
 
     def merit(shape: tuple[int, int]) -> tuple[int, float, int]:
         across, down = shape

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import MAX_ROUNDS, MAX_TEAMS, WatchMode
-from solrace.text import clean_text
+from solrace.text import clean_seed
 from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.app import App, Screen
@@ -152,8 +152,9 @@ class _Setup(Screen):
 
     async def _ask_seed(self) -> None:
         about = "Any words, or ms-1, ms-2… for FreeCell's classics. Empty for a fresh deal."
-        read = partial(clean_text, what="A seed", most=100)
-        if (seed := await ask(self._app, "Seed", about, read, self.plan.settings.seed)) is not None:
+        if (
+            seed := await ask(self._app, "Seed", about, clean_seed, self.plan.settings.seed)
+        ) is not None:
             self._set("seed", seed)
 
     # The screen.

@@ -11,13 +11,14 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from prompt_toolkit.application import get_app_session
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
 
 from solrace.text import printable
+from solrace_client.table import KEY_NAMES, MouseAction
 from solrace_client.tui.lines import Line, cells, measure
 from solrace_client.tui.looks import Looks
 
@@ -25,10 +26,8 @@ PASTE = "paste:"
 """Pasted text arrives as one key that starts like this."""
 
 _ESCAPE_WAIT = 0.04  # After this, a lone ESC is the Esc key and not the start of an arrow.
-_NAMES = {" ": "space", "c-h": "backspace", "c-i": "tab", "c-m": "enter", "c-j": "enter"}
 _SGR_MOUSE = re.compile(r"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
 
-MouseAction = Literal["down", "up", "right"]
 _SGR_ACTIONS: dict[str, MouseAction] = {"0M": "down", "0m": "up", "2M": "right"}
 _SGR_WHEEL = {"64": "up", "65": "down"}
 _WINDOWS_ACTIONS: dict[str, MouseAction] = {
@@ -162,4 +161,4 @@ def _event(press: KeyPress) -> str | Mouse | None:
         what, x, y = press.data.rsplit(";", 2)
         return Mouse(_WINDOWS_ACTIONS[what], int(x), int(y)) if what in _WINDOWS_ACTIONS else None
     name = press.key.value if isinstance(press.key, Keys) else press.key
-    return _NAMES.get(name, name)
+    return KEY_NAMES.get(name, name)

@@ -21,7 +21,7 @@ class Pairing(Rules):
         piles = position.piles
         free = [
             (n, piles[n][-1])
-            for n, _ in self._givers
+            for n, _ in self.givers
             if piles[n] and not piles[n][-1] & DOWN and not self.is_covered(piles, n)
         ]
         for (one, card), (other, partner) in combinations(free, 2):

@@ -6,12 +6,11 @@ from functools import cache, cached_property
 from itertools import combinations
 from math import prod
 
-from solrace.cards import ACE, DOWN, JACK, rank, suit, top_up
+from solrace.cards import ACE, DOWN, JACK, rank, ranks_of, suit, top_up
 from solrace.moves import Move, Position
 from solrace.piles import ONE_CARD, TOP_CARD, Pile
 from solrace.rules import Option, Rules
 
-_RANKS = bytes(map(rank, range(256)))
 _SUITS = bytes(map(suit, range(256)))
 
 
@@ -167,7 +166,7 @@ def _across(column: int) -> float:
 
 
 def _sorted_ranks(cards: bytes) -> bytes:
-    return bytes(sorted(cards.translate(_RANKS)))
+    return bytes(sorted(ranks_of(cards)))
 
 
 def _one_suit(cards: bytes) -> bool:

@@ -3,13 +3,9 @@
 import random
 from collections import Counter
 
-from solrace.cards import DOWN, UNKNOWN, concealed, face_down, face_up
+from solrace.cards import DOWN, UNKNOWN, face_down, face_up
 from solrace.moves import Position
 from solrace.rules import Rules
-
-
-def on_screen(position: Position) -> Position:
-    return Position(tuple(map(concealed, position.piles)), position.stage)
 
 
 def count_unknown(position: Position) -> int:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from solrace.moves import Move, Position
 from solrace.rules import Rules
 from solrace.solver import solve
-from solrace_client.bots.minds.knowledge import StockMemory, count_unknown, on_screen
+from solrace.view import visible
+from solrace_client.bots.minds.knowledge import StockMemory, count_unknown
 
 
 class Level(NamedTuple):
@@ -98,7 +99,7 @@ class Mind:
 
     def _adopt(self, position: Position, line: Sequence[Move]) -> None:
         for move in line:
-            self._plan.append((on_screen(position), move))
+            self._plan.append((visible(position), move))
             position = self.rules.apply(position, move)
         self._pondered += min(3, sum(move.kind != "draw" for move in line[1:]) / 4)
 

@@ -27,7 +27,6 @@ class Planner(Mind):
     def __init__(self, rules: Rules, level: str, rng: random.Random) -> None:
         super().__init__(rules, level, rng)
         self._roles = [pile.role for pile in rules.piles]
-        self._builds = [(n, pile.takes) for n, pile in enumerate(rules.piles) if pile.takes]
         singly = any(rules.piles[n].takes for n in rules.foundations)
         self._judge = Judge(rules, taste.GENERAL if singly else taste.SUIT_RUNS)
         self._patient = Judge(rules, taste.PATIENT)
@@ -97,7 +96,7 @@ class Planner(Mind):
         if rules.waste is None or not self.level.studies:
             return
         piles = position.piles
-        wanted = b"".join(b.on[piles[n][-1]] if piles[n] else b.on_empty for n, b in self._builds)
+        wanted = b"".join(b.on[piles[n][-1]] if piles[n] else b.on_empty for n, b in rules.takers)
         for draws, drawn in enumerate(self._turn_stock(position, rules.waste), 1):
             waste = drawn.piles[rules.waste]
             if waste and waste[-1] in wanted:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterable
 from operator import itemgetter
 from typing import NamedTuple
 
-from solrace.cards import rank
 from solrace.moves import Move, Position
 from solrace.rules import Rules
 
@@ -14,13 +13,6 @@ GAP = b"\xff"
 
 Step = tuple[tuple[Move, ...], Position]
 """Some moves in a row, and the position after them."""
-
-
-_RANKS = bytes(map(rank, range(256)))
-
-
-def ranks_of(cards: bytes) -> bytes:
-    return cards.translate(_RANKS)
 
 
 def one_band(rules: Rules, position: Position, moves: int) -> int:

@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 from operator import itemgetter
 
-from solrace.cards import ACE, KING
+from solrace.cards import ACE, KING, ranks_of
 from solrace.games.black_hole import BlackHole
 from solrace.games.golf import Golf
 from solrace.games.tripeaks import TriPeaks
 from solrace.moves import Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves, ranks_of
+from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves
 
 
 class ChainGuide(Guide):
@@ -23,7 +23,7 @@ class ChainGuide(Guide):
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
-        self._chain, self._build = next((n, p.takes) for n, p in enumerate(rules.piles) if p.takes)
+        self._chain, self._build = rules.takers[0]
         self._others = itemgetter(*(n for n in range(len(rules.piles)) if n != self._chain))
         self._to_clear = itemgetter(*rules.to_clear())
 

@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 from operator import itemgetter
 
-from solrace.cards import ACE, KING, rank
+from solrace.cards import ACE, KING, rank, ranks_of
 from solrace.games._pairs import Pairing
 from solrace.games.pyramid import Pyramid
 from solrace.games.wish import Wish
 from solrace.moves import Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import GAP, Guide, Step, Sweep, by_moves, ranks_of
+from solrace.solver.guides.base import GAP, Guide, Step, Sweep, by_moves
 
 
 class PairsGuide(Guide):
@@ -25,7 +25,7 @@ class PairsGuide(Guide):
         super().__init__(rules)
         assert isinstance(rules, Pairing)
         self._in_play = itemgetter(*Rules.to_clear(rules))
-        self._givers = itemgetter(*(n for n, pile in enumerate(rules.piles) if pile.gives))
+        self._givers = itemgetter(*(n for n, _ in rules.givers))
         self._to_clear = itemgetter(*rules.to_clear())
         ranks = range(ACE, KING + 1)
         self._partner = {

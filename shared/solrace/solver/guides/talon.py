@@ -20,7 +20,6 @@ _Stop = tuple[int, bytes, bytes, int]
 class Talon:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.stock, self.waste = rules, rules.index["s"], rules.index["w"]
-        self._takers = [(n, pile.takes) for n, pile in enumerate(rules.piles) if pile.takes]
         self._stops = lru_cache(1 << 11)(self._find_stops)
 
     def plays(
@@ -32,7 +31,7 @@ class Talon:
         """
         rules, (piles, stage) = self.rules, position
         targets: dict[int, list[int]] = {}
-        for target, build in self._takers:
+        for target, build in rules.takers:
             if target not in skip:
                 for card in build.on[piles[target][-1]] if piles[target] else build.on_empty:
                     if card not in held_back or build is UP_FROM_ACE:
