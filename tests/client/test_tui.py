@@ -191,6 +191,18 @@ async def test_a_race_that_nobody_finishes_has_no_winner_to_cheer(venue, client)
     assert "Nobody finished, and you came first" in ann.text
 
 
+async def test_a_winning_team_of_bots_is_named(venue, client):
+    ann = await client("ann", "host", *MS_1, "--teams", "2")
+    bot = await venue.connect("Tin", bot=True)
+    await bot.enter(p.Join(await ann.code()))
+    ann.press("s")
+    await ann.sees("0 moves")
+    await play(bot, ["t6-c", "t6-c", "t6-f"])
+    await give_up(ann)
+    await ann.sees("★ Team")
+    assert "★ Team 2 wins" in ann.text
+
+
 async def test_players_text_stays_text_and_in_its_place(venue, client):
     ann = await client("ann", "host", *MS_1)
     other = await venue.connect("日本語の名前がとても長い人です")

@@ -65,12 +65,11 @@ class ResultsScreen(Gathering, Running):
     def _verdict(self) -> str:
         lobby, hand, race = self.room.lobby, self.session.hand, self.race
         if lobby.champions and len(lobby.teams) > 1:
-            teams = sorted({t.team for t in lobby.table if t.player.name in lobby.champions})
+            teams = sorted({t.team for t in lobby.table if t.player.label in lobby.champions})
             named = " and ".join(map(str, teams))
             return f"A tie between teams {named}" if teams[1:] else f"★ Team {named} wins"
         if lobby.champions and lobby.settings.is_match:
-            labels = {tally.player.name: tally.player.label for tally in lobby.table}
-            champions = " and ".join(labels.get(name, name) for name in lobby.champions)
+            champions = " and ".join(lobby.champions)
             return f"★ Champion{'s' * (len(lobby.champions) > 1)}: {champions}"
         if race.info.ghosts and hand:
             place = next(each.place for each in entrants(race) if each.board == hand.board)
