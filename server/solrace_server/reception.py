@@ -153,7 +153,7 @@ def _queue(hub: Hub, link: Link, game: str) -> Channel:
             if link.key in room.members or not (bots or len(room.members) >= link.limits.racers):
                 return channel
     _check_may_open(hub, link)
-    settings = Settings((rules.spec,), public=True, rated=not rules.reflex)
+    settings = Settings((rules.spec,), public=True, rated=rules.has_choices)
     return hub.open(settings, "quick", link.address)
 
 

@@ -45,8 +45,10 @@ class Rules:
     """Whether a card that has shown stays known to its player after it is turned down again."""
     needs_proof = True
     """False where any deal makes a fair race."""
+    has_choices = True
+    """False where the deal decides every move. Such a game is never rated."""
     reflex = False
-    """A game without choices: no type-ahead, a wrong key costs a second, and it is never rated."""
+    """A game without choices: no type-ahead, and a wrong key costs a second."""
     presses = 2
     draws = 1
     passes: int | None = 1

@@ -64,7 +64,7 @@ class Settings(Struct, frozen=True):
             "use a chosen seed": seed,
             "be watched live": self.watch == "live",
             "share boards": self.coop,
-            **{f"be a game of {rules.title}": rules.reflex for rules in games},
+            **{f"be a game of {rules.title}": not rules.has_choices for rules in games},
         }
         for obstacle, present in obstacles.items():
             if present:

@@ -7,9 +7,9 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from solrace import Game
+from solrace.bots import LEVELS, mind_for
 from solrace.games import PRESETS, rules_for
 from solrace.view import visible
-from solrace_client.bots.minds import LEVELS, mind_for
 
 DEALS = {
     "klondike": 100,

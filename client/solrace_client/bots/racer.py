@@ -7,9 +7,9 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
+from solrace.bots import mind_for
 from solrace.errors import IllegalMove
 from solrace.protocol import GiveUp, Join, Rejected
-from solrace_client.bots.minds import mind_for
 from solrace_client.session import Hand, Session
 
 _NAMES_TO_TRY = 64

@@ -11,11 +11,11 @@ from typing import Any, Literal, NoReturn, get_args
 
 import msgspec
 
+from solrace.bots import LEVELS
 from solrace.errors import BadInput, quoted
 from solrace.protocol import DEFAULT_PORT
 from solrace.rules import Score
 from solrace.settings import Settings, WatchMode
-from solrace_client.bots.minds import LEVELS
 from solrace_client.target import parse_target
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS

@@ -1,7 +1,7 @@
 """What the lobby and the results share: getting ready, and the host's controls."""
 
 from solrace import protocol as p
-from solrace_client.bots.minds import LEVELS
+from solrace.bots import LEVELS
 from solrace_client.tui.dialogs import Scroll, choose
 from solrace_client.tui.lines import (
     Line,

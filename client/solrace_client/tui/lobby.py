@@ -3,8 +3,8 @@
 import time
 
 from solrace import protocol as p
+from solrace.bots import LEVELS
 from solrace.games import rules_for
-from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.gathering import PAGE_WIDTH, Gathering
 from solrace_client.tui.lines import (

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, get_args
 
 from msgspec.structs import replace
 
+from solrace.bots import LEVELS
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import MAX_ROUNDS, MAX_TEAMS, WatchMode
 from solrace.text import clean_seed
-from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.dialogs import ask, choices, is_click, moved

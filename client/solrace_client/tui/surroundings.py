@@ -6,11 +6,11 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from solrace.bots import LEVELS
 from solrace.errors import BadInput
 from solrace.protocol import Replay
 from solrace.settings import Settings
 from solrace_client.bots.crew import Crew
-from solrace_client.bots.minds import LEVELS
 from solrace_client.target import Target
 from solrace_client.tui.looks import Looks
 

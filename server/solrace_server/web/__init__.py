@@ -65,7 +65,7 @@ def _site() -> dict[str, bytes]:
 def _games() -> str:
     """A module that names the games, so that a new one needs no JavaScript."""
     presets = {
-        rules.spec: {"family": rules.name, "scores": rules.scores, "rated": not rules.reflex}
+        rules.spec: {"family": rules.name, "scores": rules.scores, "rated": rules.has_choices}
         for rules in map(rules_for, PRESETS)
     }
     titles = {family.name: family.title for family in FAMILIES}

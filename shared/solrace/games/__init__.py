@@ -34,7 +34,7 @@ FAMILIES: tuple[type[Rules], ...] = (
     black_hole.BlackHole,
     castle.BeleagueredCastle,
     forty_thieves.FortyThieves,
-    clock.Clock,
+    clock.ClockPatience,
     wish.Wish,
     memory.Memory,
     squares.PokerSquares,

@@ -18,13 +18,14 @@ _CENTRE = KING - 1
 _SWAPPED = 2
 
 
-class Clock(Rules):
+class ClockPatience(Rules):
     name = "clock"
     title = "Clock"
     summary = "A reaction race: send each card to its hour before the fourth king shows"
     options = {"swap": Option("One second chance at the fourth king", ("no", "yes"))}
     presets = {"clock-swap": "swap=yes"}
     undoable = False
+    has_choices = False
     reflex = True
     presses = 1
 

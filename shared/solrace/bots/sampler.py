@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from solrace.bots.knowledge import guess
+from solrace.bots.mind import Mind
 from solrace.moves import DRAW, Move, Position
-from solrace_client.bots.minds.knowledge import guess
-from solrace_client.bots.minds.mind import Mind
 
 _HORIZON = 150
 """Imagined games stop here, in case the stock turns for ever."""

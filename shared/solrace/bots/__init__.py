@@ -2,15 +2,15 @@
 
 import random
 
+from solrace.bots.arranger import Arranger
+from solrace.bots.matcher import Matcher
+from solrace.bots.mind import LEVELS, Mind
+from solrace.bots.planner import Planner
+from solrace.bots.sampler import Sampler
 from solrace.errors import BadInput, quoted
 from solrace.games.memory import Memory
 from solrace.games.squares import Squares
 from solrace.rules import Rules
-from solrace_client.bots.minds.arranger import Arranger
-from solrace_client.bots.minds.matcher import Matcher
-from solrace_client.bots.minds.mind import LEVELS, Mind
-from solrace_client.bots.minds.planner import Planner
-from solrace_client.bots.minds.sampler import Sampler
 
 __all__ = ["LEVELS", "Mind", "mind_for"]
 

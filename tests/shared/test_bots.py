@@ -3,12 +3,12 @@ import random
 import pytest
 
 from solrace import BadInput, Game
+from solrace.bots import LEVELS, mind_for
+from solrace.bots.knowledge import StockMemory, guess
 from solrace.cards import DOWN, face_up
 from solrace.games import FAMILIES, PRESETS, rules_for
 from solrace.moves import DRAW
 from solrace.view import visible
-from solrace_client.bots.minds import LEVELS, mind_for
-from solrace_client.bots.minds.knowledge import StockMemory, guess
 from tests.bench.bots import play
 
 

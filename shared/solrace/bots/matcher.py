@@ -5,9 +5,9 @@ import random
 from collections.abc import Sequence
 from itertools import combinations
 
+from solrace.bots.mind import Mind
 from solrace.games.memory import Memory
 from solrace.moves import Move, Position
-from solrace_client.bots.minds.mind import Mind
 
 
 class Matcher(Mind):

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
 from solrace.assist import safe_move
+from solrace.bots import taste
+from solrace.bots.mind import Mind
+from solrace.bots.taste import Judge
 from solrace.cards import DOWN, UNKNOWN
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace_client.bots.minds import taste
-from solrace_client.bots.minds.mind import Mind
-from solrace_client.bots.minds.taste import Judge
 
 Line = tuple[Move, ...]
 Step = tuple[Line, Position]

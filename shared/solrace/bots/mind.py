@@ -5,11 +5,11 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from solrace.bots.knowledge import StockMemory, count_unknown
 from solrace.moves import Move, Position
 from solrace.rules import Rules
 from solrace.solver import solve
 from solrace.view import visible
-from solrace_client.bots.minds.knowledge import StockMemory, count_unknown
 
 
 class Level(NamedTuple):
@@ -82,7 +82,7 @@ class Mind:
 
     def pause(self, move: Move) -> float:
         """The seconds that a person would take before the move just chosen."""
-        if self.rules.reflex:
+        if not self.rules.has_choices:
             beats = 0.6
         elif move.kind == "draw":
             beats = 0.4 if self.rules.waste is not None else 2

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
 
+from solrace.bots.knowledge import unseen
+from solrace.bots.mind import Mind
 from solrace.cards import rank, suit
 from solrace.games.squares import Squares
 from solrace.moves import Move, Position
-from solrace_client.bots.minds.knowledge import unseen
-from solrace_client.bots.minds.mind import Mind
 
 _HOPE = 3
 """Extra weight for the cards that suit a line, since the player will steer them to it."""
