@@ -13,7 +13,7 @@ AMPLE = 100
 """Seconds. No test relies on a search running out of time, unless it is given none."""
 
 
-def verdict_on(text, seconds=AMPLE):
+def solved(text, seconds=AMPLE):
     game = Game.from_position(text)
     return solve(game.rules, game.now, seconds)
 
@@ -42,8 +42,8 @@ def test_par_is_repeatable_and_shorter_than_the_first_line_found():
 def test_microsoft_deal_11982_is_impossible_and_progress_is_told():
     rules, counts = rules_for("freecell"), []
     sweep, budget = Sweep(one_band, 10**9), Budget(on_progress=counts.append)
-    verdict = search.search(guide_for(rules), rules.deal("ms-11982"), sweep, budget)
-    assert verdict == ("impossible", [])
+    found = search.search(guide_for(rules), rules.deal("ms-11982"), sweep, budget)
+    assert found == ("impossible", [])
     assert len(counts) > 1 and counts == sorted(set(counts))
 
 
@@ -64,8 +64,8 @@ def test_a_search_that_ran_short_of_memory_proves_nothing(monkeypatch, limit):
     monkeypatch.setattr(search, limit, 10)
     rules = rules_for("freecell")
     sweep = Sweep(one_band, 10**9)
-    verdict = search.search(guide_for(rules), rules.deal("ms-11982"), sweep, Budget())
-    assert verdict.result == "unknown"
+    found = search.search(guide_for(rules), rules.deal("ms-11982"), sweep, Budget())
+    assert found.result == "unknown"
 
 
 def test_no_time_is_unknown():
@@ -75,7 +75,7 @@ def test_no_time_is_unknown():
 
 def test_unknown_cards_are_refused():
     with pytest.raises(BadInput, match="every card"):
-        verdict_on("game: klondike\nt1: <??> AS")
+        solved("game: klondike\nt1: <??> AS")
 
 
 @pytest.mark.parametrize(
@@ -103,15 +103,15 @@ def test_unknown_cards_are_refused():
     ],
 )
 def test_small_positions(position, moves):
-    verdict = verdict_on(position)
-    assert verdict.result == ("impossible" if moves is None else "won")
-    assert " ".join(map(str, verdict.moves)) == (moves or "")
+    found = solved(position)
+    assert found.result == ("impossible" if moves is None else "won")
+    assert " ".join(map(str, found.moves)) == (moves or "")
 
 
 def test_a_card_comes_back_from_home_when_the_win_needs_it():
     home = "f1: AS 2S 3S 4S\nf2: AH\nf3: AC 2C 3C\nf4: AD 2D 3D 4D"
-    verdict = verdict_on(f"game: klondike\n{home}\nt1: <2H> 3H\nt2: 5D")
-    assert verdict.result == "won" and str(verdict.moves[0]) == "f1-t2"
+    found = solved(f"game: klondike\n{home}\nt1: <2H> 3H\nt2: 5D")
+    assert found.result == "won" and str(found.moves[0]) == "f1-t2"
 
 
 def test_shortening_drops_a_detour():

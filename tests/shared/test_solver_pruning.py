@@ -38,7 +38,7 @@ def brute_force(rules, start):
 
 
 def pruned(rules, position):
-    """The verdict of the guide's safe steps alone, with no hasty sweep to cover for them."""
+    """The result of the guide's safe steps alone, with no likely steps to cover for them."""
     return search(guide_for(rules), position, Sweep(one_band, 10**9), Budget()).result
 
 
@@ -159,7 +159,7 @@ def test_a_run_is_split_to_let_a_card_go_home():
 
 
 @pytest.mark.parametrize("spec", ["klondike-3pass", "klondike-draw3", "klondike-draw3-3pass"])
-def test_within_a_key_less_wear_reaches_every_card_that_more_wear_does(spec):
+def test_within_a_key_less_stock_used_reaches_every_card_that_more_does(spec):
     rules, states = rules_for(spec), []
 
     def in_reach(position):
@@ -175,5 +175,5 @@ def test_within_a_key_less_wear_reaches_every_card_that_more_wear_does(spec):
         talon = face_down(PACK[drawn:8][::-1]), PACK[:drawn]
         position = Position(talon + (b"",) * 11, stage)
         states.append((*guide_for(rules).identify(position), set(in_reach(position))))
-    for (key, wear, reach), (other_key, other_wear, other_reach) in product(states, states):
-        assert key != other_key or wear > other_wear or reach >= other_reach
+    for (key, used, reach), (other_key, other_used, other_reach) in product(states, states):
+        assert key != other_key or used > other_used or reach >= other_reach

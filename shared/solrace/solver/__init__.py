@@ -1,7 +1,10 @@
 """Finds winning lines, proves that there are none, and finds the move that lost a game."""
 
 from solrace.solver.review import losing_move
-from solrace.solver.search import Verdict
-from solrace.solver.verdicts import prove, solve
+from solrace.solver.search import SearchResult
+from solrace.solver.solving import prove, solve
 
-__all__ = ["Verdict", "losing_move", "prove", "solve"]
+Verdict = SearchResult
+"""Its other public name."""
+
+__all__ = ["SearchResult", "Verdict", "losing_move", "prove", "solve"]

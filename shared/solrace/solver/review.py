@@ -4,7 +4,7 @@ from solrace.moves import Move, Position
 from solrace.rules import Rules
 from solrace.solver.search import Budget
 from solrace.solver.shorten import positions_along
-from solrace.solver.verdicts import solve
+from solrace.solver.solving import solve
 
 _FIRST_LOOK = 0.05
 
@@ -21,12 +21,12 @@ def losing_move(rules: Rules, opening: Position, line: list[Move], seconds: floa
         undecided = winnable
         while lost - undecided > 1:
             at = (undecided + lost) // 2
-            verdict = solve(rules, positions[at], min(look, budget.seconds_left), shorten=False)
-            if verdict.result == "impossible":
+            found = solve(rules, positions[at], min(look, budget.seconds_left), shorten=False)
+            if found.result == "impossible":
                 lost = at
             else:
                 undecided = at
-            if verdict.result == "won":
+            if found.result == "won":
                 winnable = at
         look *= 3
     return winnable if lost - winnable == 1 and 0 < lost < len(positions) else None

@@ -20,7 +20,7 @@ _Entry = tuple[float, int, int, int, Position, _Trail]
 """Priority, age, the staleness charged so far, moves made, the position and the way to it."""
 
 
-class Verdict(NamedTuple):
+class SearchResult(NamedTuple):
     result: Literal["won", "impossible", "unknown"]
     moves: list[Move]
     """The winning line; empty for the other results."""
@@ -53,42 +53,42 @@ class Budget:
             self._on_progress(self.spent)
 
 
-def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> Verdict:
+def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> SearchResult:
     """Look for a win. "impossible" means that the sweep ended and had left nothing out."""
     rules, estimate = guide.rules, guide.estimate
     if rules.won(start):
-        return Verdict("won", [])
-    steps = guide.likely_steps if sweep.hasty else guide.steps
+        return SearchResult("won", [])
+    steps = guide.likely_steps if sweep.likely_only else guide.steps
     bands: dict[int, list[_Entry]] = defaultdict(list, {0: [(0, 0, 0, 0, start, None)]})
-    least_wear: dict[Hashable, int] = {}
+    least_used: dict[Hashable, int] = {}
     ages = count(-1, -1)
-    complete = not sweep.hasty
+    complete = not sweep.likely_only
     while bands:
         band = min(bands)
         queue = bands[band]
-        for made, position, trail in islice(_choose(guide, sweep, queue, least_wear), sweep.width):
-            if budget.is_over or len(least_wear) > MOST_EXPANDED:
-                return Verdict("unknown", [])
+        for made, position, trail in islice(_choose(guide, sweep, queue, least_used), sweep.width):
+            if budget.is_over or len(least_used) > MOST_EXPANDED:
+                return SearchResult("unknown", [])
             budget.spend()
             for moves, after in steps(position):
                 length = made + len(moves)
-                if length > sweep.longest:
+                if length > sweep.most_moves:
                     complete = False
                 elif rules.won(after):
-                    return Verdict("won", _unwind((trail, moves)))
+                    return SearchResult("won", _unwind((trail, moves)))
                 else:
-                    priority = estimate(after) + sweep.thrift * length
+                    priority = estimate(after) + sweep.move_cost * length
                     entry = priority, next(ages), 0, length, after, (trail, moves)
                     heapq.heappush(bands[max(band, sweep.band(rules, after, length))], entry)
             if not budget.spent % 256 and sum(map(len, bands.values())) > MOST_WAITING:
                 complete = False
                 _drop_worse_half(bands.values())
         complete = not bands.pop(band) and complete
-    return Verdict("impossible" if complete else "unknown", [])
+    return SearchResult("impossible" if complete else "unknown", [])
 
 
 def _choose(
-    guide: Guide, sweep: Sweep, queue: list[_Entry], least_wear: dict[Hashable, int]
+    guide: Guide, sweep: Sweep, queue: list[_Entry], least_used: dict[Hashable, int]
 ) -> Iterator[tuple[int, Position, _Trail]]:
     """A band's new positions, the best first, while more are still being queued.
 
@@ -98,19 +98,19 @@ def _choose(
     sightings: dict[bytes, int] = defaultdict(int)
     while queue:
         priority, age, charged, made, position, trail = heapq.heappop(queue)
-        key, wear = guide.identify(position)
-        if least_wear.get(key, math.inf) <= wear:
+        key, used = guide.identify(position)
+        if least_used.get(key, math.inf) <= used:
             continue
-        if sweep.curiosity:
+        if sweep.novelty:
             table = guide.table(position.piles)
             staleness = min(map(sightings.__getitem__, table)).bit_length()
             if staleness > charged:
-                priority += sweep.curiosity * (staleness - charged)
+                priority += sweep.novelty * (staleness - charged)
                 heapq.heappush(queue, (priority, age, staleness, made, position, trail))
                 continue
             for pile in table:
                 sightings[pile] += 1
-        least_wear[key] = wear
+        least_used[key] = used
         yield made, position, trail
 
 

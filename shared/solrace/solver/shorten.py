@@ -11,7 +11,7 @@ from solrace.solver.search import Budget, search
 _FRESH_STARTS = 3
 _MOST_DROPPED = 6
 
-_Errand = tuple[Hashable, Move]
+_Intent = tuple[Hashable, Move]
 """What a move is for, and the move that did it before."""
 
 
@@ -22,10 +22,10 @@ def shortened(
     rules = guide.rules
     for part, polish in product(range(_FRESH_STARTS), guide.polish):
         kept = line[: len(line) * part // _FRESH_STARTS]
-        sweep = polish.widened(widening)._replace(longest=len(line) - len(kept) - 1)
-        verdict = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
-        if verdict.result == "won":
-            line = kept + verdict.moves
+        sweep = polish.widened(widening)._replace(most_moves=len(line) - len(kept) - 1)
+        found = search(guide, positions_along(rules, start, kept)[-1], sweep, budget)
+        if found.result == "won":
+            line = kept + found.moves
     return _without_detours(rules, start, line, budget)
 
 
@@ -39,19 +39,19 @@ def positions_along(rules: Rules, start: Position, line: list[Move]) -> list[Pos
 
 def _without_detours(rules: Rules, start: Position, line: list[Move], budget: Budget) -> list[Move]:
     """Leave out each move to a column or cell in turn, and see whether the rest still wins."""
-    position, done, errands = start, [], _errands(rules, start, line)
-    while errands:
-        move = errands[0][1]
+    position, done, intents = start, [], _intents(rules, start, line)
+    while intents:
+        move = intents[0][1]
         optional = move.kind == "transfer" and move.target in rules.columns + rules.cells
-        if optional and not budget.is_over and (rest := _run(rules, position, errands[1:])):
-            errands = _errands(rules, position, rest)
+        if optional and not budget.is_over and (rest := _run(rules, position, intents[1:])):
+            intents = _intents(rules, position, rest)
         else:
-            done.append(errands.pop(0)[1])
+            done.append(intents.pop(0)[1])
             position = rules.apply(position, move)
     return done
 
 
-def _errands(rules: Rules, start: Position, line: list[Move]) -> list[_Errand]:
+def _intents(rules: Rules, start: Position, line: list[Move]) -> list[_Intent]:
     positions = positions_along(rules, start, line)
     return [(_purpose(rules, at, move), move) for at, move in zip(positions, line, strict=False)]
 
@@ -64,10 +64,10 @@ def _purpose(rules: Rules, position: Position, move: Move) -> Hashable:
     return piles[move.source][-move.size], piles[move.target][-1:], rules.piles[move.target].role
 
 
-def _run(rules: Rules, position: Position, errands: list[_Errand]) -> list[Move] | None:
-    """The moves that do these errands, bar a few that cannot be done, if that wins."""
+def _run(rules: Rules, position: Position, intents: list[_Intent]) -> list[Move] | None:
+    """The moves that do these intents, except a few that cannot be done, if that wins."""
     line: list[Move] = []
-    for tried, (purpose, before) in enumerate(errands):
+    for tried, (purpose, before) in enumerate(intents):
         if tried - len(line) > _MOST_DROPPED:
             break
         ways = [

@@ -36,13 +36,13 @@ class Sweep(NamedTuple):
     band: Callable[[Rules, Position, int], int]
     width: int
     """The most positions expanded in one band."""
-    thrift: float = 0
+    move_cost: float = 0
     """What each move made adds to a position's estimate."""
-    curiosity: float = 0
+    novelty: float = 0
     """What each doubling in the sightings of its rarest pile adds to a position's estimate."""
-    hasty: bool = False
+    likely_only: bool = False
     """Follow only the likely steps. Such a sweep can never say "impossible"."""
-    longest: float = math.inf
+    most_moves: float = math.inf
     """The most moves in a line."""
 
     def widened(self, times: int) -> "Sweep":
@@ -52,7 +52,7 @@ class Sweep(NamedTuple):
 class Guide:
     """Made afresh for each job, so it may cache as it likes."""
 
-    sweeps: tuple[Sweep, ...] = (Sweep(by_moves, 10, longest=300), Sweep(one_band, 1000))
+    sweeps: tuple[Sweep, ...] = (Sweep(by_moves, 10, most_moves=300), Sweep(one_band, 1000))
     """Tried in turn, and then again ever wider."""
     effort = 5000
     """The positions that a fresh deal is worth before another deal is the better bet."""
@@ -78,7 +78,7 @@ class Guide:
         return self.steps(position)
 
     def identify(self, position: Position) -> tuple[Hashable, int]:
-        """A key and a wear. Within a key, less wear must win whenever more wear does."""
+        """A key, and how much stock is used. Within a key, less must win whenever more does."""
         return position if self.rules.passes else position.piles, 0
 
     def estimate(self, position: Position) -> float:

@@ -24,11 +24,11 @@ _BY_RANK = sorted(PACK, key=rank)
 
 class BuildingGuide(ColumnGuide):
     sweeps: tuple[Sweep, ...] = (
-        Sweep(by_moves, 15, curiosity=2, longest=250),
-        Sweep(one_band, 3000, thrift=0.1, curiosity=4),
+        Sweep(by_moves, 15, novelty=2, most_moves=250),
+        Sweep(one_band, 3000, move_cost=0.1, novelty=4),
     )
     effort = 10_000
-    polish: tuple[Sweep, ...] = (Sweep(by_moves, 15, curiosity=2, hasty=True),)
+    polish: tuple[Sweep, ...] = (Sweep(by_moves, 15, novelty=2, likely_only=True),)
     nearest_plays = 4
     """How many plays from the stock and waste are likely: those that need the fewest draws."""
 
@@ -94,8 +94,8 @@ class BuildingGuide(ColumnGuide):
         # The foundations hold whatever is nowhere else, in a known order unless cards come back.
         home = sorted(self._home(piles)) if self._may_return else ()
         cells = b"".join(sorted([piles[n] for n in self.rules.cells]))
-        talon, wear = self.talon.identify(position) if self.talon else (b"", 0)
-        return GAP.join((self.layout(position), cells, *home, talon)), wear
+        talon, used = self.talon.identify(position) if self.talon else (b"", 0)
+        return GAP.join((self.layout(position), cells, *home, talon)), used
 
     def estimate(self, position: Position) -> float:
         (piles, stage), rules, weights = position, self.rules, self.weights

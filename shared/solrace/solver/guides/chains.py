@@ -13,7 +13,7 @@ from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves
 
 
 class ChainGuide(Guide):
-    sweeps = (Sweep(by_moves, 100, curiosity=2),)
+    sweeps = (Sweep(by_moves, 100, novelty=2),)
     effort = 16_000
     polish = (Sweep(by_moves, 60),)
 

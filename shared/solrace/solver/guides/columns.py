@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from solrace.moves import Position
 from solrace.rules import Rules
 from solrace.solver.guides.base import GAP, Guide
-from solrace.solver.guides.burden import Weights, burden
+from solrace.solver.guides.evaluation import Weights, column_cost
 
 
 class ColumnGuide(Guide):
@@ -16,10 +16,12 @@ class ColumnGuide(Guide):
         column = rules.piles[rules.columns[0]]
         assert column.takes and column.gives
         self.build, self.grip = column.takes, column.gives
-        self._burden = lru_cache(1 << 16)(partial(burden, weights=self.weights, build=self.build))
+        self._column_cost = lru_cache(1 << 16)(
+            partial(column_cost, weights=self.weights, build=self.build)
+        )
 
     def estimate(self, position: Position) -> float:
-        return sum(map(self._burden, self.table(position.piles)))
+        return sum(map(self._column_cost, self.table(position.piles)))
 
     def layout(self, position: Position) -> bytes:
         """The columns, whatever their order."""

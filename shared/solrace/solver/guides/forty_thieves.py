@@ -4,16 +4,16 @@ from solrace.games.forty_thieves import FortyThieves
 from solrace.rules import Rules
 from solrace.solver.guides.base import Sweep, by_moves, by_stock, one_band
 from solrace.solver.guides.building import BuildingGuide
-from solrace.solver.guides.burden import Weights
+from solrace.solver.guides.evaluation import Weights
 
 
 class ThievesGuide(BuildingGuide):
     sweeps = (
-        Sweep(by_moves, 4, curiosity=2, hasty=True, longest=450),
-        Sweep(one_band, 1000, thrift=0.2, curiosity=3),
+        Sweep(by_moves, 4, novelty=2, likely_only=True, most_moves=450),
+        Sweep(one_band, 1000, move_cost=0.2, novelty=3),
     )
     effort = 4000
-    polish = (Sweep(by_moves, 8, curiosity=2, hasty=True),)
+    polish = (Sweep(by_moves, 8, novelty=2, likely_only=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
@@ -33,8 +33,8 @@ class OnePassThievesGuide(ThievesGuide):
         waste=4.6,
     )
     sweeps = (
-        Sweep(by_moves, 20, curiosity=3.4, hasty=True),
-        Sweep(by_stock, 30, thrift=0.1, curiosity=3),
+        Sweep(by_moves, 20, novelty=3.4, likely_only=True),
+        Sweep(by_stock, 30, move_cost=0.1, novelty=3),
     )
     effort = 5500
 

@@ -4,17 +4,17 @@ from solrace.games.freecell import FreeCell
 from solrace.rules import Rules
 from solrace.solver.guides.base import Sweep, by_moves, one_band
 from solrace.solver.guides.building import BuildingGuide
-from solrace.solver.guides.burden import Weights
+from solrace.solver.guides.evaluation import Weights
 
 
 class FreeCellGuide(BuildingGuide):
     weights = Weights(misfit=0.7, blocks=0.1, blocks_suit=0.3, buries=0.02, base=0.7, cell=1.8)
     sweeps = (
-        Sweep(by_moves, 6, curiosity=1, longest=150),
-        Sweep(one_band, 3000, thrift=0.2, curiosity=2.5),
+        Sweep(by_moves, 6, novelty=1, most_moves=150),
+        Sweep(one_band, 3000, move_cost=0.2, novelty=2.5),
     )
     effort = 10_000
-    polish = (Sweep(by_moves, 16, curiosity=0.7),)
+    polish = (Sweep(by_moves, 16, novelty=0.7),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

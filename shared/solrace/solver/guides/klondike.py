@@ -7,20 +7,20 @@ from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
 from solrace.solver.guides.base import Sweep, by_moves, one_band
 from solrace.solver.guides.building import BuildingGuide
-from solrace.solver.guides.burden import Weights
+from solrace.solver.guides.evaluation import Weights
 
 
 class KlondikeGuide(BuildingGuide):
     weights = Weights(card=1.6, misfit=1.5, blocks_suit=1.2, buries=0.03, base=1.5, waste=2.8)
     sweeps: tuple[Sweep, ...] = (
-        Sweep(by_moves, 3, curiosity=2, hasty=True, longest=220),
-        Sweep(one_band, 500, thrift=0.1, curiosity=4),
-        Sweep(one_band, 1500, curiosity=25),
+        Sweep(by_moves, 3, novelty=2, likely_only=True, most_moves=220),
+        Sweep(one_band, 500, move_cost=0.1, novelty=4),
+        Sweep(one_band, 1500, novelty=25),
     )
     effort = 3000
     polish: tuple[Sweep, ...] = (
-        Sweep(by_moves, 10, curiosity=2, hasty=True),
-        Sweep(one_band, 700, thrift=1, curiosity=4),
+        Sweep(by_moves, 10, novelty=2, likely_only=True),
+        Sweep(one_band, 700, move_cost=1, novelty=4),
     )
 
     @classmethod
@@ -71,8 +71,8 @@ class FewPassesKlondikeGuide(KlondikeGuide):
         redeal=23,
     )
     sweeps: tuple[Sweep, ...] = (
-        Sweep(by_moves, 4, curiosity=1.3, hasty=True),
-        Sweep(one_band, 1200, thrift=0.3, curiosity=3),
+        Sweep(by_moves, 4, novelty=1.3, likely_only=True),
+        Sweep(one_band, 1200, move_cost=0.3, novelty=3),
     )
 
     @classmethod
@@ -92,11 +92,11 @@ class OnePassKlondikeGuide(KlondikeGuide):
         waste=7.8,
     )
     sweeps = (
-        Sweep(one_band, 1000, thrift=0.1, curiosity=4),
-        Sweep(by_moves, 24, curiosity=2.4, hasty=True),
+        Sweep(one_band, 1000, move_cost=0.1, novelty=4),
+        Sweep(by_moves, 24, novelty=2.4, likely_only=True),
     )
     effort = 1000
-    polish = (Sweep(by_moves, 8, curiosity=2, hasty=True),)
+    polish = (Sweep(by_moves, 8, novelty=2, likely_only=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -6,8 +6,8 @@ from solrace.games.spider import Spider
 from solrace.moves import Move, Position
 from solrace.rules import Rules
 from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, by_stock
-from solrace.solver.guides.burden import Weights
 from solrace.solver.guides.columns import ColumnGuide
+from solrace.solver.guides.evaluation import Weights
 
 
 class SpiderGuide(ColumnGuide):
@@ -23,11 +23,11 @@ class SpiderGuide(ColumnGuide):
         low_base=1,
     )
     sweeps = (
-        Sweep(by_stock, 700, thrift=0.1, curiosity=4, hasty=True),
-        Sweep(by_stock, 200, thrift=0.1, curiosity=4),
+        Sweep(by_stock, 700, move_cost=0.1, novelty=4, likely_only=True),
+        Sweep(by_stock, 200, move_cost=0.1, novelty=4),
     )
     effort = 12_000
-    polish = (Sweep(by_moves, 10, curiosity=2.5, hasty=True),)
+    polish = (Sweep(by_moves, 10, novelty=2.5, likely_only=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

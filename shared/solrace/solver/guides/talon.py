@@ -64,12 +64,12 @@ class Talon:
         return stops
 
     def identify(self, position: Position) -> tuple[bytes, int]:
-        """A key and a wear: within a key, drawing leads from less wear to more."""
+        """A key, and how much stock is used: within a key, drawing leads from less to more."""
         rules, waste = self.rules, position.piles[self.waste]
         cards = waste + face_up(position.piles[self.stock][::-1])
         # Out of step with the deal in threes, the cards in reach are others until the next pass.
         offset = len(waste) % rules.draws
         if rules.passes is None:
             return cards + bytes([offset]), len(waste) if offset else 0
-        wear = position.stage * (len(cards) + 1) + len(waste)
-        return cards + bytes([offset, position.stage if offset else 0]), wear
+        used = position.stage * (len(cards) + 1) + len(waste)
+        return cards + bytes([offset, position.stage if offset else 0]), used

@@ -1,4 +1,4 @@
-"""What all minds share: following a plan, knowing when to stop, and a human pace."""
+"""What all strategies share: following a plan, knowing when to stop, and a human pace."""
 
 import random
 from collections import Counter, deque
@@ -13,18 +13,18 @@ from solrace.view import visible
 
 
 class Level(NamedTuple):
-    beat: float
+    pace: float
     """Seconds for an ordinary move."""
     oversight: float
     """The chance of missing a play, and drawing instead."""
-    foresight: int
-    """Positions that a planner tries in vain before it settles for the best so far."""
+    lookahead: int
+    """Positions that a search tries in vain before it settles for the best so far."""
     persistence: int
     """The same, when the only other course is to give up."""
     guesses: int
     """Ways the unknown cards might lie that are tried before a choice."""
     forgetting: float
-    """The chance, each move, that a card seen in Memory slips the mind."""
+    """The chance, each move, that a card seen in Memory is forgotten."""
     studies: bool
     """Whether it learns the stock by heart, and solves a position once it knows every card."""
 
@@ -41,11 +41,11 @@ _SOLVER_SECONDS = (1.5, 1.0, 1.0)
 _MOVES_BETWEEN_TRIES = 12
 
 
-class Mind:
+class Strategy:
     """Plays one game. A subclass says how to `think`."""
 
     tempo = 1.0
-    """Beats for an ordinary move."""
+    """How long its ordinary move takes, as a multiple of the pace."""
     most_visits: float = 2
     """To come to one position more often than this is to go round in circles."""
 
@@ -58,8 +58,8 @@ class Mind:
         self._last: Position | None = None
         self._tries = list(_SOLVER_SECONDS)
         self._next_try = 0
-        self._pondered = 0.0
-        """The beats of thought behind the move just chosen."""
+        self._thinking = 0.0
+        """The thought behind the move just chosen, in ordinary moves."""
 
     def think(self, position: Position) -> Sequence[Move]:
         """The next few moves, or none to give up."""
@@ -67,8 +67,9 @@ class Mind:
 
     def choose(self, position: Position) -> Move | None:
         """The next move, or None to give up. Face-down cards in `position` are unknown."""
-        self._pondered = 0 if self._last else self._first_look(position)
-        self.visits[position.piles] += position != self._last
+        self._thinking = 0 if self._last else self._first_look(position)
+        if position != self._last:
+            self.visits[position.piles] += 1
         self._last = position
         known = self._stock.recall(position) if self.level.studies else position
         if not self._plan or self._plan[0][0] != position:
@@ -83,12 +84,12 @@ class Mind:
     def pause(self, move: Move) -> float:
         """The seconds that a person would take before the move just chosen."""
         if not self.rules.has_choices:
-            beats = 0.6
+            length = 0.6
         elif move.kind == "draw":
-            beats = 0.4 if self.rules.waste is not None else 2
+            length = 0.4 if self.rules.waste is not None else 2
         else:
-            beats = 0.5 if move.target in self.rules.foundations else self.tempo
-        return (beats + self._pondered) * self.level.beat * self.rng.lognormvariate(0, 0.25)
+            length = 0.5 if move.target in self.rules.foundations else self.tempo
+        return (length + self._thinking) * self.level.pace * self.rng.lognormvariate(0, 0.25)
 
     def overlooks(self) -> bool:
         return self.rng.random() < self.level.oversight
@@ -101,7 +102,7 @@ class Mind:
         for move in line:
             self._plan.append((visible(position), move))
             position = self.rules.apply(position, move)
-        self._pondered += min(3, sum(move.kind != "draw" for move in line[1:]) / 4)
+        self._thinking += min(3, sum(move.kind != "draw" for move in line[1:]) / 4)
 
     def _solution(self, position: Position) -> Sequence[Move]:
         played = self.visits.total()

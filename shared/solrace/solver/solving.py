@@ -9,7 +9,7 @@ from solrace.game import Game
 from solrace.moves import Move, Position
 from solrace.rules import Rules
 from solrace.solver.guides import Guide, guide_for
-from solrace.solver.search import Budget, Verdict, search
+from solrace.solver.search import Budget, SearchResult, search
 from solrace.solver.shorten import shortened
 
 _TIME_TO_SPARE = 20
@@ -23,19 +23,19 @@ def solve(
     *,
     shorten: bool = True,
     on_progress: Callable[[int], None] | None = None,
-) -> Verdict:
+) -> SearchResult:
     """Search for at most `seconds`, telling `on_progress` how many positions have been tried."""
     if not all(map(rank, b"".join(position.piles))):
         raise BadInput("The solver needs to know every card, and this position has a '??'")
     guide, budget = guide_for(rules), Budget(seconds, on_progress=on_progress)
     result, line = _decide(guide, position, budget)
     if result != "won":
-        return Verdict(result, [])
+        return SearchResult(result, [])
     if shorten:
         line = shortened(guide, position, line, budget)
         if budget.seconds_left > _TIME_TO_SPARE:
             line = shortened(guide, position, line, budget, widening=4)
-    return Verdict("won", _replayed(rules, position, line))
+    return SearchResult("won", _replayed(rules, position, line))
 
 
 def prove(rules: Rules, seed: str) -> list[Move] | None:
@@ -51,13 +51,13 @@ def prove(rules: Rules, seed: str) -> list[Move] | None:
     return _replayed(rules, opening, shortened(guide, opening, line, Budget()))
 
 
-def _decide(guide: Guide, position: Position, budget: Budget) -> Verdict:
+def _decide(guide: Guide, position: Position, budget: Budget) -> SearchResult:
     widenings = (3**n for n in count())
     sweeps = (sweep.widened(times) for times in widenings for sweep in guide.sweeps)
     while True:
-        verdict = search(guide, position, next(sweeps), budget)
-        if verdict.result != "unknown" or budget.is_over:
-            return verdict
+        found = search(guide, position, next(sweeps), budget)
+        if found.result != "unknown" or budget.is_over:
+            return found
 
 
 def _replayed(rules: Rules, position: Position, line: list[Move]) -> list[Move]:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from solrace.bots.knowledge import guess
-from solrace.bots.mind import Mind
+from solrace.bots.strategy import Strategy
 from solrace.moves import DRAW, Move, Position
 
 _HORIZON = 150
 """Imagined games stop here, in case the stock turns for ever."""
 
 
-class Sampler(Mind):
+class MonteCarloStrategy(Strategy):
     """Guesses the unknown cards, and plays each choice out to the end."""
 
     def think(self, position: Position) -> Sequence[Move]:

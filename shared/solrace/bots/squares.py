@@ -5,16 +5,16 @@ from functools import partial
 from statistics import fmean
 
 from solrace.bots.knowledge import unseen
-from solrace.bots.mind import Mind
+from solrace.bots.strategy import Strategy
 from solrace.cards import rank, suit
 from solrace.games.squares import Squares
 from solrace.moves import Move, Position
 
-_HOPE = 3
+_STEERING = 3
 """Extra weight for the cards that suit a line, since the player will steer them to it."""
 
 
-class Arranger(Mind):
+class SquaresStrategy(Strategy):
     """Puts each card where it adds most to what its row and column may come to score."""
 
     rules: Squares
@@ -37,7 +37,7 @@ class Arranger(Mind):
     def _prospect(self, pool: list[int], trait: Callable[[int], int], hand: bytes) -> float:
         """The mean score of a line, over guesses at the cards that will complete it."""
         rules, wanted = self.rules, set(map(trait, hand))
-        pool = pool + [card for card in pool if trait(card) in wanted] * _HOPE
+        pool = pool + [card for card in pool if trait(card) in wanted] * _STEERING
         missing = len(rules.keys) - len(hand)
         guesses = 6 + 12 * self.level.guesses  # Scoring a hand costs far less than playing a game.
         fills = (bytes(self.rng.choices(pool, k=missing + rules.spare)) for _ in range(guesses))

@@ -39,7 +39,7 @@ class Weights(NamedTuple):
     """A pass used up, where passes are limited."""
 
 
-def burden(column: bytes, weights: Weights, build: Build) -> float:
+def column_cost(column: bytes, weights: Weights, build: Build) -> float:
     if not column:
         return 0
     cards = face_up(column)
@@ -50,7 +50,9 @@ def burden(column: bytes, weights: Weights, build: Build) -> float:
         if column[at] & DOWN:
             total += weights.hidden
         if at and card not in build.on[cards[at - 1]]:
-            total += weights.misfit + weights.misfit_blocks * blocks + weights.buries * buried
+            total += (
+                weights.misfit + (weights.misfit_blocks if blocks else 0) + weights.buries * buried
+            )
         elif at and suit(card) != suit(cards[at - 1]):
             total += weights.off_suit
         if blocks:

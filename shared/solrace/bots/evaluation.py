@@ -10,7 +10,7 @@ from solrace.piles import Pile
 from solrace.rules import Rules
 
 
-class Taste(NamedTuple):
+class Costs(NamedTuple):
     """What each thing costs, counted in moves that would be worth making to be rid of it."""
 
     away: float = 0
@@ -31,39 +31,40 @@ class Taste(NamedTuple):
     """A card in the stock or the waste."""
 
 
-GENERAL = Taste(away=4, hidden=20, gap=4, blocking=6, column=6, cell=12, undealt=14)
-PATIENT = Taste(hidden=20)
+GENERAL = Costs(away=4, hidden=20, gap=4, blocking=6, column=6, cell=12, undealt=14)
+PATIENT = Costs(hidden=20)
 """While any card of the stock can be had at will, it is best left there until it digs."""
-SUIT_RUNS = Taste(away=2, hidden=40, gap=30, seam=15, blocking=2, column=35)
+SUIT_RUNS = Costs(away=2, hidden=40, gap=30, seam=15, blocking=2, column=35)
 """For games like Spider, where cards go home only as whole runs."""
 
 
-class Judge:
-    def __init__(self, rules: Rules, taste: Taste) -> None:
-        self._costs = [cache(partial(_cost, taste, pile)) for pile in rules.piles]
+class Evaluator:
+    def __init__(self, rules: Rules, weights: Costs) -> None:
+        self._costs = [cache(partial(_cost, weights, pile)) for pile in rules.piles]
 
     def cost(self, position: Position) -> float:
         return sum([cost(cards) for cost, cards in zip(self._costs, position.piles, strict=True)])
 
 
-def _cost(taste: Taste, pile: Pile, cards: bytes) -> float:
+def _cost(weights: Costs, pile: Pile, cards: bytes) -> float:
     if not cards or pile.role == "foundation":
         return 0
-    cost = taste.away * len(cards)
+    cost = weights.away * len(cards)
     if pile.role in ("stock", "waste"):
-        return cost + taste.undealt * len(cards)
+        return cost + weights.undealt * len(cards)
     if pile.role != "column":
-        return cost + taste.cell
+        return cost + weights.cell
     hidden = count_down(cards)
-    cost += taste.column + hidden * (taste.gap + taste.hidden * (1 + hidden / 20))
+    cost += weights.column + hidden * (weights.gap + weights.hidden * (1 + hidden / 20))
     for under, card in pairwise(cards[hidden:]):
         if not (pile.takes and card in pile.takes.on[under]):
-            cost += taste.gap
+            cost += weights.gap
         elif suit(card) != suit(under):
-            cost += taste.seam
+            cost += weights.seam
     lowest = [DOWN] * 4
     for card in cards[hidden:]:
         if value := rank(card):
-            cost += taste.blocking * (value > lowest[suit(card)])
+            if value > lowest[suit(card)]:
+                cost += weights.blocking
             lowest[suit(card)] = min(value, lowest[suit(card)])
     return cost

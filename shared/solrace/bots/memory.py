@@ -5,12 +5,12 @@ import random
 from collections.abc import Sequence
 from itertools import combinations
 
-from solrace.bots.mind import Mind
+from solrace.bots.strategy import Strategy
 from solrace.games.memory import Memory
 from solrace.moves import Move, Position
 
 
-class Matcher(Mind):
+class MemoryStrategy(Strategy):
     """Takes a pair that it remembers, or else turns a card that it does not. Memories fade."""
 
     rules: Memory

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
 from solrace.assist import safe_move
-from solrace.bots import taste
-from solrace.bots.mind import Mind
-from solrace.bots.taste import Judge
+from solrace.bots import evaluation
+from solrace.bots.evaluation import Evaluator
+from solrace.bots.strategy import Strategy
 from solrace.cards import DOWN, UNKNOWN
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
@@ -21,20 +21,20 @@ _LONG_SHOTS = 6
 """Moves in a game that it makes without seeing any good in them, rather than give up."""
 
 
-class Planner(Mind):
-    """Searches for a few moves that leave the table looking better, and draws if there are none."""
+class LookaheadStrategy(Strategy):
+    """Searches for a few moves that improve the table, and draws if there are none."""
 
     def __init__(self, rules: Rules, level: str, rng: random.Random) -> None:
         super().__init__(rules, level, rng)
         self._roles = [pile.role for pile in rules.piles]
         singly = any(rules.piles[n].takes for n in rules.foundations)
-        self._judge = Judge(rules, taste.GENERAL if singly else taste.SUIT_RUNS)
-        self._patient = Judge(rules, taste.PATIENT)
+        self._evaluator = Evaluator(rules, evaluation.GENERAL if singly else evaluation.SUIT_RUNS)
+        self._patient = Evaluator(rules, evaluation.PATIENT)
         self._been: set[object] = set()
         self._long_shots = _LONG_SHOTS
 
     def think(self, position: Position) -> Sequence[Move]:
-        rules, foresight = self.rules, self.level.foresight
+        rules, lookahead = self.rules, self.level.lookahead
         self._been.add(self._key(position))
         can_draw = not rules.why_no_draw(position)
         if can_draw and rules.waste is not None and self.overlooks():
@@ -43,18 +43,18 @@ class Planner(Mind):
             return [move]
         stock = b"" if rules.stock is None else position.piles[rules.stock]
         if self._can_wait(position):
-            if line := self._improve(position, self._patient, foresight):
+            if line := self._improve(position, self._patient, lookahead):
                 return line
             if DOWN in stock:
                 return [DRAW]
-        if line := self._improve(position, self._judge, foresight):
+        if line := self._improve(position, self._evaluator, lookahead):
             return line
         by_heart = self.level.studies and rules.passes is None and DOWN not in stock
         if can_draw and not by_heart:
             return [DRAW]
         if stock and not can_draw:
             return self._make_way_for_deal(position)
-        line = self._improve(position, self._judge, self.level.persistence)
+        line = self._improve(position, self._evaluator, self.level.persistence)
         return line or self._long_shot(position)
 
     def _can_wait(self, position: Position) -> bool:
@@ -62,12 +62,12 @@ class Planner(Mind):
         digging = any(DOWN in position.piles[n] for n in rules.columns)
         return self.level.studies and rules.passes is None and digging
 
-    def _improve(self, start: Position, judge: Judge, foresight: int) -> Line:
+    def _improve(self, start: Position, evaluator: Evaluator, lookahead: int) -> Line:
         """The best line that a best-first search finds, if any is better than no move."""
         best: Line = ()
-        least = judge.cost(start)
+        least = evaluator.cost(start)
         frontier: list[tuple[float, int, float, Line, Position]] = [(least, 0, 0, best, start)]
-        seen, stop = {self._key(start)}, foresight
+        seen, stop = {self._key(start)}, lookahead
         while frontier and len(seen) < min(stop, _MOST_POSITIONS):
             _, _, effort, line, position = heappop(frontier)
             for step, after in self._steps(position):
@@ -77,9 +77,9 @@ class Planner(Mind):
                 if self.rules.won(after):
                     return line + step
                 spent = effort + 1 + _DRAW_EFFORT * (len(step) - 1)
-                cost = judge.cost(after) + spent
+                cost = evaluator.cost(after) + spent
                 if cost < least:
-                    best, least, stop = line + step, cost, len(seen) + foresight
+                    best, least, stop = line + step, cost, len(seen) + lookahead
                 heappush(frontier, (cost, len(seen), spent, line + step, after))
         return best
 
@@ -122,7 +122,7 @@ class Planner(Mind):
         return self._cheapest(steps)[0] if steps and self._long_shots >= 0 else ()
 
     def _cheapest(self, steps: list[Step]) -> Step:
-        return min(steps, key=lambda step: self._judge.cost(step[1]))
+        return min(steps, key=lambda step: self._evaluator.cost(step[1]))
 
     def _make_way_for_deal(self, position: Position) -> Line:
         """Fill the spaces that forbid a deal, as cheaply as can be, and deal."""
