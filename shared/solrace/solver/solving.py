@@ -44,11 +44,21 @@ def prove(rules: Rules, seed: str) -> list[Move] | None:
     The attempt is counted in positions, so a busy machine changes neither the deals that pass
     nor their par.
     """
-    guide, opening = guide_for(rules), rules.deal(seed)
-    result, line = _decide(guide, opening, Budget(positions=guide.effort))
-    if result != "won":
-        return None
-    return _replayed(rules, opening, shortened(guide, opening, line, Budget()))
+    deal = rules.deal(seed)
+    line = find_win(rules, deal)
+    return line and par_line(rules, deal, line)
+
+
+def find_win(rules: Rules, position: Position) -> list[Move] | None:
+    """The first winning line that one brief attempt finds."""
+    guide = guide_for(rules)
+    result, line = _decide(guide, position, Budget(positions=guide.effort))
+    return _replayed(rules, position, line) if result == "won" else None
+
+
+def par_line(rules: Rules, position: Position, line: list[Move]) -> list[Move]:
+    """A winning line at least as short as this one."""
+    return _replayed(rules, position, shortened(guide_for(rules), position, line, Budget()))
 
 
 def _decide(guide: Guide, position: Position, budget: Budget) -> SearchResult:
