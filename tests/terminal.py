@@ -19,7 +19,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 
 from solrace import Game
 from solrace_client import tui
-from solrace_client.cli.options import parse_command
+from solrace_client.arguments import parse_command
 from tests.client.table_tools import Player
 from tests.client.test_table_games import by_keys
 from tests.serving import SOLRACE, secret_of
@@ -162,18 +162,18 @@ class Process(Terminal):
 class Guest(Terminal):
     """The client in this process, as a gateway runs it."""
 
-    def __init__(self, keyboard, surroundings, size):
+    def __init__(self, keyboard, environment, size):
         super().__init__(size)
         self.keyboard, self._size = keyboard, size
-        self.task = asyncio.create_task(self._run(surroundings))
+        self.task = asyncio.create_task(self._run(environment))
         self.task.add_done_callback(lambda _: self._changed.set())
 
-    async def _run(self, surroundings):
+    async def _run(self, environment):
         wire = io.StringIO()
         wire.write = lambda text: self.receive(text.encode())
         output = Vt100_Output(wire, lambda: Size(*self._size[::-1]), term="xterm-256color")
         with create_app_session(self.keyboard, output):
-            await tui.run(surroundings)
+            await tui.run(environment)
 
     async def until(self, condition, what="a condition"):
         found = await super().until(lambda: condition() or self.task.done(), what)
@@ -196,17 +196,17 @@ class Terminals(AsyncExitStack):
     async def process(self, *args, **options):
         return await self.enter_async_context(Process(*args, **options))
 
-    async def guest(self, url, name, *words, size=(80, 24), **surroundings):
-        plan, looks = parse_command(words, url, surroundings.pop("looks", tui.Looks()))
-        surroundings = {"server": url, "looks": looks, "first": plan} | surroundings
-        around = tui.Surroundings(name, lambda _, name: secret_of(name), **surroundings)
-        return await self.enter_async_context(_guest(around, size))
+    async def guest(self, url, name, *words, size=(80, 24), **environment):
+        plan, looks = parse_command(words, url, environment.pop("looks", tui.Looks()))
+        environment = {"server": url, "looks": looks, "first": plan} | environment
+        given = tui.Environment(name, lambda _, name: secret_of(name), **environment)
+        return await self.enter_async_context(_guest(given, size))
 
 
 @asynccontextmanager
-async def _guest(surroundings, size):
+async def _guest(environment, size):
     with create_pipe_input() as keyboard:
-        guest = Guest(keyboard, surroundings, size)
+        guest = Guest(keyboard, environment, size)
         try:
             yield guest
         finally:

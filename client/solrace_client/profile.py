@@ -15,6 +15,8 @@ from solrace_client.target import Target
 LOCAL = "local"
 """Stands for the address of the servers that `play` and `host` run, whatever their port."""
 
+_RACED_ON = "venue"  # Kept in the file `last-venue`.
+
 
 def folder() -> Path:
     return platformdirs.user_config_path("solrace", appauthor=False)
@@ -52,20 +54,20 @@ def last_server() -> str:
     return _recall("server")
 
 
-def last_venue() -> str:
+def last_raced_on() -> str:
     """Where the user last raced: a server, or `LOCAL`."""
-    return _recall("venue") or LOCAL
+    return _recall(_RACED_ON) or LOCAL
 
 
 def remember(name: str = "", server: str = "") -> None:
     remote = "" if server == LOCAL else server
-    for key, value in ("name", name), ("server", remote), ("venue", server):
+    for key, value in ("name", name), ("server", remote), (_RACED_ON, server):
         if value and value != _recall(key):
             _write(folder() / f"last-{key}", value)
 
 
 def forget_server() -> None:
-    for key in "server", "venue":
+    for key in "server", _RACED_ON:
         (folder() / f"last-{key}").unlink(missing_ok=True)
 
 

@@ -1,4 +1,4 @@
-"""Reading and writing the ways to name a server, or a race on one."""
+"""Reading and writing the ways to name a server, or a room on one."""
 
 import ipaddress
 import re
@@ -16,7 +16,7 @@ class Target(NamedTuple):
     url: str
     """The server: ws://host:port or wss://host:port."""
     code: str = ""
-    """A race's code, a record's id, or nothing."""
+    """A room's code, a record's id, or nothing."""
 
     @property
     def link(self) -> str:

@@ -9,7 +9,8 @@ from solrace import protocol as p
 from solrace.games import FAMILIES
 from solrace.record import read_record
 from solrace_client.session import Session
-from solrace_client.tui import Looks, lobby
+from solrace_client.tui import Looks
+from solrace_client.tui.room import lobby
 from tests.lines import winning_line
 from tests.serving import play, reach, start
 from tests.terminal import (
@@ -157,7 +158,7 @@ async def test_a_kicked_bots_level_can_be_added_again(client):
     await ann.sees("Rookie 2 (bot)")
 
 
-async def test_a_bot_that_has_lost_its_line_is_not_seated(venue, client):
+async def test_a_bot_that_has_lost_its_connection_is_not_seated(venue, client):
     ann = await client("ann", "host", *MS_1)
     async with Session(venue.url, "Rookie", "x" * 16, bot=True) as bot:
         await bot.enter(p.Join(await ann.code()))
@@ -167,7 +168,7 @@ async def test_a_bot_that_has_lost_its_line_is_not_seated(venue, client):
     assert "Rookie" not in ann.text
 
 
-async def test_a_crew_too_long_to_name_goes_by_its_team_and_a_stray_key_is_answered(venue, client):
+async def test_a_team_too_long_to_name_goes_by_its_team_and_a_stray_key_is_answered(venue, client):
     ann = await client("ann", "host", *MS_1, "--teams", "2", "--coop")
     others = [await venue.connect(name) for name in ("bob", "a rather longer name")]
     for other in others:
@@ -244,7 +245,7 @@ async def test_looks_can_be_plain_and_keys_remapped(client):
     assert b"38;5" not in ann.output
 
 
-async def test_a_dropped_line_says_so_and_loses_no_move(venue, client):
+async def test_a_dropped_connection_says_so_and_loses_no_move(venue, client):
     ann, code = await racing(client, *MS_1)
     cat = await client("cat", "watch", code)
     await cat.sees("● ann")
@@ -388,7 +389,7 @@ async def test_teammates_share_a_board_and_win_together(venue, client):
     await ann.sees("You won!")
 
 
-async def test_a_crowded_strip_keeps_the_racer_and_marks_who_is_away(venue, client):
+async def test_a_crowded_sidebar_keeps_the_racer_and_marks_who_is_away(venue, client):
     others = await venue.lobby(*(f"r{n}" for n in range(30)), seed="ms-1")
     ann = await client("ann", "join", others[0].lobby.code)
     await ann.sees("31 racers", "more rows")

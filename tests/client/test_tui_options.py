@@ -7,11 +7,11 @@ import pytest
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import Settings
+from solrace_client.arguments import parse_command
 from solrace_client.cli import main
-from solrace_client.cli.options import parse_command
 from solrace_client.table import help_lines, key_hint
+from solrace_client.text.words import game_title
 from solrace_client.tui.looks import Looks, read_looks
-from solrace_client.tui.words import game_title
 
 SERVER = "ws://127.0.0.1:1"
 
@@ -55,7 +55,7 @@ def test_times(text, limit):
     assert plan(f"host --limit {text}").settings.limit == limit
 
 
-def test_a_visitor_stays_on_the_gateways_server():
+def test_an_ssh_user_stays_on_the_gateways_server():
     found = plan("join solrace join elsewhere.example:99/abcd2345")
     assert (found.server, found.code) == (SERVER, "ABCD2345")
     assert parse_command(["--ascii"], SERVER, Looks()) == (None, Looks(ascii=True))

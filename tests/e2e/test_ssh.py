@@ -13,11 +13,11 @@ import asyncssh
 import pytest
 
 from solrace_client.cli import main
-from solrace_client.ssh import visit
+from solrace_client.ssh import session
 from solrace_client.ssh.gateway import Gateway
 from solrace_client.ssh.identity import Keyring
 from solrace_client.ssh.options import Options
-from solrace_client.ssh.workshop import Workshop
+from solrace_client.ssh.workers import Workers
 from solrace_server import admin
 from solrace_server.gateway.doorman import household
 from tests.e2e.outside import elsewhere, program
@@ -60,7 +60,7 @@ class Window(Terminal, asyncssh.SSHClientSession):
         return self.channel.get_exit_status(), self.output.decode()
 
 
-class Door(Terminals):
+class Clients(Terminals):
     """Ways to reach a gateway. Neither client reads anything of the real user's."""
 
     def __init__(self, port, folder, gateway=None):
@@ -115,20 +115,23 @@ async def venue(tmp_path):
 
 
 @pytest.fixture
-async def door(venue, tmp_path):
+async def clients(venue, tmp_path):
     options = Options(venue.url, tmp_path / "ssh", port=0)
-    async with Gateway(options, household) as gateway, Door(gateway.port, tmp_path, gateway) as it:
+    async with (
+        Gateway(options, household) as gateway,
+        Clients(gateway.port, tmp_path, gateway) as it,
+    ):
         yield it
 
 
-def limit(door, **options):
-    door.gateway.options = replace(door.gateway.options, **options)
-    door.gateway.workshop = Workshop(door.gateway.options.bot_races)
+def limit(clients, **options):
+    clients.gateway.options = replace(clients.gateway.options, **options)
+    clients.gateway.workers = Workers(clients.gateway.options.bot_races)
 
 
 @asynccontextmanager
 async def gateway_process(url, folder, port=0):
-    """`solrace ssh`, with its log as far as the verdict on the server's trust."""
+    """`solrace ssh`, with its log as far as the finding on the server's trust."""
     flags = "--server", url, "--data", folder / "ssh", "--port", port
     flags += "--public-url", "https://race.example.com"
     process = await asyncio.create_subprocess_exec(
@@ -140,8 +143,8 @@ async def gateway_process(url, folder, port=0):
             log += (line := await process.stderr.readline())
             assert line, f"the gateway did not start: {log.decode()}"
         port = int(re.search(rb"listening on \S+:(\d+)", log)[1])
-        async with Door(port, folder) as door:
-            yield process, door, log.decode()
+        async with Clients(port, folder) as clients:
+            yield process, clients, log.decode()
     finally:
         if process.returncode is None:
             process.kill()
@@ -152,12 +155,14 @@ async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(ven
     keys, game = keys_for("freecell", "ms-1", winning_line())
     key = new_key()
     async with AsyncExitStack() as stack:
-        process, door, log = await stack.enter_async_context(gateway_process(venue.url, tmp_path))
+        process, clients, log = await stack.enter_async_context(
+            gateway_process(venue.url, tmp_path)
+        )
         assert "trusts this gateway" in log
-        ann = await door.openssh("ann", "host", MS_1, key=key)
+        ann = await clients.openssh("ann", "host", MS_1, key=key)
         code = (await ann.finds(r"solrace join https://race.example.com/(\w{8})"))[1]
-        await ann.sees(f"ssh -t -p {door.port} race.example.com join {code}")
-        bob = await door.process("join", f"{venue.url}/{code}", "--name", "bob")
+        await ann.sees(f"ssh -t -p {clients.port} race.example.com join {code}")
+        bob = await clients.process("join", f"{venue.url}/{code}", "--name", "bob")
         for each in ann, bob:
             await each.sees("2 racers")
             each.press(ENTER)
@@ -170,7 +175,7 @@ async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(ven
         assert code not in (await process.stderr.read()).decode()
         # On the same port, where `ssh` would refuse a host key that had changed.
         _, again, _ = await stack.enter_async_context(
-            gateway_process(venue.url, tmp_path, door.port)
+            gateway_process(venue.url, tmp_path, clients.port)
         )
         ann = await again.openssh("ann", "join", code, key=key)
         await ann.sees("0/52 · 0 moves")
@@ -186,24 +191,24 @@ async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(ven
 
 
 @pytest.mark.parametrize("key", [new_key(), None], ids=["key", "guest"])
-async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, door, key):
-    gateway, hub = door.gateway, venue.server.hub
-    ann = await door.openssh("ann", "play", MS_1, "--bots", 1, key=key)
+async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, clients, key):
+    gateway, hub = clients.gateway, venue.server.hub
+    ann = await clients.openssh("ann", "play", MS_1, "--bots", 1, key=key)
     await ann.sees("0 moves", "(bot)")
     [channel] = hub.channels.values()
     ann.press("1a2s")
     await soon(lambda: channel.room.race.runs[0].moves == 2)
     await ann.sees("2 moves")
     table = [line[:62] for line in ann.lines[1:-1]]
-    assert gateway.workshop.crews.total() == gateway.inside.total() == 1
+    assert gateway.workers.crews.total() == gateway.logged_in.total() == 1
 
     ann.process.kill()
-    await soon(lambda: not (gateway.callers or gateway.tasks or hub.links))
-    assert not (gateway.workshop.crews or gateway.inside)
+    await soon(lambda: not (gateway.logins or gateway.tasks or hub.links))
+    assert not (gateway.workers.crews or gateway.logged_in)
     running = [task.get_coro().cr_code.co_filename for task in asyncio.all_tasks()]
     assert not [path for path in running if "solrace_client" in path or "asyncssh" in path]
 
-    ann = await door.openssh("ann", key=key)
+    ann = await clients.openssh("ann", key=key)
     await ann.sees("Resume")
     ann.press("r")
     await ann.sees("2 moves")
@@ -213,26 +218,26 @@ async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, doo
     await ann.until(lambda: [line[:62] for line in ann.lines[1:-1]] == table)
 
 
-async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, door):
-    guest = await door.window(f"host {MS_1}")
+async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, clients):
+    guest = await clients.window(f"host {MS_1}")
     name = (await guest.finds(r"(ann guest-\w{4}) +host"))[1]
     assert not venue.server.hub.journal.owner("ann")
 
-    owner = await door.window(f"join {await guest.code()}", key=new_key())
+    owner = await clients.window(f"join {await guest.code()}", key=new_key())
     await owner.sees("2 racers", name)
-    status, said = await (await door.window(name="ANN", key=new_key())).parting()
+    status, said = await (await clients.window(name="ANN", key=new_key())).parting()
     assert status == 1
-    assert f"is taken on this server; pick another with ssh -t -p {door.port} NAME@" in said
-    namesake = await door.window(f"join {await guest.code()}", source=elsewhere())
+    assert f"is taken on this server; pick another with ssh -t -p {clients.port} NAME@" in said
+    namesake = await clients.window(f"join {await guest.code()}", source=elsewhere())
     await namesake.sees("3 racers")
 
 
-async def test_showing_somebodys_public_key_does_not_make_you_them(door):
+async def test_showing_somebodys_public_key_does_not_make_you_them(clients):
     key = new_key()
-    await (await door.window(key=key)).sees("Race bots now")
+    await (await clients.window(key=key)).sees("Race bots now")
     [borrowed] = asyncssh.load_keypairs([new_key()])
     borrowed.public_data = key.public_data
-    eve = await door.window(key=borrowed)
+    eve = await clients.window(key=borrowed)
     await eve.sees("ann guest-")
 
 
@@ -243,32 +248,32 @@ def test_a_secret_needs_the_gateways_own_key_and_outlives_its_host_key(tmp_path)
     assert Keyring(tmp_path / "two").holder("ann", key) != ring.holder("ann", key)
 
 
-async def test_bans_and_limits_fall_on_the_visitors_own_address(venue, door, tmp_path):
+async def test_bans_and_limits_fall_on_the_users_own_address(venue, clients, tmp_path):
     here, there = elsewhere(2), elsewhere(3)
-    limit(door, connections=2, connections_per_address=1)
-    ann = await door.window(f"host {MS_1} --bots 1", source=here)
+    limit(clients, connections=2, connections_per_address=1)
+    ann = await clients.window(f"host {MS_1} --bots 1", source=here)
     await ann.sees("2 racers")
     assert {link.address for link in venue.server.hub.links if link.key} == {here}
-    second = await door.openssh("bob", source=here)
+    second = await clients.openssh("bob", source=here)
     assert await second.status() == 255
     assert "Your address has 1 connections (--connections-per-address)" in second.last_words
-    bob = await door.window(name="bob", source=there)
+    bob = await clients.window(name="bob", source=there)
     await bob.sees("Race bots now")
-    third = await door.openssh("cat")
+    third = await clients.openssh("cat")
     await third.sees("The gateway is full at 2")
 
     await asyncio.to_thread(admin.request, tmp_path / "server", "ban", here)
     assert "You are banned" in (await ann.parting())[1]
     ann.connection.close()
-    await soon(lambda: door.gateway.inside.total() == 1)
-    refused = await door.window(source=here)
+    await soon(lambda: clients.gateway.logged_in.total() == 1)
+    refused = await clients.window(source=here)
     assert await refused.parting() == (1, "Your address is banned from this server.\r\n")
     bob.press("y")
     await bob.loses("Race bots now")
     await bob.sees("History")
 
 
-async def test_there_is_no_shell_file_transfer_or_forwarding(venue, door, tmp_path):
+async def test_there_is_no_shell_file_transfer_or_forwarding(venue, clients, tmp_path):
     (tmp_path / "notes").write_text("private")
     for command, complaint in [
         ("sh", "There is no command 'sh'"),
@@ -280,13 +285,13 @@ async def test_there_is_no_shell_file_transfer_or_forwarding(venue, door, tmp_pa
         ("host --\x1b[2J", "unrecognized arguments: --\ufffd[2J"),
         ("join 'open", "left open"),
     ]:
-        status, said = await (await door.window(command)).parting()
+        status, said = await (await clients.window(command)).parting()
         assert (status, said.count("\n")) == (1, 1)
         assert complaint in said
-    assert "needs a terminal" in (await (await door.window(term_type=None)).parting())[1]
-    assert "at most 20" in (await (await door.window(name="n" * 21)).parting())[1]
+    assert "needs a terminal" in (await (await clients.window(term_type=None)).parting())[1]
+    assert "at most 20" in (await (await clients.window(name="n" * 21)).parting())[1]
 
-    connection = await door.connect()
+    connection = await clients.connect()
     with pytest.raises(asyncssh.ChannelOpenError):
         await connection.open_connection("127.0.0.1", venue.port)
     with pytest.raises(asyncssh.ChannelListenError):
@@ -299,16 +304,16 @@ async def test_there_is_no_shell_file_transfer_or_forwarding(venue, door, tmp_pa
         await connection.create_session(Window)
 
 
-async def test_a_link_to_another_server_is_looked_up_on_this_one(venue, door, tmp_path):
+async def test_a_link_to_another_server_is_looked_up_on_this_one(venue, clients, tmp_path):
     async with serving(tmp_path / "other") as other:
         [bob] = await other.lobby("bob")
-        ann = await door.window(f"solrace join {other.url}/{bob.lobby.code}")
+        ann = await clients.window(f"solrace join {other.url}/{bob.lobby.code}")
         assert "No race has that code" in (await ann.parting())[1]
         assert len(other.server.hub.links) == 1
 
 
-async def test_the_window_follows_a_resize_as_far_as_its_bound(door):
-    ann = await door.openssh("ann")
+async def test_the_window_follows_a_resize_as_far_as_its_bound(clients):
+    ann = await clients.openssh("ann")
     await ann.sees("Race bots now")
     ann.resize((1000, 120))
     ann.process.send_signal(signal.SIGWINCH)
@@ -320,8 +325,8 @@ async def test_the_window_follows_a_resize_as_far_as_its_bound(door):
 @pytest.mark.parametrize(
     "endless", ["\x1b[200~" + "x" * 9000, "\x1b[" + "1" * 900], ids=["paste", "key"]
 )
-async def test_endless_input_ends_that_visit_alone(door, endless):
-    ann, bob = await door.window(), await door.window(name="bob")
+async def test_endless_input_ends_that_session_alone(clients, endless):
+    ann, bob = await clients.window(), await clients.window(name="bob")
     await ann.sees("Race bots now")
     ann.press(endless)
     assert "too long a paste or key" in (await ann.parting())[1]
@@ -330,37 +335,39 @@ async def test_endless_input_ends_that_visit_alone(door, endless):
     await bob.sees("Join a race", "pasted")
 
 
-async def test_an_idle_visitor_is_sent_away(door):
-    limit(door, idle=0.3)
-    ann = await door.window()
+async def test_an_idle_user_is_sent_away(clients):
+    limit(clients, idle=0.3)
+    ann = await clients.window()
     assert "idle too long" in (await ann.parting())[1]
     assert ann.restored
 
 
-@pytest.mark.parametrize("stalled", ["channel", "line"])
-async def test_a_visitor_who_stops_reading_is_dropped(door, monkeypatch, stalled):
-    monkeypatch.setattr(visit, "QUEUED_BYTES", 50_000)
-    ann = await door.window(term_size=(300, 100), window=1 << (15 if stalled == "channel" else 30))
+@pytest.mark.parametrize("stalled", ["channel", "socket"])
+async def test_a_user_who_stops_reading_is_dropped(clients, monkeypatch, stalled):
+    monkeypatch.setattr(session, "QUEUED_BYTES", 50_000)
+    ann = await clients.window(
+        term_size=(300, 100), window=1 << (15 if stalled == "channel" else 30)
+    )
     await ann.until(lambda: ann.output)
-    [caller] = door.gateway.callers
+    [login] = clients.gateway.logins
     if stalled == "channel":
         ann.channel.pause_reading()
     else:
-        caller.connection.pause_writing()  # As its socket says once the kernel's buffer is full.
+        login.connection.pause_writing()  # As its socket says once the kernel's buffer is full.
     for _ in range(1000):
-        if door.gateway.inside and not ann.connection.is_closed():
+        if clients.gateway.logged_in and not ann.connection.is_closed():
             ann.press("\x0c")  # Ctrl-L draws the whole screen again.
             await asyncio.sleep(0.01)
-    assert not door.gateway.inside
+    assert not clients.gateway.logged_in
 
 
-async def test_bots_are_bounded_and_their_place_is_given_back(door):
-    limit(door, bot_races=2)
-    ann = await door.window(f"host {MS_1} --bots 15")
+async def test_bots_are_bounded_and_their_place_is_given_back(clients):
+    limit(clients, bot_races=2)
+    ann = await clients.window(f"host {MS_1} --bots 15")
     await ann.sees("16 racers")
     ann.press("b", ENTER)
     await ann.sees("you can add 15 bots")
-    bob = await door.window(f"host {MS_1}", name="bob")
+    bob = await clients.window(f"host {MS_1}", name="bob")
     await bob.sees("1 racer")
     bob.press("b", ENTER)
     await bob.sees("bots are all busy")
@@ -370,8 +377,8 @@ async def test_bots_are_bounded_and_their_place_is_given_back(door):
     await bob.sees("2 racers")
 
 
-async def test_a_review_is_worked_out_in_another_process(venue, door):
-    ann = await door.window(f"play {MS_1} --bots 0")
+async def test_a_review_is_worked_out_in_another_process(venue, clients):
+    ann = await clients.window(f"play {MS_1} --bots 0")
     await ann.sees("0 moves")
     ann.press("1a", CTRL_G, "y")
     await ann.sees("review")

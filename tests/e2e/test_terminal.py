@@ -99,7 +99,7 @@ async def test_a_killed_host_comes_back_to_its_race_and_is_warned_of_quitting(
     ann = await terminals.process(*host)
     await ann.sees("1 move ·", "You are back in your race")
     ann.press(CTRL_C)
-    await ann.sees("the race ends for everyone")
+    await ann.sees("the room closes for everyone")
     ann.press("y")
     assert await ann.status() == 0
 

@@ -20,7 +20,7 @@ async def race_as_bot(
 ) -> None:
     """Take a place under the first free name, and play every round until told to stop."""
     for number in range(1, _NAMES_TO_TRY + 1):
-        name = level.capitalize() + f" {number}" * (number > 1)
+        name = level.capitalize() if number == 1 else f"{level.capitalize()} {number}"
         try:
             async with Session(
                 url, name, secrets.token_hex(), bot=True, headers=headers

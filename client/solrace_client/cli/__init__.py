@@ -1,7 +1,8 @@
 """The `solrace` command.
 
-A command NAME lives in one module, as `NAME_arguments(parser)` and `NAME_command(args)`. Only the
-chosen command's module is imported, which keeps every start quick.
+The table here gives each command's module and summary. That module's own `COMMANDS` gives two
+functions: one adds the arguments to a parser, and one runs the command. Only the chosen command's
+module is imported, which keeps every start quick.
 """
 
 import argparse
@@ -14,8 +15,8 @@ from solrace_client import __version__
 
 COMMANDS = {
     "play": ("racing", "race bots now, with no set-up"),
-    "host": ("racing", "open a race for friends, and join it"),
-    "join": ("racing", "join a race"),
+    "host": ("racing", "open a room for friends, and join it"),
+    "join": ("racing", "join a room"),
     "watch": ("racing", "watch a race"),
     "quick": ("racing", "race whoever else is waiting on a server"),
     "daily": ("racing", "play today's deal against those who went before"),
@@ -59,9 +60,9 @@ def main(argv: list[str] | None = None) -> int:
     from solrace.errors import BadInput
 
     try:
-        commands = importlib.import_module(f"{__name__}.{module}")
-        getattr(commands, f"{name}_arguments")(parser)
-        return int(getattr(commands, f"{name}_command")(parser.parse_intermixed_args(argv)))
+        add_arguments, run = importlib.import_module(f"{__name__}.{module}").COMMANDS[name]
+        add_arguments(parser)
+        return int(run(parser.parse_intermixed_args(argv)))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -96,8 +97,8 @@ def _suggestion(word: str) -> str:
 
     from solrace.games import PRESETS
 
-    lines = {name: name for name in COMMANDS} | {game: f"play {game}" for game in PRESETS}
-    return "".join(f"; try 'solrace {lines[near]}'" for near in get_close_matches(word, lines, 1))
+    known = {name: name for name in COMMANDS} | {game: f"play {game}" for game in PRESETS}
+    return "".join(f"; try 'solrace {known[near]}'" for near in get_close_matches(word, known, 1))
 
 
 def _fail(sentence: str) -> int:

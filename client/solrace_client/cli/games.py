@@ -52,3 +52,6 @@ def rules_command(args: argparse.Namespace) -> int:
     width = min(80, shutil.get_terminal_size().columns)
     print("\n".join(help_lines(rules_for(" ".join(args.game)), width)))
     return 0
+
+
+COMMANDS = {"games": (games_arguments, games_command), "rules": (rules_arguments, rules_command)}

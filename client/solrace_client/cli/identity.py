@@ -51,3 +51,6 @@ def _import(text: str, server: str | None) -> None:
     profile.adopt_secret(url, name, clean_text(secret, "A secret", 200))
     profile.remember(name, url)
     print(f"You are now {name} on {Target(url)}.")
+
+
+COMMANDS = {"identity": (identity_arguments, identity_command)}

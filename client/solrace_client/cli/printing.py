@@ -6,9 +6,8 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 
-from wcwidth import wcswidth
-
 from solrace.text import printable
+from solrace_client.text.rows import grid
 
 Rows = Sequence[Mapping[str, object]]
 
@@ -23,10 +22,14 @@ def print_rows(args: argparse.Namespace, rows: Rows, if_none: str, legend: str =
     if args.json:
         print(json.dumps(rows, indent=2))
     elif args.csv:
-        lines: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
-        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, line) for line in lines)
+        table: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, row) for row in table)
+    elif rows:
+        print("\n".join(_table(rows)))
+        if legend:
+            print(f"\n{legend}")
     else:
-        print("\n".join([*_table(rows), *["", legend] * bool(legend)]) if rows else if_none)
+        print(if_none)
 
 
 def _cell(value: object) -> object:
@@ -52,14 +55,12 @@ def _shown(key: str, value: object) -> str:
 
 
 def _table(rows: Rows) -> list[str]:
-    columns = []
+    heads = {}
     for key in rows[0]:
-        if all(row[key] is None for row in rows):
-            continue
-        title = " ".join("time" if word == "ms" else word for word in key.split("_"))
-        cells = [title, *(_shown(key, row[key]) for row in rows)]
-        width = max(map(wcswidth, cells))
-        numeric = any(type(row[key]) in (int, float) for row in rows)
-        pads = [" " * (width - wcswidth(cell)) for cell in cells]
-        columns.append([p + c if numeric else c + p for p, c in zip(pads, cells, strict=True)])
-    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+        if any(row[key] is not None for row in rows):
+            title = " ".join("time" if word == "ms" else word for word in key.split("_"))
+            numeric = any(type(row[key]) in (int, float) for row in rows)
+            heads[key] = f">{title}" if numeric else title
+    table = grid([*heads.values()], ([_shown(key, row[key]) for key in heads] for row in rows))
+    # The first fragment of each row is a margin, which only a screen needs.
+    return ["".join(text for _, text in row[1:]).rstrip() for row in table]

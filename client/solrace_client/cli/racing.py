@@ -16,12 +16,12 @@ from solrace.errors import BadInput
 from solrace.protocol import DEFAULT_PORT, Rejected
 from solrace.text import clean_name
 from solrace_client import profile, tui
-from solrace_client.cli.options import Command, add_looks, add_options, looks_for, plan_for
+from solrace_client.arguments import Command, add_looks, add_options, looks_for, plan_for
 from solrace_client.target import Target, parse_target
 from solrace_client.tui.looks import read_looks
 
 
-class _Home:
+class _ThisComputer:
     def __init__(self, port: int) -> None:
         self._port = port
 
@@ -55,29 +55,29 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
     looks = read_looks(profile.folder() / "looks.toml")
     if os.environ.get("NO_COLOR"):
         looks = msgspec.structs.replace(looks, colour=False)
-    surroundings = tui.Surroundings(
+    environment = tui.Environment(
         name=clean_name(profile.last_name() if args.name is None else args.name),
         secret=profile.secret,
         server=server_for(args),
-        home=_Home(getattr(args, "port", DEFAULT_PORT)),
+        local=_ThisComputer(getattr(args, "port", DEFAULT_PORT)),
         looks=looks_for(args, looks),
         first=plan,
     )
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise BadInput("Solrace needs a terminal; run it in one, without a pipe or redirection")
-    return asyncio.run(_run(surroundings))
+    return asyncio.run(_run(environment))
 
 
-async def _run(surroundings: tui.Surroundings) -> int:
+async def _run(environment: tui.Environment) -> int:
     """Being killed restores the terminal too, and keeps the player's seat."""
-    client, loop = asyncio.create_task(tui.run(surroundings)), asyncio.get_running_loop()
+    client, loop = asyncio.create_task(tui.run(environment)), asyncio.get_running_loop()
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(client.cancel))
     try:
         await client
     except asyncio.CancelledError:
         return 128 + signal.SIGTERM
     except Rejected as error:
-        raise BadInput(f"{error}{' with --name' * (error.code == 'name')}") from None
+        raise BadInput(f"{error} with --name" if error.code == "name" else str(error)) from None
     return 0
 
 
@@ -90,10 +90,7 @@ def _command(command: Command, args: argparse.Namespace) -> int:
     return open_client(args, plan_for(command, args, server))
 
 
-menu_arguments = add_looks
-play_arguments, play_command = partial(add_options, command="play"), partial(_command, "play")
-host_arguments, host_command = partial(add_options, command="host"), partial(_command, "host")
-join_arguments, join_command = partial(add_options, command="join"), partial(_command, "join")
-watch_arguments, watch_command = partial(add_options, command="watch"), partial(_command, "watch")
-quick_arguments, quick_command = partial(add_options, command="quick"), partial(_command, "quick")
-daily_arguments, daily_command = partial(add_options, command="daily"), partial(_command, "daily")
+COMMANDS = {"menu": (add_looks, menu_command)} | {
+    name: (partial(add_options, command=name), partial(_command, name))
+    for name in ("play", "host", "join", "watch", "quick", "daily")
+}

@@ -11,7 +11,7 @@ from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace.record import MAX_CHARACTERS, read_record, write_record
 from solrace.verify import verify
-from solrace_client.cli.asking import add_server_options, look_up
+from solrace_client.cli.lookup import add_server_options, look_up
 from solrace_client.cli.printing import add_format_options, print_rows
 from solrace_client.cli.tables import standing_row
 
@@ -72,3 +72,9 @@ def verify_command(args: argparse.Namespace) -> int:
         print(f"The record holds: {record.rules.spec}, scored by {record.score}.")
     print_rows(args, rows, "")
     return 0
+
+
+COMMANDS = {
+    "history": (history_arguments, history_command),
+    "verify": (verify_arguments, verify_command),
+}

@@ -8,7 +8,7 @@ from solrace.broadcast import replay
 from solrace.errors import BadInput, quoted
 from solrace.record import read_record
 from solrace_client import profile
-from solrace_client.cli.options import add_options
+from solrace_client.arguments import add_options
 from solrace_client.cli.racing import open_client, server_for
 from solrace_client.target import parse_target
 from solrace_client.tui import Plan
@@ -25,9 +25,12 @@ def replay_command(args: argparse.Namespace) -> int:
 def _plan(text: str, args: argparse.Namespace) -> Plan:
     if Path(text).exists():
         return Plan("replay", replay=replay(read_record(Path(text).read_text(encoding="utf-8"))))
-    venue = (server_for(args) or profile.LOCAL) if args.server else profile.last_venue()
+    server = (server_for(args) or profile.LOCAL) if args.server else profile.last_raced_on()
     with suppress(BadInput):
-        url, code = parse_target(text, venue)
+        url, code = parse_target(text, server)
         if code.replace("-", "").isalnum():
             return Plan("replay", "" if url == profile.LOCAL else url, code)
     raise BadInput(f"There is no file {quoted(text, 200)}; give a record's file, or host:port/ID")
+
+
+COMMANDS = {"replay": (replay_arguments, replay_command)}

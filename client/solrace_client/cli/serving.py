@@ -108,3 +108,10 @@ def backup_command(args: argparse.Namespace) -> int:
     back_up(_data_folder(args), args.folder)
     print(f"Copied to {args.folder}.")
     return 0
+
+
+COMMANDS = {
+    "serve": (serve_arguments, serve_command),
+    "admin": (admin_arguments, admin_command),
+    "backup": (backup_arguments, backup_command),
+}

@@ -106,3 +106,6 @@ def _in_words(verdict: Verdict, limit: float) -> str:
     count = len(verdict.moves)
     moves = textwrap.wrap(" ".join(map(str, verdict.moves)), 79, break_on_hyphens=False)
     return "\n".join([f"won in {count} move{'s' * (count != 1)}", *moves])
+
+
+COMMANDS = {"solve": (solve_arguments, solve_command)}

@@ -10,7 +10,7 @@ from typing import Any
 
 from solrace.errors import BadInput, quoted
 from solrace_client import profile
-from solrace_client.cli.options import seconds
+from solrace_client.arguments import seconds
 from solrace_client.ssh.options import Options
 from solrace_client.target import Target, parse_target
 from solrace_server.gateway.doorman import household
@@ -21,24 +21,29 @@ log = logging.getLogger("solrace_client.ssh")
 def ssh_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
 
-    def number(flag: str, least: int, most: int, about: str) -> None:
+    def number(flag: str, least: int, most: int, default: int, about: str) -> None:
         def read(text: str) -> int:
             if text.isdecimal() and least <= int(text) <= most:
                 return int(text)
             raise argparse.ArgumentTypeError(f"{quoted(text)} is not from {least} to {most}")
 
-        default = getattr(Options, flag[2:].replace("-", "_"))
         add(flag, type=read, default=default, metavar="N", help=f"{about} (default: {default})")
 
-    add("--server", metavar="URL", required=True, help="the server on which visitors race")
+    add("--server", metavar="URL", required=True, help="the server on which users race")
     add("--public-url", metavar="URL", help="the server as invitations name it (default: --server)")
     add("--host", default=Options.host, help="the address to listen on (default: %(default)s)")
-    number("--port", 0, 65535, "the port to listen on; 0 for any free one")
+    number("--port", 0, 65535, Options.port, "the port to listen on; 0 for any free one")
     add("--data", metavar="DIR", type=Path, help="the folder for the gateway's keys")
-    number("--connections", 1, 10_000, "visitors at once")
-    number("--connections-per-address", 1, 10_000, "visitors at once from one address")
-    number("--bot-races", 0, 1000, "races with bots at once, each a process")
-    about = "how long a visitor can go without a key, or none (default: 1h)"
+    number("--connections", 1, 10_000, Options.connections, "users at once")
+    number(
+        "--connections-per-address",
+        1,
+        10_000,
+        Options.connections_per_address,
+        "users at once from one address",
+    )
+    number("--bot-races", 0, 1000, Options.bot_races, "rooms with bots at once, each a process")
+    about = "how long a user can go without a key, or none (default: 1h)"
     add("--idle", type=seconds, default=Options.idle, metavar="TIME", help=about)
 
 
@@ -51,7 +56,7 @@ def ssh_command(args: argparse.Namespace) -> int:
         "data": (args.data or profile.data_folder() / "ssh").expanduser(),
     }
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    log.setLevel(logging.INFO)  # Not asyncssh's, which logs commands, and so race codes.
+    log.setLevel(logging.INFO)  # Not asyncssh's, which logs commands, and so room codes.
     asyncio.run(_serve(Options(**vars(args) | read)))
     return 0
 
@@ -74,3 +79,6 @@ async def _serve(options: Options) -> None:
             log.warning("invitations will not work from other computers; set --public-url")
         await stop.wait()
     log.info("stopped")
+
+
+COMMANDS = {"ssh": (ssh_arguments, ssh_command)}

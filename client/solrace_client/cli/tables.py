@@ -9,7 +9,7 @@ from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.scoring import Standing
 from solrace_client import profile
-from solrace_client.cli.asking import add_server_options, look_up
+from solrace_client.cli.lookup import add_server_options, look_up
 from solrace_client.cli.printing import add_format_options, print_rows
 
 
@@ -30,7 +30,7 @@ def top_command(args: argparse.Namespace) -> int:
         async with look_up(args) as session:
             if not (args.daily or args.day):
                 forms = (await session.ask(p.GetTop(game, args.by), p.Forms)).forms
-                return [{"rank": n} | _form_row(form, "game") for n, form in enumerate(forms, 1)]
+                return [{"rank": n} | _stats_row(form, "game") for n, form in enumerate(forms, 1)]
             table = await session.ask(p.GetDaily(game, args.day), p.DailyTable)
             records = table.records or [""] * len(table.standings)
             pairs = zip(table.standings, records, strict=True)
@@ -56,13 +56,13 @@ def stats_command(args: argparse.Namespace) -> int:
                 p.GetStats(" ".join(args.name) or profile.last_name()), p.Forms
             )
 
-    rows = [_form_row(form, "name") for form in asyncio.run(forms()).forms]
+    rows = [_stats_row(form, "name") for form in asyncio.run(forms()).forms]
     print_rows(args, rows, "Nobody of that name has finished a race here.", p.FORM_LEGEND)
     return 0
 
 
-def _form_row(form: p.Form, omit: str) -> dict[str, object]:
-    row = asdict(form) | {"win_rate": round(form.wins / form.races, 3)}
+def _stats_row(stats: p.Form, omit: str) -> dict[str, object]:
+    row = asdict(stats) | {"win_rate": round(stats.wins / stats.races, 3)}
     row["recent"] = row.pop("recent")
     del row[omit]
     return row
@@ -78,3 +78,6 @@ def standing_row(standing: Standing) -> dict[str, object]:
         "progress": standing.progress,
         "points": standing.points or None,
     }
+
+
+COMMANDS = {"top": (top_arguments, top_command), "stats": (stats_arguments, stats_command)}

@@ -1,7 +1,7 @@
 """Everything that a client needs but a screen. docs/bots.md shows it in use."""
 
+from solrace_client.session.connection import Unreachable
 from solrace_client.session.hand import Hand
-from solrace_client.session.line import Unreachable
 from solrace_client.session.race import RaceView
 from solrace_client.session.session import Session
 

@@ -1,4 +1,4 @@
-"""The racer's own board: every move shows at once, and the server's verdict follows."""
+"""The racer's own board: every move shows at once, and the server's answer follows."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -46,7 +46,7 @@ class Hand:
 
     @property
     def settled(self) -> bool:
-        """Whether every move has had its verdict."""
+        """Whether every move has had its answer."""
         return not self._pending
 
     def legal_moves(self) -> list[Move]:
@@ -71,12 +71,12 @@ class Hand:
         for move in seat.line:
             self.confirmed.play(move)
         self.confirmed.moves = seat.moves
-        unheard = [step for step in self._pending if step.number > seat.last]
-        if unheard and unheard[0].number != seat.last + 1 and not self._shared:
-            unheard = []  # They were made on a board that the server does not have.
+        unsent = [step for step in self._pending if step.number > seat.last]
+        if unsent and unsent[0].number != seat.last + 1 and not self._shared:
+            unsent = []  # They were made on a board that the server does not have.
         self._pending.clear()
         self._numbered = seat.last
-        for step in unheard:
+        for step in unsent:
             self._submit(step.move, step.claim)
         self._rebuild()
 

@@ -14,7 +14,7 @@ from solrace.view import Mirror
 
 
 @dataclass
-class Picture:
+class BoardView:
     """Somebody's board as it looks."""
 
     piles: tuple[bytes, ...]
@@ -26,7 +26,7 @@ class RaceView:
         self.info, self.rules = race, rules_for(race.game)
         self.standings = [replace(each, curve=each.curve.copy()) for each in race.standings]
         """In the order of the boards."""
-        self.boards: list[Picture] = []
+        self.boards: list[BoardView] = []
         """Empty while we may not see them."""
         self.results: Results | None = None
         self.warning = ""
@@ -66,7 +66,7 @@ class RaceView:
         self.clock, self._clock_read = clock, time.monotonic()
 
     def show(self, boards: Boards) -> None:
-        self.boards = [Picture(tuple(map(bytes, b.piles)), b.captions) for b in boards.boards]
+        self.boards = [BoardView(tuple(map(bytes, b.piles)), b.captions) for b in boards.boards]
 
     def update(self, rows: Iterable[Row]) -> None:
         for row in rows:
@@ -75,11 +75,11 @@ class RaceView:
             if row.progress > standing.curve[-1][1]:
                 standing.curve.append((self.ms, row.progress))
             if self.boards:
-                picture = self.boards[row.board]
-                piles = list(picture.piles)
+                board = self.boards[row.board]
+                piles = list(board.piles)
                 for pile, kept, *cards in row.edits:
                     piles[pile] = piles[pile][:kept] + bytes(cards)
-                picture.piles, picture.captions = tuple(piles), row.captions or picture.captions
+                board.piles, board.captions = tuple(piles), row.captions or board.captions
 
     def done(self, done: Done) -> None:
         standing = self.standings[done.board]

@@ -1,4 +1,4 @@
-"""One player's connection to a server, which outlasts a dropped line."""
+"""One player's connection to a server, which outlasts a dropped connection."""
 
 import asyncio
 import random
@@ -12,8 +12,9 @@ from websockets.exceptions import ConnectionClosed
 
 from solrace import protocol as p
 from solrace.text import printable
+from solrace_client.session.codec import Unreadable, decode, encode
+from solrace_client.session.connection import Unreachable, open_connection
 from solrace_client.session.hand import Hand
-from solrace_client.session.line import Unreachable, dial
 from solrace_client.session.race import RaceView
 
 _Reply = TypeVar("_Reply", bound=p.Message)
@@ -34,7 +35,7 @@ class Session:
     ) -> None:
         self.url, self.name, self.headers = url, name, dict(headers or {})
         self.seats: list[str] = []
-        """The codes of races in which this player held a place on connecting."""
+        """The codes of rooms in which this player held a place on connecting."""
         self.lobby: p.Lobby | None = None
         self.race: RaceView | None = None
         self.hand: Hand | None = None
@@ -46,7 +47,7 @@ class Session:
         self.ended = ""
         """Why the session is over for good, once it is."""
         self.listeners: list[Callable[[p.ServerMessage | None], None]] = []
-        """Called after each message has been applied, and with None when the line changes."""
+        """Called after each message has been applied, and with None when the connection changes."""
         self._hello = p.Hello(p.VERSION, name, secret, bot)
         self._outbox: asyncio.Queue[p.ClientMessage] = asyncio.Queue()
         self._held: list[p.ClientMessage] = []
@@ -55,22 +56,22 @@ class Session:
         self._question: tuple[str, type[p.Message], asyncio.Future[p.Message]] | None = None
 
     async def __aenter__(self) -> Self:
-        connection = await self._greet()
+        connection = await self._log_in()
         self._back_online()
-        self._task = asyncio.create_task(self._stay_connected(connection))
+        self._task = asyncio.create_task(self._keep_connected(connection))
         # A task that is cancelled before its first turn runs none of its own clean-up.
         self._task.add_done_callback(lambda _: connection.transport.abort())
         return self
 
     async def __aexit__(self, *error: object) -> None:
-        """Hangs up. The seat stays ours to resume, unless we `leave` first."""
+        """Disconnects. The seat stays ours to resume, unless we `leave` first."""
         self._task.cancel()
         await asyncio.wait([self._task])
 
     # What a player does.
 
     async def enter(self, entry: p.Entry) -> p.Lobby:
-        """Open, join or watch a race. Raises `Rejected` with the reason if we may not."""
+        """Open, join or watch a room. Raises `Rejected` with the reason if we may not."""
         if self.lobby:
             await self.leave()
         self.watching = isinstance(entry, p.Watch)
@@ -95,7 +96,7 @@ class Session:
         assert isinstance(request, p.Message)
         async with self._asking:
             if not self.connected:
-                raise Unreachable(self.ended or "The line is down; try again in a moment")
+                raise Unreachable(self.ended or "The connection is down; try again in a moment")
             answer = asyncio.get_running_loop().create_future()
             self._question = request.tag(), reply, answer
             self._outbox.put_nowait(request)
@@ -125,38 +126,38 @@ class Session:
         # When the server is about to end this game, there is nothing to decide.
         return hand.status == "playing" or (hand.status == "lost" and hand.can_undo)
 
-    # The line.
+    # The connection.
 
-    async def _greet(self) -> ClientConnection:
-        connection = await dial(self.url, self.headers)
+    async def _log_in(self) -> ClientConnection:
+        connection = await open_connection(self.url, self.headers)
         try:
             async with asyncio.timeout(10):
-                await connection.send(p.CLIENT_CODEC.encode(self._hello))
-                reply = p.CLIENT_CODEC.decode(await connection.recv(decode=False))
+                await connection.send(encode(self._hello))
+                reply = await _next_message(connection)
             if isinstance(reply, p.Problem):
                 raise p.Rejected(reply.code, printable(reply.text))
             if not isinstance(reply, p.Welcome):
                 raise TimeoutError
         except BaseException as error:
             connection.transport.abort()
-            if isinstance(error, (ConnectionClosed, TimeoutError, *p.UNREADABLE)):
+            if isinstance(error, (ConnectionClosed, TimeoutError, Unreadable)):
                 raise Unreachable("The server did not answer our hello; try again") from None
             raise
         self.name, self.seats = reply.name, reply.seats
         return connection
 
-    async def _stay_connected(self, connection: ClientConnection) -> None:
+    async def _keep_connected(self, connection: ClientConnection) -> None:
         try:
             while True:
-                await self._converse(connection)
-                self._tell(None)
-                connection = await self._redial()
+                await self._exchange(connection)
+                self._notify(None)
+                connection = await self._reconnect()
                 if self.lobby:
                     code = self.lobby.code
                     self._outbox.put_nowait(p.Watch(code) if self.watching else p.Join(code))
                 else:
                     self._back_online()
-                    self._tell(None)
+                    self._notify(None)
         except (Unreachable, p.Rejected) as error:
             self.ended = str(error)
         except Exception as error:
@@ -164,18 +165,18 @@ class Session:
             raise
         finally:
             self.ended = self.ended or "The session is closed"
-            self._tell(None)
+            self._notify(None)
 
-    async def _converse(self, connection: ClientConnection) -> None:
+    async def _exchange(self, connection: ClientConnection) -> None:
         async def write() -> None:
             with suppress(ConnectionClosed):
                 while True:
-                    await connection.send(p.CLIENT_CODEC.encode(await self._outbox.get()))
+                    await connection.send(encode(await self._outbox.get()))
 
         writer = asyncio.create_task(write())
         try:
             while True:
-                self._receive(p.CLIENT_CODEC.decode(await connection.recv(decode=False)))
+                self._receive(await _next_message(connection))
         except ConnectionClosed as closed:
             if closed.rcvd and closed.rcvd.code == p.FINAL_CLOSE:
                 raise Unreachable(printable(closed.rcvd.reason), final=True) from None
@@ -183,16 +184,16 @@ class Session:
             writer.cancel()
             self.connected, self._outbox = False, asyncio.Queue()
             if self._question and not self._question[2].done():
-                self._question[2].set_exception(Unreachable("The line dropped; try again"))
+                self._question[2].set_exception(Unreachable("The connection dropped; try again"))
             await connection.close()
 
-    async def _redial(self) -> ClientConnection:
+    async def _reconnect(self) -> ClientConnection:
         delay = _FIRST_RETRY
         while True:
             # The jitter spreads out a crowd that lost its server all at once.
             await asyncio.sleep(delay * random.uniform(0.5, 1))
             try:
-                return await self._greet()
+                return await self._log_in()
             except Unreachable as error:
                 if error.final:
                     raise
@@ -236,7 +237,7 @@ class Session:
             case _ if self.race:
                 self._follow(self.race, message)
         self._answer(message)
-        self._tell(message)
+        self._notify(message)
 
     def _follow(self, race: RaceView, message: p.ServerMessage) -> None:
         hand = self.hand
@@ -265,11 +266,12 @@ class Session:
                 race.conclude(message, hand.confirmed if hand else None)
         if self.hand:
             over = race.standings[self.hand.board].outcome != "playing"
-            self.hand.closed = "Your game is over" if over else "Paused" * race.clock.stopped
+            paused = "Paused" if race.clock.stopped else ""
+            self.hand.closed = "Your game is over" if over else paused
             self._count_own_moves()
 
     def _count_own_moves(self) -> None:
-        """Our line of the standings follows our hand, which is ahead of the server's."""
+        """Our row of the standings follows our hand, which is ahead of the server's."""
         if self.race and self.hand and not self.race.results:
             hand, now = self.hand, self.hand.position
             row = p.Row(hand.board, hand.moves, hand.rules.progress(now), hand.rules.points(now))
@@ -288,7 +290,14 @@ class Session:
         self.chat.clear()
         self._held.clear()
 
-    def _tell(self, message: p.ServerMessage | None) -> None:
+    def _notify(self, message: p.ServerMessage | None) -> None:
         self._changed.set()
         for listener in tuple(self.listeners):
             listener(message)
+
+
+async def _next_message(connection: ClientConnection) -> p.ServerMessage:
+    """Skips the types of message that only a newer client knows."""
+    while (message := decode(await connection.recv(decode=False))) is None:
+        pass
+    return message

@@ -1,4 +1,4 @@
-"""A visitor's keyboard and screen, as prompt_toolkit's input and output, with bounds on both."""
+"""A user's keyboard and screen, as prompt_toolkit's input and output, with bounds on both."""
 
 import io
 import re
@@ -81,7 +81,7 @@ class Keyboard(Input):
         return self._closed
 
     def raw_mode(self) -> AbstractContextManager[None]:
-        return nullcontext()  # The visitor's `ssh` sees to that.
+        return nullcontext()  # The user's `ssh` sees to that.
 
     cooked_mode = raw_mode
 

@@ -12,28 +12,28 @@ import asyncssh
 from solrace.errors import BadInput
 from solrace_client.ssh.identity import Identity, Keyring
 from solrace_client.ssh.options import Options
+from solrace_client.ssh.peer import Peer
+from solrace_client.ssh.session import Services, TerminalSession
 from solrace_client.ssh.trust import check_trust
-from solrace_client.ssh.visit import Visit
-from solrace_client.ssh.workshop import Workshop
+from solrace_client.ssh.workers import Workers
 
 _LOGIN_SECONDS = 60
 """Time enough to read the question about a new host key, and to type a passphrase."""
 _SESSION_SECONDS = 10
-_GOODBYE_SECONDS = 3
 _KEEPALIVE_SECONDS = 10
 _INPUT_WINDOW = 1024
 
 
 class Gateway:
-    """Use it with `async with`. `household` gives an address as the server's limits count it."""
+    """Use it with `async with`. `group_of` gives an address as the server's limits count it."""
 
-    def __init__(self, options: Options, household: Callable[[str], str]) -> None:
-        self.options, self.household = options, household
+    def __init__(self, options: Options, group_of: Callable[[str], str]) -> None:
+        self.options, self.group_of = options, group_of
         self.keyring = Keyring(options.data)
-        self.workshop = Workshop(options.bot_races)
-        self.callers: set[Caller] = set()
-        self.inside = Counter[str]()
-        """How many have logged in from each household."""
+        self.workers = Workers(options.bot_races)
+        self.logins: set[Login] = set()
+        self.logged_in = Counter[str]()
+        """How many have logged in from each group of addresses."""
         self.tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -41,7 +41,7 @@ class Gateway:
         try:
             self._listener = await asyncssh.listen(
                 *(options.host, options.port),
-                server_factory=partial(Caller, self),
+                server_factory=partial(Login, self),
                 server_host_keys=[self.keyring.host_key],
                 # Those who have yet to log in are bounded apart, so they can be told why not.
                 max_startups=2 * options.connections,
@@ -71,11 +71,11 @@ class Gateway:
     async def __aexit__(self, *error: object) -> None:
         self._listener.close()
         self._trust.cancel()
-        for caller in list(self.callers):
-            caller.send_away("The gateway is stopping; connect again to resume")
-        goodbyes = (caller.connection.wait_closed() for caller in self.callers)
-        await asyncio.gather(self._trust, *self.tasks, *goodbyes, return_exceptions=True)
-        self.workshop.close()
+        for login in list(self.logins):
+            login.end("The gateway is stopping; connect again to resume")
+        closing = (login.connection.wait_closed() for login in self.logins)
+        await asyncio.gather(self._trust, *self.tasks, *closing, return_exceptions=True)
+        self.workers.close()
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)
@@ -83,38 +83,36 @@ class Gateway:
         task.add_done_callback(self.tasks.discard)
         return task
 
-    def let_in(self, household: str) -> None:
+    def admit(self, group: str) -> None:
         """Count a login, or raise BadInput."""
         options = self.options
-        if self.inside.total() >= options.connections:
+        if self.logged_in.total() >= options.connections:
             raise BadInput(f"The gateway is full at {options.connections} (--connections)")
-        if self.inside[household] >= (most := options.connections_per_address):
+        if self.logged_in[group] >= (most := options.connections_per_address):
             raise BadInput(f"Your address has {most} connections (--connections-per-address)")
-        self.inside[household] += 1
+        self.logged_in[group] += 1
 
 
-class Caller(asyncssh.SSHServer):
+class Login(asyncssh.SSHServer):
     """One connection, good for one session. Forwarding of every kind is refused by default."""
 
     def __init__(self, gateway: Gateway) -> None:
         self.gateway = gateway
         self._offered: asyncssh.SSHKey | None = None
         self._proven: asyncssh.SSHKey | None = None
-        self._inside = False
-        self._visit: Visit | None = None
-        self._alarm: asyncio.TimerHandle | None = None
+        self._logged_in = False
+        self._session: TerminalSession | None = None
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self.connection = conn
-        self.address: str = conn.get_extra_info("peername", ["0.0.0.0"])[0]
-        self.household = self.gateway.household(self.address)
-        self.gateway.callers.add(self)
+        self._peer = Peer(conn, self.gateway.group_of)
+        self.gateway.logins.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.set_alarm(None, self.connection.abort)
-        self.gateway.callers.discard(self)
-        if self._inside:
-            self.gateway.inside -= Counter([self.household])
+        self._peer.disconnected()
+        self.gateway.logins.discard(self)
+        if self._logged_in:
+            self.gateway.logged_in -= Counter([self._peer.group])
 
     # Logging in. Any key will do, and `ssh` tries keys before it tries without.
 
@@ -137,39 +135,31 @@ class Caller(asyncssh.SSHServer):
     def auth_completed(self) -> None:
         self._proven = self._offered
         try:
-            self.gateway.let_in(self.household)
+            self.gateway.admit(self._peer.group)
         except BadInput as error:
             self.connection.disconnect(asyncssh.DISC_TOO_MANY_CONNECTIONS, str(error))
         else:
-            self._inside = True
-            self.set_alarm(_SESSION_SECONDS, self.connection.close)
+            self._logged_in = True
+            self._peer.set_deadline(_SESSION_SECONDS, self.connection.close)
 
     def identity(self) -> Identity:
         keyring, typed = self.gateway.keyring, self.connection.get_extra_info("username")
         if self._proven:
             return keyring.holder(typed, self._proven)
-        return keyring.guest(typed, self.household)
+        return keyring.guest(typed, self._peer.group)
 
     # The session, and its end.
 
-    def session_requested(self) -> Visit | bool:
-        if self._visit or not self._inside:
+    def session_requested(self) -> TerminalSession | bool:
+        if self._session or not self._logged_in:
             return False
-        self._visit = Visit(self)
-        return self._visit
+        gateway = self.gateway
+        services = Services(gateway.options, gateway.workers, gateway.ssh_command, gateway.spawn)
+        self._session = TerminalSession(services, self._peer, self.identity)
+        return self._session
 
-    def set_alarm(self, seconds: float | None, then: Callable[[], None]) -> None:
-        """A connection has one deadline at a time, or with None, none."""
-        if self._alarm:
-            self._alarm.cancel()
-        if seconds is not None and self in self.gateway.callers:
-            self._alarm = asyncio.get_running_loop().call_later(seconds, then)
-
-    def send_away(self, why: str) -> None:
-        if self._visit:
-            self._visit.end(why)
+    def end(self, why: str) -> None:
+        if self._session:
+            self._session.end(why)
         else:
             self.connection.close()
-
-    def hang_up_soon(self) -> None:
-        self.set_alarm(_GOODBYE_SECONDS, self.connection.abort)

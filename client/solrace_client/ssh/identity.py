@@ -1,4 +1,4 @@
-"""The gateway's own keys, and the names and secrets that it derives for its visitors."""
+"""The gateway's own keys, and the names and secrets that it derives for its users."""
 
 import hmac
 import os

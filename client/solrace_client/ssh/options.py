@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 @dataclass(frozen=True)
 class Options:
     server: str
-    """The URL of the one server on which visitors race."""
+    """The URL of the one server on which users race."""
     data: Path
     public_url: str = ""
     """The server as invitations name it, if not by `server`."""
@@ -18,7 +18,7 @@ class Options:
     connections_per_address: int = 30
     bot_races: int = 8
     idle: float = 3600
-    """Seconds without a key after which a visitor is sent away; 0 for never."""
+    """Seconds without a key after which a user is sent away; 0 for never."""
 
     def ssh_command(self, port: int) -> str:
         return f"ssh -t -p {port} {urlsplit(self.public_url or self.server).hostname}"

@@ -35,8 +35,8 @@ async def check_trust(server: str) -> None:
 def _address_seen(server: str) -> str | None:
     kind = HTTPSConnection if server.startswith("wss") else HTTPConnection
     try:
-        with closing(kind(urlsplit(server).netloc, timeout=3)) as line:
-            line.request("GET", "/healthz", headers={"X-Forwarded-For": _NOBODY})
-            return line.getresponse().getheader("X-Client-Address")
+        with closing(kind(urlsplit(server).netloc, timeout=3)) as connection:
+            connection.request("GET", "/healthz", headers={"X-Forwarded-For": _NOBODY})
+            return connection.getresponse().getheader("X-Client-Address")
     except (OSError, HTTPException):
         return None

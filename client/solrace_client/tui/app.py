@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from solrace.errors import BadInput
-from solrace_client.tui.lines import (
+from solrace_client.text.rows import (
     BAD,
     BAR,
     BOLD,
     DIM,
     GOOD,
-    Line,
+    Row,
     block,
     button_at,
     hints,
@@ -21,7 +21,7 @@ from solrace_client.tui.lines import (
     spread,
     wrap,
 )
-from solrace_client.tui.surroundings import Surroundings
+from solrace_client.tui.environment import Environment
 from solrace_client.tui.terminal import Mouse, Terminal
 
 SMALLEST = 80, 24
@@ -50,18 +50,18 @@ class Screen:
         """Whether keys are text, and so keep their case."""
         return False
 
-    def heading(self) -> tuple[str, Line]:
+    def heading(self) -> tuple[str, Row]:
         """The top row: a title, and something for its right-hand end."""
         return "Solrace", []
 
-    def body(self, width: int, height: int) -> list[Line]:
+    def body(self, width: int, height: int) -> list[Row]:
         return []
 
     def keys(self) -> list[tuple[str, str]]:
         """The keys to name in the footer, and what they do."""
         return [("escape", "back")]
 
-    def footer(self, width: int) -> list[Line]:
+    def footer(self, width: int) -> list[Row]:
         return hints(self.keys(), width)
 
     def changes_in(self) -> float | None:
@@ -76,9 +76,9 @@ class Screen:
 
 
 class App:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.surroundings, self.looks = surroundings, surroundings.looks
-        self.name, self.server = surroundings.name, surroundings.server
+    def __init__(self, environment: Environment) -> None:
+        self.environment, self.looks = environment, environment.looks
+        self.name, self.server = environment.name, environment.server
         self._woken = asyncio.Event()
         self.wake = self._woken.set
         """Call it when something on the screen may have changed."""
@@ -90,7 +90,7 @@ class App:
     def tell(self, text: str, good: bool = False) -> None:
         """Show a sentence over the footer, until the next key or for a few seconds."""
         self._notice = GOOD if good else BAD, text
-        self._notice_ends = time.monotonic() + _NOTICE_SECONDS * bool(text)
+        self._notice_ends = time.monotonic() + _NOTICE_SECONDS if text else 0
         self.wake()
 
     @contextmanager
@@ -113,7 +113,7 @@ class App:
             else:
                 self._woken.clear()
                 self._paint(screen)
-                await self._rest(screen.changes_in())
+                await self._sleep(screen.changes_in())
 
     async def wait(self, doing: str, work: Awaitable[_T]) -> _T:
         """Await something slow, saying so. Raises `Abandoned` if the player presses Esc."""
@@ -151,7 +151,7 @@ class App:
         except (BadInput, OSError) as error:
             self.tell(f"{str(error).rstrip('.')}.")
 
-    async def _rest(self, seconds: float | None) -> None:
+    async def _sleep(self, seconds: float | None) -> None:
         await asyncio.sleep(0)  # However busy the screen is, others get their turn.
         now = time.monotonic()
         end = now + (3600 if seconds is None else seconds)
@@ -166,20 +166,20 @@ class App:
     def _paint(self, screen: Screen) -> None:
         width, height = size = self.terminal.size
         footer = screen.footer(width)
-        room = max(0, height - 1 - len(footer))
+        space = max(0, height - 1 - len(footer))
         if complaint := too_small(width, height):
-            body = middle(wrap(f"{complaint}.", max(1, width)), width, room)
+            body = middle(wrap(f"{complaint}.", max(1, width)), width, space)
         else:
-            body = screen.body(width, room)
+            body = screen.body(width, space)
         title, status = screen.heading()
         top = spread([(BOLD, f" {title}")], [("", " "), *status, ("", " ")], width, BAR)
-        lines = [top, *body[:room], *[[]] * (room - len(body)), *footer]
+        rows = [top, *body[:space], *[[]] * (space - len(body)), *footer]
         if self._notice_ends > time.monotonic():
             style, text = self._notice
             notice = wrap(text, max(1, width - 2))[:3]
-            lines[-len(notice) :] = [[(style, f" {row[0][1]}")] for row in notice]
+            rows[-len(notice) :] = [[(style, f" {row[0][1]}")] for row in notice]
         self.terminal.use_mouse(screen.takes_mouse)
-        self.terminal.paint(block(lines, width, height), size)
+        self.terminal.paint(block(rows, width, height), size)
 
 
 def too_small(width: int, height: int) -> str:
@@ -192,7 +192,7 @@ class _Busy(Screen):
     def __init__(self, doing: str) -> None:
         self._doing = doing
 
-    def body(self, width: int, height: int) -> list[Line]:
+    def body(self, width: int, height: int) -> list[Row]:
         return middle([[(DIM, f"{self._doing}…")]], width, height)
 
     def keys(self) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ KEYBOARDS = {"qwerty": {}, "azerty": dict(zip("&é\"'(-è_çà)", "1234567890-",
 
 _ASCII = str.maketrans("━✓●○←→↑↓▶█▀▄★", "=+*o<>^v>###*")
 
-# For each class of `lines`: its style in the dark theme, in the light one, and without colour.
+# For each class of `rows`: its style in the dark theme, in the light one, and without colour.
 _STYLES = {
     "page": ("fg:#dadada bg:#1c1c1c", "fg:#262626 bg:#eeeeee", ""),
     "bar": ("fg:#eeeeee bg:#303030", "fg:#121212 bg:#d0d0d0", "reverse"),

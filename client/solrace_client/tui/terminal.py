@@ -1,4 +1,4 @@
-"""Keys in and lines out, on the input and output of the current prompt_toolkit app session.
+"""Keys in and rows out, on the input and output of the current prompt_toolkit app session.
 
 It does without prompt_toolkit's `Application`, which compares the screen cell by cell and takes
 over the process's signals. Comparing fragments is many times quicker, and touches nothing shared.
@@ -19,7 +19,7 @@ from prompt_toolkit.keys import Keys
 
 from solrace.text import printable
 from solrace_client.table import KEY_NAMES, MouseAction
-from solrace_client.tui.lines import Line, cells, measure
+from solrace_client.text.rows import Row, cells, measure
 from solrace_client.tui.looks import Looks
 
 PASTE = "paste:"
@@ -54,7 +54,7 @@ class Terminal:
         self._flusher: asyncio.TimerHandle | None = None
         self._mouse = False
         self._shown_size = (0, 0)
-        self.shown: list[Line] = []
+        self.shown: list[Row] = []
         self.events: deque[str | Mouse] = deque()
         """Keys, as characters or names such as "enter" and "c-g", and clicks."""
 
@@ -100,15 +100,15 @@ class Terminal:
             self._mouse = wanted
             (self._output.enable_mouse_support if wanted else self._output.disable_mouse_support)()
 
-    def paint(self, lines: list[Line], size: tuple[int, int]) -> None:
-        """Show lines that fill the window, writing only the part of each that has changed."""
-        before: list[Line] = self.shown if size == self._shown_size else [[]] * len(lines)
-        for y, (old, new) in enumerate(zip(before, lines, strict=True)):
+    def paint(self, rows: list[Row], size: tuple[int, int]) -> None:
+        """Show rows that fill the window, writing only the part of each that has changed."""
+        before: list[Row] = self.shown if size == self._shown_size else [[]] * len(rows)
+        for y, (old, new) in enumerate(zip(before, rows, strict=True)):
             if old != new:
                 first = _alike(old, new)
                 last = len(new) - _alike(old[first:][::-1], new[first:][::-1])
                 self._write(measure(new[:first]), y, new[first:last])
-        self.shown, self._shown_size = lines, size
+        self.shown, self._shown_size = rows, size
         self._output.flush()
 
     def copy(self, text: str) -> None:
@@ -118,9 +118,9 @@ class Terminal:
     def repaint(self) -> None:
         self._shown_size = (0, 0)
 
-    def _write(self, x: int, y: int, line: Line) -> None:
+    def _write(self, x: int, y: int, row: Row) -> None:
         output, lost = self._output, True
-        for style, text in line:
+        for style, text in row:
             if lost:
                 output.cursor_goto(y + 1, x + 1)
             output.set_attributes(self._attributes(f"class:page {style}"), self._depth)
@@ -142,8 +142,8 @@ class Terminal:
             self._wake()
 
 
-def _alike(old: Line, new: Line) -> int:
-    """How many fragments two lines begin with in common."""
+def _alike(old: Row, new: Row) -> int:
+    """How many fragments two rows begin with in common."""
     pairs = enumerate(zip(old, new, strict=False))
     return next((n for n, (was, now) in pairs if was != now), min(len(old), len(new)))
 

@@ -1,0 +1,170 @@
+"""The options of the commands that open a room, and the plans that they come to.
+
+Nothing here prints, exits or reads a file, so that a gateway can parse a user's command too.
+"""
+
+import argparse
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import Any, Literal, NoReturn, get_args
+
+import msgspec
+
+from solrace.bots import LEVELS
+from solrace.errors import BadInput, quoted
+from solrace.protocol import DEFAULT_PORT
+from solrace.rules import Score
+from solrace.settings import Settings, WatchMode
+from solrace_client.target import parse_target
+from solrace_client.tui import Looks, Plan
+from solrace_client.tui.looks import KEYBOARDS
+
+Command = Literal["play", "host", "join", "watch", "quick", "daily", "replay"]
+
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_UNIT = "(h)(?:ours?)?|(m)(?:in(?:ute)?s?)?|(s)(?:ec(?:ond)?s?)?"
+_SPAN = rf"([0-9]{{1,7}}(?:\.[0-9]{{1,3}})?)\s*(?:{_UNIT})\s*"
+_LONGEST = 7 * 24 * 3600
+
+
+def seconds(text: str) -> int:
+    """`90s`, `10m` or `1h30m`; `none` or 0 for no time at all."""
+    clean = text.strip().lower()
+    if clean in ("0", "none"):
+        return 0
+    if not re.fullmatch(f"(?:{_SPAN})+", clean):
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not a time such as 90s, 10m or none")
+    total = sum(float(n) * _UNITS["".join(unit)] for n, *unit in re.findall(_SPAN, clean))
+    if not 1 <= total <= _LONGEST:
+        raise argparse.ArgumentTypeError("a time is from a second to a week")
+    return round(total)
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65536):
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not a port from 1 to 65535")
+    return int(text)
+
+
+def add_options(parser: argparse.ArgumentParser, command: Command, local: bool = True) -> None:
+    """A command's arguments. Only a `local` player, not one on SSH, sets the name and server."""
+    add = parser.add_argument
+    if command in ("join", "watch"):
+        about = (
+            "host:port/CODE, a link, a code on the last server, or a server for its public rooms"
+        )
+        add("target", nargs="*", metavar="TARGET", help=about)
+    elif command == "replay":
+        about = "a record's file, or host:port/ID; a room's code alone means its latest race"
+        add("target", nargs=1, metavar="FILE-OR-TARGET", help=about)
+    else:
+        about = "such as klondike (the default) or 'freecell cells=2'; see 'solrace games'"
+        add("game", nargs="*", metavar="GAME", help=about)
+    if local:
+        add("--name", help="your name (default: the last that you used)")
+    if local and command != "play":
+        default = "local" if command == "host" else "the last used"
+        add("--server", metavar="URL", help=f"an address, or 'local' (default: {default})")
+    if local and command == "host":
+        about = "the port of the server on this computer (default: %(default)s)"
+        add("--port", type=_port, default=DEFAULT_PORT, help=about)
+    if command in ("play", "host"):
+        _add_race_options(parser, solo=command == "play")
+    add_looks(parser)
+
+
+def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
+    add = parser.add_argument_group("the race").add_argument
+
+    def flag(name: str, about: str) -> None:
+        add(name, action="store_true", help=about)
+
+    add("--score", type=str.lower, choices=get_args(Score), help="default: the game's own")
+    limit = "none" if solo else "the game's own"
+    add("--limit", type=seconds, metavar="TIME", help=f"such as 10m, or none (default: {limit})")
+    add("--grace", type=seconds, metavar="TIME", help="for the others after a win (default: 2m)")
+    add("--seed", help="race a deal of your choice; ms-1 is Microsoft's first FreeCell deal")
+    flag("--any-deal", "do not wait for a deal that is proven winnable")
+    add("--no-undo", dest="undo", action="store_false", help="every move stands")
+    add("--bots", type=int, default=3 if solo else 0, metavar="N", help="default: %(default)s")
+    add("--level", type=str.lower, choices=LEVELS, help="the bots' skill (default: a mix)")
+    add("--rounds", type=int, metavar="N", help="a match of several deals")
+    add("--playlist", metavar="GAME,GAME", help="a match of several games")
+    flag("--knockout", "the last racer drops out each round")
+    add("--teams", type=int, metavar="N", help="race in teams")
+    flag("--coop", "a team shares one board")
+    if not solo:
+        about = "who sees the boards (default: live, or sealed if public or rated)"
+        add("--watch", type=str.lower, choices=get_args(WatchMode), help=about)
+        flag("--public", "list the room on its server")
+        flag("--rated", "count it for ratings")
+
+
+def add_looks(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("looks, which can also go in looks.toml").add_argument
+    switch: dict[str, Any] = {"action": "store_true", "default": None}
+    add("--theme", type=str.lower, choices=("dark", "light"))
+    add("--four-colour", "--four-color", **switch, help="green clubs and blue diamonds")
+    add("--no-colour", "--no-color", dest="colour", action="store_false", default=None)
+    add("--ascii", **switch, help="draw with ASCII alone")
+    add("--keyboard", type=str.lower, choices=KEYBOARDS, help="azerty: digits without Shift")
+
+
+def looks_for(args: argparse.Namespace, looks: Looks) -> Looks:
+    """`looks`, as the options change them."""
+    return msgspec.structs.replace(looks, **_given(args, Looks))
+
+
+def _given(args: argparse.Namespace, kind: type[msgspec.Struct]) -> dict[str, Any]:
+    values = vars(args)
+    return {key: values[key] for key in kind.__struct_fields__ if values.get(key) is not None}
+
+
+def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
+    """What a command line asks for. `server` is the one to use where it names none."""
+    if command in ("join", "watch", "replay"):
+        if not (args.target or server):
+            raise BadInput(f"Say which race: solrace {command} host:port/CODE")
+        url, code = parse_target(" ".join(args.target), server) if args.target else (server, "")
+        if command == "replay" and not code:
+            raise BadInput(
+                "Say which race: a record's file, or host:port/ID from 'solrace history'"
+            )
+        return Plan(command, url, code)
+    if command == "quick" and not server:
+        raise BadInput("A quick race needs a server: add --server host:port")
+    games = [" ".join(args.game) or "klondike"]
+    if playlist := getattr(args, "playlist", None):
+        if args.game:
+            raise BadInput("Give a game or a --playlist, not both")
+        games = [game for game in playlist.split(",") if game.strip()]
+    settings = Settings(tuple(games), **_given(args, Settings))
+    if command == "play" and not server and settings.limit is None:
+        settings = msgspec.structs.replace(settings, limit=0)
+    bots, level = getattr(args, "bots", 0), getattr(args, "level", None) or ""
+    return Plan(command, server, "", settings, bots, level).checked()
+
+
+class _SilentParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{self.prog}: {message}")
+
+
+def parse_command(words: Sequence[str], server: str, looks: Looks) -> tuple[Plan | None, Looks]:
+    """An SSH user's command, such as `join CODE --ascii`, bound to one server. Raises BadInput.
+
+    With no command, and only looks or nothing at all, the plan is None: the menu.
+    """
+    commands: dict[str, Command] = {name: name for name in get_args(Command)}
+    if not words or words[0].startswith("-"):
+        parser = _SilentParser("solrace", add_help=False)
+        add_looks(parser)
+        return None, looks_for(parser.parse_args(words), looks)
+    if not (command := commands.get(words[0].lower())):
+        raise BadInput(f"There is no command {quoted(words[0])}; try {', '.join(commands)}")
+    parser = _SilentParser(command, add_help=False)
+    add_options(parser, command, local=False)
+    args = parser.parse_intermixed_args(words[1:])
+    plan = plan_for(command, args, server)
+    return dataclasses.replace(plan, server=server), looks_for(args, looks)

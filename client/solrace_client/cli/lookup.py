@@ -1,0 +1,40 @@
+"""Connecting for a look-up: to a server, or to the races kept on this computer."""
+
+import argparse
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from solrace.protocol import Rejected
+from solrace_client import profile
+from solrace_client.session import Session, Unreachable
+from solrace_client.target import parse_target
+
+
+def add_server_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--server", help="an address, or 'local' for this computer (default: where you last raced)"
+    )
+
+
+@asynccontextmanager
+async def look_up(args: argparse.Namespace) -> AsyncIterator[Session]:
+    server, name = args.server or profile.last_raced_on(), profile.last_name()
+    async with AsyncExitStack() as stack:
+        if server.strip().lower() == profile.LOCAL:
+            from solrace_client.cli.local import local_server
+
+            secret = profile.secret(profile.LOCAL, name)
+            url = (await stack.enter_async_context(local_server(secret, visit=False))).url
+        else:
+            url = parse_target(server).url
+            # Looking something up should not claim a name.
+            secret = profile.secret(url, name) if profile.has_secret(url, name) else ""
+        try:
+            try:
+                session = await stack.enter_async_context(Session(url, secret and name, secret))
+            except Rejected:
+                session = await stack.enter_async_context(Session(url))
+        except Unreachable as error:
+            hint = "" if args.server else " (or use --server local for this computer's races)"
+            raise Unreachable(f"{error}{hint}") from None
+        yield session

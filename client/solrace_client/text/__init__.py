@@ -1,0 +1,1 @@
+"""Laying out text and putting figures into words, for the commands and the screens alike."""

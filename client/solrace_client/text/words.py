@@ -1,0 +1,63 @@
+"""How times, games and results are put into words."""
+
+import re
+
+from solrace.games import rules_for
+from solrace.rules import Rules, Score
+from solrace.scoring import Standing
+
+AIMS: dict[Score, str] = {
+    "time": "fastest wins",
+    "moves": "fewest moves wins",
+    "points": "most points wins",
+}
+
+
+def clock(ms: int, tenths: bool = False) -> str:
+    minutes, seconds = divmod(ms // 1000, 60)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    whole = f"{hours}:{seconds:02}"
+    return f"{whole}.{ms % 1000 // 100}" if tenths else whole
+
+
+def duration(seconds: int) -> str:
+    for size, unit in (3600, "hour"), (60, "minute"):
+        if seconds and not seconds % size:
+            return counted(seconds // size, unit)
+    return counted(seconds, "second")
+
+
+def counted(count: float, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:g} {noun}s"
+
+
+def ordinal(place: int) -> str:
+    endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"
+
+
+def game_title(game: Rules | str) -> str:
+    """`Klondike`, or `Klondike (draw 3)`."""
+    rules = rules_for(game) if isinstance(game, str) else game
+    changed = [
+        _option(key, value)
+        for key, value in rules.chosen.items()
+        if value != rules.options[key].values[0]
+    ]
+    return f"{rules.title} ({', '.join(changed)})" if changed else rules.title
+
+
+def _option(key: str, value: str) -> str:
+    """`draw 3`, but `4 suits` and `1 pass`."""
+    if not (value.isdecimal() and key.endswith("s")):
+        return f"{key} {value}"
+    return f"{value} {re.sub('(?<=ss)es$|s$', '', key) if value == '1' else key}"
+
+
+def result(standing: Standing, score: Score) -> str:
+    """How a game ended, with the figure that counts, in a few cells."""
+    if standing.outcome == "finished" or (standing.outcome == "won" and score == "points"):
+        return counted(standing.points, "point")
+    if standing.outcome == "won":
+        return counted(standing.moves, "move") if score == "moves" else f"won {clock(standing.ms)}"
+    return standing.outcome

@@ -1,0 +1,50 @@
+"""Everything that the client is told about where it runs, and what it is to do first."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from solrace_client.bots.crew import Crew
+from solrace_client.target import Target
+from solrace_client.tui.looks import Looks
+from solrace_client.tui.plan import Plan
+
+
+class LocalComputer(Protocol):
+    """The player's own computer."""
+
+    def server(self, name: str, shared: bool) -> AbstractAsyncContextManager[tuple[Target, str]]:
+        """Run a server, for the local network if `shared`. Gives it and `name`'s secret there."""
+
+    def public_url(self, server: Target) -> str:
+        """Where others find a shared server."""
+
+    def remember(self, name: str, server: str) -> None:
+        """Keep these, where they are not empty, for the next run."""
+
+    def forget_server(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Environment:
+    name: str
+    secret: Callable[[str, str], str]
+    """From a server's URL and a name to the secret that owns the name there."""
+    server: str = ""
+    """The URL of the menu's server, if one is known."""
+    local: LocalComputer | None = None
+    """Without one, as under a gateway, the name and the server are fixed and nothing is kept."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Sent with every connection, the bots' too."""
+    public_url: str = ""
+    """The server as invitations should name it, if not by the URL that we reach it on."""
+    ssh_command: str = ""
+    """Such as `ssh -t -p 2222 host`, for invitations to offer as well."""
+    looks: Looks = field(default_factory=Looks)
+    first: Plan | None = None
+    """Do this and end, in place of the menu."""
+    crew: Callable[[str, Mapping[str, str]], Crew] = Crew
+    executor: Executor | None = None
+    """Where a review's search runs; a process pool will do. By default, a thread."""

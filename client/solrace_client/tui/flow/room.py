@@ -1,0 +1,193 @@
+"""Being in a room: shows the screen for each phase, with chat and questions on top."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from solrace import protocol as p
+from solrace.games import rules_for
+from solrace_client.session import Unreachable
+from solrace_client.text.rows import BAD, CHOSEN, DIM, KEY, Row, button, fit, measure
+from solrace_client.tui.app import Quit, Screen
+from solrace_client.tui.room.countdown import Countdown
+from solrace_client.tui.room.lobby import LobbyScreen
+from solrace_client.tui.room.race import RaceScreen
+from solrace_client.tui.room.results import ResultsScreen
+from solrace_client.tui.room.state import Room, RoomScreen
+from solrace_client.tui.room.watch import WatchScreen
+from solrace_client.tui.screens.dialogs import Help
+from solrace_client.tui.terminal import Mouse
+from solrace_client.tui.widgets.editor import Editor
+
+_IGNORE_KEYS_SECONDS = 0.5
+"""Seconds after a game's end in which keys were still meant for its cards."""
+
+
+class RoomFlow(Screen):
+    def __init__(self, room: Room) -> None:
+        self._room, self._session, self._app = room, room.session, room.app
+        self._phase: tuple[Callable[[Room], RoomScreen], object] | None = None
+        self._screen = RoomScreen(room)
+        self._draft = Editor()
+        self._chatting = self._to_team = self._quitting = self._asked_to_quit = False
+        self._ignore_keys_until = 0.0
+        self._left = ""
+
+    async def run(self) -> None:
+        """Until the player leaves or quits, or the room or the server sends them away."""
+        session = self._session
+        session.listeners.append(self._on_message)
+        self._follow_phase()
+        try:
+            with self._app.only_while(lambda: bool(session.lobby) and not session.ended):
+                while not await self._show():
+                    pass
+        finally:
+            session.listeners.remove(self._on_message)
+        if not self.done:
+            raise Unreachable(session.ended or self._left, final=True)
+        await session.leave()
+        if self._quitting:
+            raise Quit
+
+    async def _show(self) -> bool:
+        try:
+            await self._app.show(self)
+        except Quit:
+            if self._asked_to_quit and self._room.question:
+                self._go(quitting=True)
+            else:
+                self._ask_to_go(quitting=True)
+                return False
+        return True
+
+    # Which screen.
+
+    def _on_message(self, message: p.ServerMessage | None) -> None:
+        if isinstance(message, p.Lobby):
+            self._room.follow(message)
+        elif isinstance(message, p.Problem):
+            self._app.tell(message.text)
+        elif isinstance(message, p.Left):
+            self._left = message.why
+        self._screen.on_message(message)
+        self._follow_phase()
+        self._app.wake()
+
+    def _follow_phase(self) -> None:
+        phase = self._find_phase()
+        if phase == self._phase:
+            return
+        if isinstance(self._screen, RaceScreen):
+            self._ignore_keys_until = time.monotonic() + _IGNORE_KEYS_SECONDS
+        if not self._asked_to_quit:
+            self._room.question = None
+        self._phase, self._screen = phase, phase[0](self._room)
+        if isinstance(self._screen, (Countdown, RaceScreen)):
+            self._chatting = False  # The draft is kept, but the keys must reach the cards.
+        self.takes_mouse = self._screen.takes_mouse
+
+    def _find_phase(self) -> tuple[Callable[[Room], RoomScreen], object]:
+        race, hand = self._session.race, self._session.hand
+        if not race:
+            return Countdown if self._room.lobby.phase == "countdown" else LobbyScreen, None
+        if race.results or self._room.lobby.phase == "results":
+            return ResultsScreen, race.info.hash
+        if hand and race.standings[hand.board].outcome == "playing":
+            return RaceScreen, hand
+        return WatchScreen, race.info.hash
+
+    # What shows.
+
+    @property
+    def typing(self) -> bool:
+        return self._chatting
+
+    @property
+    def _ignoring_keys_for(self) -> float:
+        return max(0.0, self._ignore_keys_until - time.monotonic())
+
+    def heading(self) -> tuple[str, Row]:
+        title, status = self._screen.heading()
+        if not self._session.connected:
+            status = [(BAD, "reconnecting…  "), *status]
+        return title, status
+
+    def body(self, width: int, height: int) -> list[Row]:
+        return self._screen.body(width, height)
+
+    def footer(self, width: int) -> list[Row]:
+        rows = self._screen.footer(width)
+        above: list[Row] = [[]] * (len(rows) - 1)
+        if self._room.question:
+            answers = button("y", [("bold", " y yes ")]) + button("n", [("bold", " n no ")])
+            return [*above, fit([("", f" {self._room.question[0]} "), *answers], width, CHOSEN)]
+        if self._chatting:
+            start: Row = [(KEY, " To your team: " if self._to_team else " Say: ")]
+            end: Row = [(DIM, " Tab all/team " if self._in_team else "")]
+            return [*above, start + self._draft.row(width - measure(start + end)) + end]
+        return [*above, []] if self._ignoring_keys_for else rows
+
+    def changes_in(self) -> float | None:
+        return min(filter(None, (self._ignoring_keys_for, self._screen.changes_in())), default=None)
+
+    # Keys.
+
+    @property
+    def _in_team(self) -> bool:
+        return bool(self._room.me and self._room.me.team)
+
+    async def key(self, key: str) -> None:
+        room, phase = self._room, self._phase
+        if room.question:
+            (_, action), room.question, self._asked_to_quit = room.question, None, False
+            if key.lower() == "y":
+                action()
+        elif self._chatting:
+            self._chat_key(key)
+        elif not self._ignoring_keys_for:
+            with self._app.only_while(lambda: self._phase == phase):
+                await self._screen_key(key)
+
+    async def _screen_key(self, key: str) -> None:
+        race = self._session.race
+        if self._screen.claims(key) or key not in ("/", "?", "q", "escape"):
+            await self._screen.key(key)
+        elif key == "/":
+            self._chatting = True
+        elif key == "?":
+            await self._app.show(
+                Help(self._app, race.rules if race else rules_for(self._room.lobby.game))
+            )
+        elif self._room.me:
+            self._ask_to_go(quitting=False)
+        else:
+            self._go(quitting=False)
+
+    def mouse(self, mouse: Mouse) -> None:
+        if not self._room.question:
+            self._screen.mouse(mouse)
+
+    def _chat_key(self, key: str) -> None:
+        self._draft.key(key)
+        if key == "tab":
+            self._to_team = self._in_team and not self._to_team
+        elif key in ("enter", "escape"):
+            if key == "enter" and self._draft.text.strip():
+                self._session.send(p.Say(self._draft.text, self._to_team and self._in_team))
+            self._draft, self._chatting = Editor(), False
+
+    def _ask_to_go(self, quitting: bool) -> None:
+        cost = ""
+        if self._room.serving:
+            cost = " The server runs here, so the room closes for everyone."
+        elif isinstance(self._screen, RaceScreen):
+            cost = " It counts as a loss." if self._room.lobby.rated else " Your game ends here."
+        self._room.question = (
+            f"{'Quit' if quitting else 'Leave'}?{cost}",
+            partial(self._go, quitting),
+        )
+        self._asked_to_quit, self._chatting = quitting, False
+
+    def _go(self, quitting: bool) -> None:
+        self.done, self._quitting = True, quitting

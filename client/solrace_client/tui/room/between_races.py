@@ -1,0 +1,103 @@
+"""What the lobby and the results share: getting ready, and the host's controls."""
+
+from solrace import protocol as p
+from solrace.bots import LEVELS
+from solrace_client.text.rows import (
+    Row,
+    block,
+    grid,
+    indent,
+)
+from solrace_client.tui.plan import Plan
+from solrace_client.tui.room.state import Room, RoomScreen
+from solrace_client.tui.screens.dialogs import choose
+from solrace_client.tui.screens.setup import edit_plan
+from solrace_client.tui.widgets.lists import Scroll
+from solrace_client.tui.widgets.standings import chat_rows
+
+PAGE_WIDTH = 104
+
+
+class BetweenRaces(RoomScreen):
+    """A screen on which people get ready for a race: the first, a rematch or the next round."""
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self.scroll = Scroll()
+
+    @property
+    def can_configure(self) -> bool:
+        lobby = self.room.lobby
+        between_rounds = lobby.phase == "results" and lobby.due is not None
+        return self.room.hosting and lobby.kind == "race" and not between_rounds
+
+    def banner(self, rows: list[Row], width: int, height: int) -> list[Row]:
+        """Rows on a band of felt."""
+        margin: list[Row] = [[], []] if height >= 32 else [[]]
+        band = [*margin, *rows, *margin]
+        return block(band, width, len(band), self.app.looks.table.felt)
+
+    def page(self, rows: list[Row], width: int, height: int) -> list[Row]:
+        """Rows in the middle of the window, with the chat under them."""
+        wide = min(width - 2, PAGE_WIDTH)
+        chat = chat_rows(self.session.chat, wide - 1, max(3, height - len(rows) - 1))
+        shown = self.scroll.view(rows, height - len(chat))
+        gap: list[Row] = [[]] * (height - len(shown) - len(chat))
+        return indent([*shown, *gap, *indent(chat, 1)], (width - wide) // 2)
+
+    def racer_keys(self, verb: str) -> list[tuple[str, str]]:
+        room, me = self.room, self.room.me
+        if not me or room.lobby.kind == "daily":
+            return []
+        keys = []
+        if room.solo:
+            keys.append(("enter", verb))
+        elif not room.knocked_out:
+            keys.append(("enter", "not ready" if me.ready else "ready" if verb == "race" else verb))
+        if room.hosting and not room.solo:
+            keys.append(("s", "start"))
+        if room.hosting and room.lobby.proof == "slow":
+            keys.append(("u", "start unproven"))
+        if self.can_configure:
+            keys += [("o", "options"), ("b", "bot")]
+        if room.hosting and len(room.lobby.racers) > 1:
+            keys.append(("k", "kick"))
+        if room.lobby.settings.teams > 1 and room.lobby.due is None:
+            keys.append(("t", "team"))
+        return keys
+
+    async def key(self, key: str) -> None:
+        room, send, me = self.room, self.session.send, self.room.me
+        if self.scroll.key(key) or not me or key not in dict(self.keys()):
+            return
+        if key == "s" or (key == "enter" and room.solo):
+            send(p.Start())
+        elif key == "enter":
+            send(p.Ready(not me.ready))
+        elif key == "u":
+            send(p.Start(unproven=True))
+        elif key == "t":
+            send(p.PickTeam(me.team % room.lobby.settings.teams + 1))
+        elif key == "o":
+            await self._configure()
+        elif key == "b":
+            await self._add_bot()
+        elif key == "k":
+            await self._kick()
+
+    async def _configure(self) -> None:
+        plan = Plan("play" if self.room.solo else "host", settings=self.room.lobby.settings)
+        if edited := await edit_plan(self.app, plan, "Use these options", opened=True):
+            self.session.send(p.Configure(edited.settings))
+
+    async def _add_bot(self) -> None:
+        about = "slow, and misses plays", "a fair match for most", "quick, and plans ahead"
+        table = grid(["level", ""], zip(LEVELS, about, strict=True))
+        if (n := await choose(self.app, "Add a bot", table, "add")) is not None:
+            await self.room.crew.send(self.room.lobby.code, [LEVELS[n]])
+
+    async def _kick(self) -> None:
+        others = [racer for racer in self.room.lobby.racers if racer.name != self.session.name]
+        table = grid(["racer"], ([racer.label] for racer in others))
+        if (n := await choose(self.app, "Kick a racer", table, "kick")) is not None:
+            self.session.send(p.Kick(others[n].name))

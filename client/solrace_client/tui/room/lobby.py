@@ -1,0 +1,181 @@
+"""The lobby: how to get in, who is here, and what they will race."""
+
+import time
+
+from solrace import protocol as p
+from solrace.bots import LEVELS
+from solrace.games import rules_for
+from solrace_client.target import Target
+from solrace_client.text.rows import (
+    BAD,
+    BOLD,
+    DIM,
+    GOOD,
+    KEY,
+    TITLE,
+    Row,
+    beside,
+    block,
+    grid,
+    hue,
+    indent,
+    wrap,
+)
+from solrace_client.text.words import AIMS, counted, duration, game_title
+from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
+from solrace_client.tui.room.state import Room
+from solrace_client.tui.widgets.standings import connection, watchers
+
+_OFFER_BOTS_AFTER = 10
+_PROOFS: dict[p.Proof, tuple[str, str]] = {
+    "searching": (DIM, "Looking for a deal that can be won…"),
+    "slow": (BAD, "No deal is proven yet; still looking…"),
+    "proven": (GOOD, "The deal is proven winnable"),
+    "unproven": (BAD, "The deal is not proven"),
+    "needless": ("", "Any deal of this game is fair"),
+}
+_WATCHING = {
+    "live": "Watching is live: boards are shown",
+    "sealed": "Watching is sealed: standings only",
+    "off": "Watching is off",
+}
+
+
+class LobbyScreen(BetweenRaces):
+    takes_mouse = False  # So that the invitation can be selected and copied.
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self._bots_offered_at = time.monotonic() + _OFFER_BOTS_AFTER
+
+    @property
+    def _offers_bots(self) -> bool:
+        room = self.room
+        waited = time.monotonic() >= self._bots_offered_at
+        return room.lobby.kind == "quick" and room.alone and waited and not room.bots_due
+
+    def changes_in(self) -> float | None:
+        offer = self._bots_offered_at - time.monotonic()
+        return super().changes_in() or (offer if offer > 0 else None)
+
+    def body(self, width: int, height: int) -> list[Row]:
+        wide, rules = min(width - 2, PAGE_WIDTH), rules_for(self.room.lobby.game)
+        left, right = self._racers(wide // 2), self._terms(wide - wide // 2 - 1)
+        tall = max(len(left), len(right))
+        columns = beside(block(left, wide // 2, tall), block(right, wide - wide // 2, tall))
+        top = self._invitation(wide) or [[(BOLD, f" {rules.summary}")]]
+        banner = self.banner(indent(top, (width - wide) // 2), width, height)
+        rows, height = [[], [(KEY, f" {self._status()}")], [], *columns], height - len(banner)
+        reading = [row for text in rules.explain() for row in wrap(text, wide - 2, DIM)]
+        if len(rows) + len(reading) + 2 + min(6, len(self.session.chat)) < height:
+            rows += [[], [(TITLE, " How to play")], *indent(reading, 1)]
+        return banner + self.page(rows, width, height)
+
+    @property
+    def _target(self) -> Target | None:
+        room = self.room
+        invites = room.public_url and room.lobby.kind == "race"
+        return Target(room.public_url, room.lobby.code) if invites else None
+
+    def _invitation(self, width: int) -> list[Row]:
+        if not (target := self._target):
+            return []
+        ways = [("To race", f"solrace join {target}")]
+        if ssh := self.app.environment.ssh_command:
+            ways.append(("Over SSH", f"{ssh} join {target.code}"))
+        if self.room.lobby.watch != "off":
+            ways.append(("To watch", target.link))
+        return [
+            [("", f" {way if n == 0 else '':10}"), *row]
+            for way, text in ways
+            for n, row in enumerate(wrap(text, width - 11, BOLD))
+        ]
+
+    def _status(self) -> str:
+        room, lobby = self.room, self.room.lobby
+        if room.bots_due:
+            return "The bots are on their way…"
+        if lobby.starting:
+            slow = lobby.proof == "slow" and room.hosting
+            return "Starting when the deal is ready" + (
+                "; u takes an unproven one" if slow else "…"
+            )
+        if room.due is not None:
+            return f"Starting in {int(room.due) + 1}…"
+        if self._offers_bots:
+            return "Nobody else has come yet. Press b to race bots, or keep waiting."
+        if not room.solo and (lobby.kind == "quick" or len(lobby.racers) < 2):
+            return "Waiting for somebody to race…"
+        if room.me and not room.me.ready:
+            return "Press Enter when you are ready."
+        return "The race starts when everyone is ready."
+
+    def _racers(self, width: int) -> list[Row]:
+        lobby, me = self.room.lobby, self.room.me
+        entries: list[list[str | Row]] = [
+            [
+                [
+                    (GOOD, "✓ ") if racer.ready else (DIM, "○ "),
+                    (BOLD if racer is me else "", racer.label),
+                ],
+                [(hue(racer.team), f"T{racer.team}")] if racer.team else "",
+                [(DIM, "host" if racer.name == lobby.host else "")],
+                connection(racer.connected, racer.ping),
+            ]
+            for racer in sorted(lobby.racers, key=lambda racer: racer.team)
+        ]
+        ready = sum(racer.ready for racer in lobby.racers)
+        rows = [[(TITLE, f" {counted(len(entries), 'racer')}"), (DIM, f", {ready} ready")]]
+        rows += grid(["", "", "", ">"], entries)[1:]
+        if lobby.watching:
+            rows += [[], *indent(wrap(watchers(lobby), width - 3, DIM), 1)]
+        return rows
+
+    def _terms(self, width: int) -> list[Row]:
+        lobby, settings = self.room.lobby, self.room.lobby.settings
+        rules = rules_for(lobby.game)
+        score, limit = settings.score_for(rules), settings.limit_for(rules)
+        terms = [
+            (TITLE, ", then ".join(map(game_title, settings.games))),
+            ("", f"Scored by {score}: {AIMS[score]}"),
+            ("", f"Time limit: {duration(limit)}" if limit else "No time limit"),
+        ]
+        if settings.last_round > 1:
+            terms.append(("", f"A match of {settings.last_round} rounds"))
+        if settings.knockout:
+            terms.append(("", "Knockout: the last drops out each round"))
+        if settings.teams > 1:
+            terms.append(("", f"{settings.teams} teams"))
+        if settings.coop:
+            terms.append(("", "Co-op: a team shares one board"))
+        if not settings.undo:
+            terms.append(("", "No undo"))
+        terms.append(_PROOFS[lobby.proof])
+        if settings.seed:
+            terms.append((BAD, "Chosen seed: the host may know it"))
+        if not self.room.solo:
+            kind = "Public" if settings.public else "Private"
+            rated = "rated" if settings.rated else "not rated"
+            if settings.rated and not lobby.rated:
+                rated = "rated if two people race, and no bot"
+            if score == "time":
+                terms.append(("", f"Grace after a win: {duration(settings.grace)}"))
+            terms += [("", _WATCHING[lobby.watch]), ("", f"{kind}, {rated}")]
+        return [row for style, text in terms for row in wrap(text, width, style)]
+
+    def keys(self) -> list[tuple[str, str]]:
+        keys = self.racer_keys("race") if self.room.lobby.kind == "race" else []
+        if self._offers_bots:
+            keys.append(("b", "race bots"))
+        if self._target:
+            keys.append(("c", "copy"))
+        return [*keys, ("/", "chat"), ("?", "rules"), ("q", "leave")]
+
+    async def key(self, key: str) -> None:
+        if key == "b" and self._offers_bots:
+            await self.room.start_with_bots(list(LEVELS))
+        elif key == "c" and self._target:
+            self.app.terminal.copy(f"solrace join {self._target}")
+            self.app.tell("The join command is on the clipboard, if your terminal allows it.", True)
+        else:
+            await super().key(key)

@@ -1,0 +1,143 @@
+"""The race itself: the player's own table, with the standings beside it."""
+
+from solrace import protocol as p
+from solrace_client.session import RaceView
+from solrace_client.table import Controls, Picture, key_hint
+from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, middle
+from solrace_client.text.words import clock, counted
+from solrace_client.tui.room.state import Room, RoomScreen
+from solrace_client.tui.screens.dialogs import Help
+from solrace_client.tui.terminal import Mouse
+from solrace_client.tui.widgets.boards import picture, rows_of
+from solrace_client.tui.widgets.standings import sidebar, sidebar_width
+
+_HURRY = 30_000
+
+
+def race_clock(race: RaceView) -> Row:
+    """The time so far, and the time left once that is short."""
+    now, ends = race.ms, race.clock.ends
+    if ends is None:
+        return [(BOLD, clock(now))]
+    if ends - now <= _HURRY or any(each.outcome == "won" for each in race.standings):
+        return [(BOLD, clock(now)), (BAD, f" · {clock(ends - now // 1000 * 1000)} left")]
+    return [(BOLD, clock(now)), (DIM, f"/{clock(ends)}")]
+
+
+def next_tick(race: RaceView) -> float | None:
+    return None if race.clock.stopped else (1001 - race.ms % 1000) / 1000
+
+
+class Running(RoomScreen):
+    """A screen that shows a race."""
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        assert room.session.race
+        self._race = room.session.race
+
+    @property
+    def race(self) -> RaceView:
+        """A reconnection brings a new view of the same race."""
+        return self.session.race or self._race
+
+    def changes_in(self) -> float | None:
+        return next_tick(self.race)
+
+
+class RaceScreen(Running):
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        assert room.session.hand
+        self._hand = room.session.hand
+        self._controls = Controls(self._hand)
+        self._picture: Picture | None = None
+
+    @property
+    def _can_pause(self) -> bool:
+        return self.room.alone and self.race.clock.ends is None
+
+    def on_message(self, message: p.ServerMessage | None) -> None:
+        if isinstance(message, p.Refused):
+            self._controls.drop(message.why)
+        elif self._hand.closed:
+            self._controls.drop()
+        else:
+            self._controls.resume()
+
+    def heading(self) -> tuple[str, Row]:
+        own, info = self.race.standings[self._hand.board], self.race.info
+        score = (
+            counted(own.points, "point")
+            if info.score == "points"
+            else f"{own.progress}/{info.goal}"
+        )
+        figures = f"{score} · {counted(own.moves, 'move')} · "
+        return self.room.title, [("", figures), *race_clock(self.race)]
+
+    def body(self, width: int, height: int) -> list[Row]:
+        hand, looks, side = self._hand, self.app.looks, sidebar_width(width)
+        size, self._picture = (width - side, height), None
+        if self.race.clock.stopped:
+            table = middle([[(BOLD, "Paused")]], *size, looks.table.felt)
+        else:
+            rules, now = hand.rules, hand.position
+            marks = self._controls.marks
+            self._picture = picture(looks, rules, now.piles, rules.captions(now), size, marks)
+            table = rows_of(self._picture)
+        standings = sidebar(
+            self.race, self.room.lobby, hand.board, (side, height), self.session.chat
+        )
+        return beside(table, standings)
+
+    def footer(self, width: int) -> list[Row]:
+        if self.race.clock.stopped:
+            return [[(KEY, " Ctrl-P"), (DIM, " carry on")]]
+        if message := self._controls.message:
+            return [[(BAD, f" {message}")]]
+        if self._hand.status == "lost" and self._hand.can_undo:
+            return [[(BAD, " No move is left: undo with Backspace, or give up with Ctrl-G")]]
+        hint = key_hint(self._hand.rules, width - 2, self.app.looks.keycaps)
+        extras = ["Ctrl-P pause", "Ctrl-G give up"] if self._can_pause else ["Ctrl-G give up"]
+        for extra in extras:
+            if len(hint) + len(extra) + 5 <= width:
+                hint += f" · {extra}"
+        return [[(DIM, f" {hint}")]]
+
+    def changes_in(self) -> float | None:
+        return min(filter(None, (self._controls.locked_for, super().changes_in())), default=None)
+
+    def claims(self, key: str) -> bool:
+        return key != "/" or key in self.app.looks.keymap
+
+    async def key(self, key: str) -> None:
+        key = self.app.looks.keymap.get(key, key)
+        if key == "c-g":
+            self.room.question = "Give up this game?", self._give_up
+        elif key == "c-p" and self._can_pause:
+            self.session.send(p.Pause(not self.race.clock.stopped))
+        elif key == "c-p":
+            self.app.tell("Only a race with no time limit and no other person can pause")
+        elif key == "?":
+            await self._help()
+        elif not self._hand.closed and not self._controls.key(key) and len(key) == 1:
+            self.app.tell(f"No key {key} in this game · ? help · Ctrl-G give up · Ctrl-C quit")
+
+    def _give_up(self) -> None:
+        self.session.send(p.GiveUp())
+        players = self.race.standings[self._hand.board].players
+        if sum(not player.bot for player in players) > 1:
+            self.app.tell("You have given up; the board plays on until your teammates do too.")
+
+    async def _help(self) -> None:
+        """Reading the rules costs no time where nobody else would have to wait."""
+        pausing = self._can_pause and not self.race.clock.stopped
+        if pausing:
+            self.session.send(p.Pause())
+        await self.app.show(Help(self.app, self._hand.rules))
+        if pausing:
+            self.session.send(p.Pause(False))
+
+    def mouse(self, mouse: Mouse) -> None:
+        if self._picture and not self._hand.closed:
+            self._controls.mouse(mouse.action, self._picture.spot_at(mouse.x, mouse.y))

@@ -1,0 +1,1 @@
+"""Screens that need no room. Each is opened by awaiting it."""

@@ -1,0 +1,1 @@
+"""Parts of screens. They turn data into rows, and know nothing of the app."""
