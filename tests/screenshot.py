@@ -33,7 +33,9 @@ BLOCKS = {
 
 @cache
 def font(bold):
-    return ImageFont.truetype(f"DejaVuSansMono{'-Bold' * bold}.ttf", FONT_SIZE)
+    return ImageFont.truetype(
+        "DejaVuSansMono-Bold.ttf" if bold else "DejaVuSansMono.ttf", FONT_SIZE
+    )
 
 
 def colour(name, default):

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from solrace.cards import DOWN, PACK, rank, suit
 from solrace.moves import Move, Position
-from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
 
 
@@ -13,7 +12,7 @@ def homeward(rules: Rules, position: Position) -> list[Move]:
     moves = (
         move
         for move in rules.moves(position)
-        if move.kind == "transfer" and rules.piles[move.target].takes is UP_FROM_ACE
+        if move.kind == "transfer" and rules.piles[move.target].up_from_ace
     )
     return sorted(moves, key=lambda move: rank(position.piles[move.source][-1]))
 

@@ -64,7 +64,9 @@ class Notation:
         name = self._names[target]
         choices = () if exact else self._groups.get(name[0], ())
         text = f"{self._names[source]}-{name[0] if choices else name}"
-        return Move(text + f"/{size}" * (size > 1), "transfer", source, target, size, choices)
+        if size > 1:
+            text += f"/{size}"
+        return Move(text, "transfer", source, target, size, choices)
 
     def _pair(self, one: int, other: int) -> Move:
         one, other = sorted((one, other), key=lambda n: ("ptswcf".index(self._names[n][0]), n))

@@ -73,6 +73,8 @@ class Build:
         self.on = _table(relation)
         self.on_empty = bytes(card for card in PACK if base in ("any", rank(card)))
         self.runs = runs
+        self.up_from_ace = base == ACE and not runs and self.on == _table(up_in_suit)
+        """Whether it takes one suit from the ace up, a card at a time, as most foundations do."""
 
     def why_not(self, card: int, pile: bytes, role: Role) -> str:
         if not pile:
@@ -134,6 +136,10 @@ class Pile:
     @property
     def role(self) -> Role:
         return _ROLES[self.name[0]]
+
+    @property
+    def up_from_ace(self) -> bool:
+        return self.takes is not None and self.takes.up_from_ace
 
 
 def columns(count: int, gives: Grip, takes: Build | None, y: float = 1) -> list[Pile]:

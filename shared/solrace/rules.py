@@ -3,7 +3,7 @@
 A family subclasses `Rules`, describes its piles and its deal, and overrides what is unusual.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 from typing import ClassVar, Literal, NamedTuple
 
@@ -47,8 +47,6 @@ class Rules:
     """False where any deal makes a fair race."""
     has_choices = True
     """False where the deal decides every move. Such a game is never rated."""
-    reflex = False
-    """A game without choices: no type-ahead, and a wrong key costs a second."""
     presses = 2
     draws = 1
     passes: int | None = 1
@@ -73,7 +71,7 @@ class Rules:
         self._kin = [
             pile.role if pile.role in ("cell", "foundation") else pile.name for pile in self.piles
         ]
-        self._uncleared = itemgetter(*self.to_clear())
+        self._uncleared, self._home = _getter(self.to_clear()), _getter(self.foundations)
 
     # What a family describes.
 
@@ -247,8 +245,7 @@ class Rules:
         return "playing" if next(self.moves(position), None) else "lost"
 
     def progress(self, position: Position) -> int:
-        piles, home = position.piles, self.foundations
-        return len(b"".join(piles[home[0] : home[-1] + 1]))
+        return len(b"".join(self._home(position.piles)))
 
     def cards_left(self, position: Position) -> int:
         return len(b"".join(self._uncleared(position.piles)))
@@ -279,3 +276,10 @@ class Rules:
         if not (value.isdecimal() and len(value) < 7 and 1 <= int(value) <= last):
             raise BadInput(f"the pass is a number from 1 to {last}, not {quoted(value)}")
         return int(value)
+
+
+def _getter(indexes: tuple[int, ...]) -> Callable[[tuple[bytes, ...]], tuple[bytes, ...]]:
+    """Picks some of a position's piles. `itemgetter` alone gives no tuple for fewer than two."""
+    if len(indexes) > 1:
+        return itemgetter(*indexes)
+    return itemgetter(slice(indexes[0], indexes[0] + 1) if indexes else slice(0))

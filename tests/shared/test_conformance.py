@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 from solrace import Game, IllegalMove
+from solrace.broadcast import board_row, boards
 from solrace.cards import face_up
 from solrace.games import PRESETS, rules_for
-from solrace.protocol import Seat
+from solrace.protocol import Race, Row, Seat
 from solrace.scoring import Player, Run
-from solrace.view import edits, visible
-from solrace_client.session import Hand
+from solrace.view import visible
+from solrace_client.session import Hand, RaceView
 from tests.playouts import playout
 
 pytestmark = pytest.mark.parametrize("preset", PRESETS)
@@ -92,7 +93,9 @@ def test_prediction_equals_the_servers_view_and_watchers_follow(preset):
         return Seat(0, server.moves, [*map(list, piles)], stage, [*map(str, line)], server.moves)
 
     hand = Hand(rules, seat(), True, False, lambda step: None)
-    watched = list(visible(server.now).piles)
+    race = Race("id", preset, "", "time", 0, True, False, "", [], (), [server.standing()], [])
+    watcher = RaceView(race)
+    watcher.show(boards(rules, [server.now]))
     for count, move in enumerate(playout(Game(rules, server.now), 4, 150)):
         before = server.now
         hand.play(move)
@@ -108,9 +111,9 @@ def test_prediction_equals_the_servers_view_and_watchers_follow(preset):
             assert hand.confirmed.now == server.known(server.now)
         if count % 40 == 39:
             hand.resume(seat())
-        for pile, kept, *added in edits(before, server.now):
-            watched[pile] = watched[pile][:kept] + bytes(added)
-        assert tuple(watched) == visible(server.now).piles
+        watcher.update([Row(*board_row(0, server, before))])
+        assert watcher.boards[0].piles == visible(server.now).piles
+        assert watcher.boards[0].captions == rules.captions(server.now)
     assert hand.confirmed.fits(server.opening)
 
 

@@ -7,7 +7,11 @@ import pytest
 
 import solrace.game
 from solrace import BadInput, Game, IllegalMove
+from solrace.cards import ACE, PACK
 from solrace.games import rules_for
+from solrace.moves import Position
+from solrace.piles import Build, Pile, up_in_suit
+from solrace.rules import Rules
 from solrace.shuffle import shuffled
 from solrace.text import clean_name, name_key
 
@@ -183,3 +187,15 @@ def test_names_are_alike_whatever_their_case_or_width():
 def test_names_that_are_refused(name):
     with pytest.raises(BadInput, match="A name"):
         clean_name(name)
+
+
+def test_foundations_may_lie_anywhere_among_the_piles():
+    class Scattered(Rules):
+        def lay_out(self):
+            home = Build(up_in_suit, base=ACE)
+            return [Pile("f1", 0, 0, takes=home), Pile("t1", 1, 0), Pile("f2", 2, 0, takes=home)]
+
+    rules = Scattered("scattered", {})
+    position = Position((PACK[:2], PACK[2:7], PACK[13:14]))
+    assert (rules.progress(position), rules.cards_left(position)) == (3, 5)
+    assert [pile.up_from_ace for pile in rules.piles] == [True, False, True]

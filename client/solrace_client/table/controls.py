@@ -12,11 +12,12 @@ from solrace.moves import DRAW, UNDO, Move, Position
 from solrace.rules import Rules
 from solrace_client.table import gestures
 from solrace_client.table.cursor import ARROWS, step
-from solrace_client.table.gestures import Selection
+from solrace_client.table.gestures import Selection, WrongKey
 from solrace_client.table.keys import (
     HOME,
     SHORTEN,
     UNDO_KEY,
+    answers_cards,
     in_lane,
     picks_up,
     pile_for,
@@ -99,6 +100,9 @@ class Controls:
         while self._queue and not self._board.waiting:
             try:
                 self._queue.popleft()()
+            except WrongKey:
+                self.drop()
+                self._locked_until = self._clock() + LOCK_SECONDS
             except IllegalMove as refusal:
                 self.drop(str(refusal))
 
@@ -139,7 +143,8 @@ class Controls:
     # Taking turns.
 
     def _submit(self, action: Callable[[], None], fresh: bool = True) -> None:
-        if self._board.rules.reflex and (self._board.waiting or self.locked_for):
+        # Where there is nothing to plan, a key pressed before its card shows is only a guess.
+        if self.locked_for or (self._board.waiting and not self._board.rules.has_choices):
             return
         if fresh:
             self._message = ""
@@ -153,7 +158,7 @@ class Controls:
     def _play(self, move: Move) -> None:
         self._held, self._prefix = None, ""
         self._board.play(move)
-        if move is not UNDO and not self._board.rules.reflex:
+        if move is not UNDO:
             self._queue.appendleft(self._finish)
 
     def _finish(self) -> None:
@@ -186,7 +191,7 @@ class Controls:
         rules, piles = self._board.rules, self._board.position.piles
         keys, key = pile_keys(rules), self._prefix + press
         self._prefix, self._cursor = "", None
-        if rules.reflex and not rules.progress(self._board.position):
+        if answers_cards(rules) and not rules.progress(self._board.position):
             raise IllegalMove("Press Space to turn the first card")
         if key in keys:
             pile = pile_for(rules, piles, key)
@@ -213,11 +218,9 @@ class Controls:
             self._held = self._held._replace(size=0, shortened=self._held.shortened + 1)
 
     def _draw(self) -> None:
-        rules, position = self._board.rules, self._board.position
-        if rules.reflex and not rules.why_no_draw(position) and rules.gesture(position, DRAW):
-            self._lock()
-        else:
-            self._play(DRAW)
+        if gestures.asked_for(self._board.rules, self._board.position):
+            raise WrongKey
+        self._play(DRAW)
 
     def _send_home(self) -> None:
         if not self._held:
@@ -273,9 +276,7 @@ class Controls:
 
     def _point(self, spot: Spot) -> None:
         rules, position = self._board.rules, self._board.position
-        if rules.reflex:
-            self._react(spot.pile)
-        elif spot.pile == rules.stock and not rules.piles[spot.pile].gives:
+        if spot.pile == rules.stock and not rules.piles[spot.pile].gives:
             self._draw()
         elif self._held:
             self._play(gestures.toward(rules, position, self._held, spot.pile))
@@ -283,18 +284,3 @@ class Controls:
             self._play(move)
         else:
             self._held = gestures.select(rules, position, spot)
-
-    def _react(self, pile: int) -> None:
-        rules, position = self._board.rules, self._board.position
-        key = rules.piles[pile].key
-        for move in rules.moves(position):
-            if all(rules.piles[n].key == key for n in rules.gesture(position, move)):
-                self._play(move)
-                return
-        if not rules.why_no_draw(position):
-            self._lock()
-        else:  # There is no card to react to, so let the rules say what is wrong.
-            self._play(DRAW if rules.status(position) != "playing" else rules.notation.pick(pile))
-
-    def _lock(self) -> None:
-        self._locked_until = self._clock() + LOCK_SECONDS

@@ -5,7 +5,6 @@ from functools import lru_cache
 from textwrap import wrap
 
 from solrace.cards import DOWN
-from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
 from solrace_client.table import faces
 from solrace_client.table.canvas import Box, Canvas, Picture, Sprite
@@ -129,7 +128,7 @@ class _Painter:
         text = ""
         if pile.role == "place":
             text = self._key(n)
-        elif pile.takes is UP_FROM_ACE:
+        elif pile.up_from_ace:
             text = "A"
         elif pile.role == "stock" and self.marks.redeal:
             text = "↻"

@@ -7,8 +7,12 @@ from solrace.cards import concealed, label
 from solrace.errors import IllegalMove
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace_client.table.keys import picks_up, pile_keys
+from solrace_client.table.keys import in_lane, picks_up, pile_keys
 from solrace_client.table.marks import Spot
+
+
+class WrongKey(IllegalMove):
+    """A key that would have moved at once if it had been right. It costs the player a moment."""
 
 
 class Selection(NamedTuple):
@@ -38,9 +42,14 @@ def one_touch(rules: Rules, position: Position, pile: int) -> Move | None:
     """The move meant by one pile alone, or None where a move needs two."""
     if picks_up(rules):
         return None
+    # Piles that lie side by side and share a key, as an hour's two do, are one place to point at.
+    key = rules.piles[pile].key
+    place = pile_keys(rules)[key] if key and not in_lane(rules, pile) else (pile,)
     for move in rules.moves(position):
-        if rules.gesture(position, move) == (pile,):
+        if any(n in place for n in rules.gesture(position, move)):
             return move
+    if asked_for(rules, position):
+        raise WrongKey
     givers, takers = _givers_and_takers(rules)
     if pile in givers and len(takers) == 1:
         return rules.notation.transfer(pile, takers[0], 1)
@@ -48,16 +57,21 @@ def one_touch(rules: Rules, position: Position, pile: int) -> Move | None:
         return rules.notation.transfer(givers[0], pile, 1)
     if givers:
         raise IllegalMove("Pick a free card" if len(takers) == 1 else "Pick an empty place")
-    return rules.notation.pick(pile)
+    picks = any(move.kind == "pick" for move in rules.moves(position))
+    return rules.notation.pick(pile) if picks else DRAW
+
+
+def asked_for(rules: Rules, position: Position) -> tuple[int, ...]:
+    """The piles to point at for the next draw, in a game where Space will not do."""
+    return () if rules.why_no_draw(position) else rules.gesture(position, DRAW)
 
 
 def in_hand(rules: Rules, position: Position) -> int | None:
     """Where a move takes one key: the pile whose top card the next move must answer."""
     if rules.presses != 1:
         return None
-    if rules.reflex:
-        asked = () if rules.why_no_draw(position) else rules.gesture(position, DRAW)
-        return next((pile_keys(rules)[rules.piles[n].key][-1] for n in asked), None)
+    if asked := asked_for(rules, position):
+        return pile_keys(rules)[rules.piles[asked[0]].key][-1]
     lone = (side[0] for side in _givers_and_takers(rules) if len(side) == 1)
     return next((n for n in lone if position.piles[n]), None)
 

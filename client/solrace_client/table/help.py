@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from textwrap import wrap
 from types import MappingProxyType
 
-from solrace.piles import COLUMN_KEYS, UP_FROM_ACE
+from solrace.piles import COLUMN_KEYS
 from solrace.rules import Rules
 from solrace_client.table.keys import (
     HOME,
     SHORTEN,
     UNDO_KEY,
+    answers_cards,
     has_draw_button,
     in_lane,
     pile_keys,
@@ -45,10 +46,13 @@ def help_lines(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> list
 def key_hint(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> str:
     """The keys that matter most, on one line of at most `width` cells."""
     hints = [f"Press {_first_hint(rules)}"]
-    hints += [f"{keycaps.get('space', 'Space')} draw"] * _draws(rules)
-    hints += [f"{keycaps.get('tab', 'Tab')} home"] * _has_safe_moves(rules)
-    hints += [f"{_undo_keys(keycaps)[-1]} undo"] * rules.undoable
-    hints += ["/ chat"]
+    if _draws(rules):
+        hints.append(f"{keycaps.get('space', 'Space')} draw")
+    if _has_safe_moves(rules):
+        hints.append(f"{keycaps.get('tab', 'Tab')} home")
+    if rules.undoable:
+        hints.append(f"{_undo_keys(keycaps)[-1]} undo")
+    hints.append("/ chat")
     while hints and len(" · ".join([*hints, "? help"])) > width:
         hints.pop()
     return " · ".join([*hints, "? help"])[: max(0, width)]
@@ -78,7 +82,7 @@ def key_table(rules: Rules, keycaps: Keycaps) -> list[tuple[str, str]]:
     if _draws(rules):
         button = " (or click [space])" if has_draw_button(rules) else ""
         table.append((cap("Space"), "draw from the stock" + button))
-    elif rules.reflex:
+    elif answers_cards(rules):
         table.append((cap("Space"), "turn the first card"))
     if rules.undoable:
         table.append((", ".join(_undo_keys(keycaps)), "undo"))
@@ -88,7 +92,8 @@ def key_table(rules: Rules, keycaps: Keycaps) -> list[tuple[str, str]]:
 def _undo_keys(keycaps: Keycaps) -> list[str]:
     """The letter is left out if the player has given it another meaning."""
     taken = UNDO_KEY in keycaps.values() and UNDO_KEY not in keycaps
-    return [keycaps.get("backspace", "Backspace"), *[keycaps.get(UNDO_KEY, UNDO_KEY)] * (not taken)]
+    backspace = keycaps.get("backspace", "Backspace")
+    return [backspace] if taken else [backspace, keycaps.get(UNDO_KEY, UNDO_KEY)]
 
 
 def _how_to_move(rules: Rules) -> str:
@@ -97,9 +102,9 @@ def _how_to_move(rules: Rules) -> str:
     second = (
         "where it goes" if any(rules.piles[n].takes for n in rules.columns) else "its partner's"
     )
-    alone = " A card that leaves alone takes its key twice." * (
-        sends_home(rules) and not _has_safe_moves(rules)
-    )
+    alone = ""
+    if sends_home(rules) and not _has_safe_moves(rules):
+        alone = " A card that leaves alone takes its key twice."
     return (
         f"Press a card's key, then {second}; one key twice makes the best move, and Esc cancels."
         f"{alone} Or click, drag, right-click, or use the arrows and Enter."
@@ -107,7 +112,7 @@ def _how_to_move(rules: Rules) -> str:
 
 
 def _first_hint(rules: Rules) -> str:
-    if rules.reflex:
+    if answers_cards(rules):
         return "the rank of the card just turned"
     if _two_part_keys(rules):
         return "a row, then a column"
@@ -121,14 +126,13 @@ def _first_hint(rules: Rules) -> str:
 def _order(rules: Rules, n: int) -> tuple[bool, int]:
     """Columns and places come first, and lanes go by their keys."""
     pile = rules.piles[n]
-    return pile.role not in ("column", "place"), COLUMN_KEYS.find(pile.key) if in_lane(
-        rules, n
-    ) else n
+    place = COLUMN_KEYS.find(pile.key) if in_lane(rules, n) else n
+    return pile.role not in ("column", "place"), place
 
 
 def _pile_name(rules: Rules, n: int) -> str:
     pile = rules.piles[n]
-    if rules.reflex:
+    if answers_cards(rules):
         return "the ranks: 1 is the ace and 0 the ten"
     if in_lane(rules, n):
         return "a lane: the free card that has this key under it"
@@ -168,4 +172,4 @@ def _draws(rules: Rules) -> bool:
 
 
 def _has_safe_moves(rules: Rules) -> bool:
-    return any(pile.takes is UP_FROM_ACE for pile in rules.piles)
+    return any(pile.up_from_ace for pile in rules.piles)

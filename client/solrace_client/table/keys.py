@@ -35,6 +35,11 @@ def picks_up(rules: Rules) -> bool:
     return rules.presses == 2 and any(pile.gives for pile in rules.piles)
 
 
+def answers_cards(rules: Rules) -> bool:
+    """Whether a move is the key of the card just turned, because no pile gives cards to pick."""
+    return rules.presses == 1 and not rules.givers
+
+
 def sends_home(rules: Rules) -> bool:
     """Whether the player moves cards to a foundation by naming it."""
     return picks_up(rules) and any(rules.piles[n].takes for n in rules.foundations)

@@ -48,11 +48,11 @@ class Theme:
 
     def ink(self, card: int, tone: Tone) -> str:
         ink = (_FOUR_INKS if self.four_colour else _TWO_INKS)[suit(card)]
-        plain = "reverse " * is_red(card) + _PLAIN_MARKS.get(tone, "")
-        return self._style(ink, self._paper(tone), plain)
+        mark = _PLAIN_MARKS.get(tone, "")
+        return self._style(ink, self._paper(tone), f"reverse {mark}" if is_red(card) else mark)
 
     def border(self, tone: Tone) -> str:
-        return self._style("#8a8a8a", self._paper(tone), "bold" * (tone in _MARKED))
+        return self._style("#8a8a8a", self._paper(tone), "bold" if tone in _MARKED else "")
 
     def foot(self, tone: Tone | None) -> str:
         """For the sliver of felt under a small card; None for a card's back."""

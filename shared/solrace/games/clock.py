@@ -26,7 +26,6 @@ class ClockPatience(Rules):
     presets = {"clock-swap": "swap=yes"}
     undoable = False
     has_choices = False
-    reflex = True
     presses = 1
 
     def lay_out(self) -> list[Pile]:
@@ -97,11 +96,13 @@ class ClockPatience(Rules):
         return _SWAPPED
 
     def explain(self) -> list[str]:
-        swap = " Once a game you may then swap that king for the top card of a pile you pick."
+        end = "The clock stops when the fourth king shows."
+        if self.chosen["swap"] == "yes":
+            end += " Once a game you may then swap that king for the top card of a pile you pick."
         return [
             "Turn up all 52 cards. Each goes to its hour on the dial (ace 1, jack 11, queen 12, "
             "kings to the centre), and the next comes from that hour's pile.",
             "There are no choices, so the quickest hand wins. "
             "A wrong key locks your keys for a second.",
-            "The clock stops when the fourth king shows." + swap * (self.chosen["swap"] == "yes"),
+            end,
         ]

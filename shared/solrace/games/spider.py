@@ -37,7 +37,7 @@ class Spider(Rules):
         suits, decks = int(self.chosen["suits"]), int(self.chosen["decks"])
         self.pack = PACK[: KING * suits] * (4 * decks // suits)
         self.goal = len(self.pack)
-        self.minutes = 10 * decks + 10 * (suits == 4 and decks > 1)
+        self.minutes = 10 * (decks + 1 if suits == 4 and decks > 1 else decks)
         self.heights = {1: [*range(1, 8)], 2: [6] * 4 + [5] * 6}.get(decks, [6] * 13)
         if self.chosen["opening"] == "60":
             if decks != 2:

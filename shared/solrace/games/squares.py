@@ -142,7 +142,7 @@ class CribbageSquares(Squares):
     spare = 1
 
     def score_line(self, cards: bytes, stock: bytes) -> tuple[str, int]:
-        flush = 4 * _one_suit(cards)
+        flush = 4 if _one_suit(cards) else 0
         if len(stock) != 1 or stock[0] & DOWN or not rank(stock[0]):
             return _cribbage_hand(_sorted_ranks(cards), flush, False)
         nob = suit(stock[0]) << 4 | JACK in cards
