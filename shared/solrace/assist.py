@@ -1,80 +1,216 @@
-"""Moves that go without saying, found from face-up cards alone."""
+"""The moves that a client makes for its player. None of them ever loses a win.
 
-from collections.abc import Iterable
+Everything here works from what the player knows: a card that they have not seen is a blank.
+"""
 
-from solrace.cards import DOWN, PACK, rank, suit
-from solrace.moves import Move, Position
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import permutations
+from math import ceil
+
+from solrace.cards import ACE, DOWN, KING, PACK, UNKNOWN, face_up, rank, ranks_of, suit
+from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
 
-
-def homeward(rules: Rules, position: Position) -> list[Move]:
-    """The legal moves to a foundation that builds up in suit, lowest card first."""
-    moves = (
-        move
-        for move in rules.moves(position)
-        if move.kind == "transfer" and rules.piles[move.target].up_from_ace
-    )
-    return sorted(moves, key=lambda move: rank(position.piles[move.source][-1]))
-
-
-def is_safe(rules: Rules, position: Position, card: int) -> bool:
-    """Whether no card still in play could ever need this one to lie on."""
-    column = rules.piles[rules.columns[0]]
-    build, grip = column.takes, column.gives
-    # An ace goes home rather than on a two, unless it can move with cards lying on it.
-    aces_carry = grip is not None and grip.reach(PACK[:2]) > 1
-    if build is None or (rank(card) <= 2 and not aces_carry):
-        return True
-    home = b"".join(position.piles[n] for n in rules.foundations)
-    copies = len(rules.pack) // len(PACK)
-    needed = (other for other in build.on[card] if other != card - 1 or copies > 1)
-    return all(home.count(other) == copies for other in needed)
+_LONGEST_FINISH = 300
+"""A finish is sent at once, and a server takes a burst of 400 messages by default."""
+_LARGEST_UNSEEN_STOCK = 24
+"""Going round a larger one again and again could pass that limit."""
+_MOST_BLANKS = 3
+"""Up to this many unseen cards, every way that they could lie is tried."""
 
 
 def safe_move(rules: Rules, position: Position) -> Move | None:
-    """A move home that gives up no place to build on."""
-    for move in homeward(rules, position):
-        if is_safe(rules, position, position.piles[move.source][-1]):
+    """A move home that costs no win and no extra move."""
+    for move in _moves_home(rules, position):
+        if _is_safe(rules, position, move.source):
             return move
     return None
 
 
-def finishing_line(rules: Rules, position: Position) -> list[Move]:
-    """The moves that win, if every one of them goes to a foundation; otherwise none."""
-    if any(pile and pile[0] & DOWN for pile in position.piles):
+def finishing_line(rules: Rules, position: Position, by_moves: bool = False) -> list[Move]:
+    """The moves that win by only drawing and sending cards home, if that is certain.
+
+    The line stops at a move that shows an unseen card: ask again once the card is known.
+    With `by_moves`, there is a line only if no win could be shorter.
+    """
+    if not _homes(rules) or not _is_certain(rules, position, by_moves):
         return []
     line = []
-    while not rules.won(position):
-        moves = homeward(rules, position)
-        if not moves:
-            return []
-        line.append(moves[0])
-        position = rules.apply(position, moves[0])
+    for move, after in _draw_and_send_home(rules, position):
+        line.append(move)
+        if _blanks(after) < _blanks(position):
+            break
     return line
 
 
-def best_move(rules: Rules, position: Position, moves: Iterable[Move]) -> Move | None:
-    """Of one card's legal moves, the one that a player most likely wants; the first on a tie.
+def is_automatic(rules: Rules, position: Position, move: Move) -> bool:
+    """Whether a legal move may have needed no choice and no aimed key of its own.
 
-    That is a foundation, then a build in suit, another build, a space, a free cell. A pair takes
-    its partner from the table before the waste, and from the waste before the stock.
+    That is a draw from the stock, an undo (one key takes back several moves), or a move that a
+    client makes by itself. It takes the true position, and in doubt it says yes.
     """
-    return min(moves, key=lambda move: _preference(rules, position, move), default=None)
+    if move.kind == "draw":
+        return not rules.gesture(position, move)
+    if move.kind != "transfer":
+        return move.kind == "undo"
+    if not rules.piles[move.target].up_from_ace:
+        return False
+    return _is_safe(rules, position, move.source) or _nothing_is_buried(rules, position)
 
 
-def _preference(rules: Rules, position: Position, move: Move) -> tuple[int, int]:
-    if move.kind == "pair":
-        piles = move.source, move.target
-        return 1, (rules.waste in piles) + 2 * (rules.stock in piles)
-    source, target = position.piles[move.source], position.piles[move.target]
-    role = rules.piles[move.target].role
-    if role == "foundation":
-        order = 0
-    elif target:
-        order = 1 if suit(target[-1]) == suit(source[-move.size]) else 2
-    elif role == "cell":
-        order = 4
-    else:
-        changes_nothing = move.source in rules.columns and move.size == len(source)
-        order = 5 if changes_nothing else 3
-    return order, -move.size
+# Safe cards.
+
+
+@cache
+def _homes(rules: Rules) -> tuple[int, ...]:
+    return tuple(n for n, pile in enumerate(rules.piles) if pile.up_from_ace)
+
+
+def _moves_home(rules: Rules, position: Position) -> list[Move]:
+    """The legal moves to a foundation that builds up from the ace, lowest card first."""
+    piles, targets = position.piles, dict[int, int]()
+    for n, build in reversed(rules.takers):
+        if build.up_from_ace:
+            targets.update(dict.fromkeys(build.on[piles[n][-1]] if piles[n] else build.on_empty, n))
+    sources = [
+        n
+        for n, _ in rules.givers
+        if piles[n]
+        and piles[n][-1] in targets
+        and n not in rules.foundations
+        and not rules.is_covered(piles, n)
+    ]
+    sources.sort(key=lambda n: (rank(piles[n][-1]), n == rules.waste))
+    return [rules.notation.transfer(n, targets[piles[n][-1]], 1) for n in sources]
+
+
+def _is_safe(rules: Rules, position: Position, source: int) -> bool:
+    piles = position.piles
+    if source == rules.waste and rules.draws > 1:
+        # Without this card, the rest of the stock turns up in other groups on the next pass.
+        redeal_is_left = position.stage != rules.passes
+        if redeal_is_left and rules.stock is not None and piles[rules.stock]:
+            return False
+    return piles[source][-1] in _safe_cards(rules, b"".join([piles[n] for n in _homes(rules)]))
+
+
+@lru_cache(maxsize=4096)
+def _safe_cards(rules: Rules, home: bytes) -> frozenset[int]:
+    """The cards that no win needs on the table, given those on the foundations.
+
+    Such a card is of no use as a base: whatever could lie on it is home for good, or could go
+    home just as safely instead.
+    """
+    column, copies = rules.piles[rules.columns[0]], len(rules.pack) // len(PACK)
+    come_back = any(rules.piles[n].gives for n in _homes(rules))
+    # A card that moves with others on it, in order or not, may need a base while it is buried.
+    carries_heaps = column.gives is not None and column.gives.reach(PACK[:2]) > 1
+    safe: set[int] = set()
+    settled: set[int] = set()
+    for card in sorted(PACK, key=rank):
+        # With two packs, the other copy may need the one foundation that is ready for it.
+        is_next = rank(card) == ACE or home.count(card - 1) == copies
+        if is_next and settled.issuperset(column.takes.on[card] if column.takes else ()):
+            safe.add(card)
+            if not carries_heaps:
+                settled.add(card)
+        if home.count(card) == copies and not come_back:
+            settled.add(card)
+    return frozenset(safe)
+
+
+# Finishing.
+
+
+def _blanks(position: Position) -> int:
+    return b"".join(position.piles).count(DOWN)
+
+
+def _draw_and_send_home(rules: Rules, position: Position) -> Iterator[tuple[Move, Position]]:
+    """Each move and what it leads to, until the game is won or a whole pass changes nothing."""
+    turned_over = False
+    while not rules.won(position):
+        if moves := _moves_home(rules, position):
+            move, turned_over = moves[0], False
+        elif rules.stock is None or rules.why_no_draw(position):
+            return
+        else:
+            move = DRAW
+            if not position.piles[rules.stock]:
+                if turned_over:
+                    return
+                turned_over = True
+        position = rules.apply(position, move)
+        yield move, position
+
+
+def _is_certain(rules: Rules, position: Position, by_moves: bool) -> bool:
+    cards = face_up(b"".join(position.piles))
+    blanks = cards.count(UNKNOWN)
+    if not blanks:
+        return _wins(rules, position, by_moves)
+    if len(cards) < len(rules.pack):
+        return False  # With cards missing, nobody can tell what the blanks are.
+    if not by_moves and _wins_in_any_order(rules, position):
+        return True
+    if blanks > _MOST_BLANKS:
+        return False
+    unseen = (Counter(rules.pack) - Counter(cards)).elements()
+    return all(_wins(rules, _filled(position, order), by_moves) for order in permutations(unseen))
+
+
+def _filled(position: Position, cards: tuple[int, ...]) -> Position:
+    rest = iter(cards)
+    piles = (bytes(card if rank(card) else card | next(rest) for card in p) for p in position.piles)
+    return Position(tuple(piles), position.stage)
+
+
+def _wins(rules: Rules, position: Position, by_moves: bool) -> bool:
+    if not _nothing_is_buried(rules, position):
+        return False
+    most = _LONGEST_FINISH
+    if by_moves:  # Every card must go home, and every card in the stock must be drawn.
+        stock = b"" if rules.stock is None else position.piles[rules.stock]
+        most = rules.cards_left(position) + ceil(len(stock) / rules.draws)
+    steps = zip(range(most), _draw_and_send_home(rules, position), strict=False)
+    return any(rules.won(after) for _, (_, after) in steps)
+
+
+def _wins_in_any_order(rules: Rules, position: Position) -> bool:
+    """Whether the lowest card left always tops a column, or will come round in the stock."""
+    piles = position.piles
+    if rules.stock is None or rules.waste is None or rules.draws > 1 or rules.passes:
+        return False
+    columns = [piles[n] for n in rules.columns]
+    return (
+        len(piles[rules.stock]) + len(piles[rules.waste]) <= _LARGEST_UNSEEN_STOCK
+        and UNKNOWN not in face_up(b"".join(columns))
+        and all(ranks == bytes(sorted(ranks, reverse=True)) for ranks in map(ranks_of, columns))
+        and all(piles[n] in PACK and ranks_of(piles[n][:1]) <= bytes([ACE]) for n in _homes(rules))
+    )
+
+
+def _nothing_is_buried(rules: Rules, position: Position) -> bool:
+    """Whether the columns would clear with no move but home, if all other cards were at hand.
+
+    No game finishes by itself without this, and it is quick to tell.
+    """
+    piles = position.piles
+    columns = [bytearray(face_up(piles[n])) for n in rules.columns]
+    free = set(face_up(b"".join([p for n, p in enumerate(piles) if n not in rules.columns])))
+    next_up = list(PACK[::KING])  # For each suit, the lowest card that is not free yet.
+    moved = True
+    while moved:
+        moved = False
+        for column in columns:
+            while column:
+                card = column[-1]
+                while next_up[suit(card)] in free:
+                    next_up[suit(card)] += 1
+                if card > next_up[suit(card)]:
+                    break
+                free.add(column.pop())
+                moved = True
+    return not any(columns)

@@ -12,14 +12,14 @@ SMALL = (62, 22)
 class Player:
     """Also the board that its own controls play on."""
 
-    def __init__(self, game, size=SMALL):
+    def __init__(self, game, size=SMALL, **options):
         self.game = Game.from_position(game.replace(";", "\n")) if isinstance(game, str) else game
         self.rules, self.size = self.game.rules, size
         self.waiting, self.now = False, 0.0
         self.slow_moves = set()
         """The moves, as text, after which a card is on its way from the server."""
         self.played = []
-        self.controls = Controls(self, clock=lambda: self.now)
+        self.controls = Controls(self, clock=lambda: self.now, **options)
 
     @property
     def position(self):

@@ -35,6 +35,8 @@ def test_the_first_key_marks_the_targets_and_the_best_one():
         ("15", "t1-t5/3"),
         ("1-5", "t1-t5/2"),
         ("1-----5", "t1-t5"),
+        ("1=85", "t1-t5/2"),
+        ("1=75", "t1-t5"),
         ("1a", "t1-c"),
         ("1d", "t1-c3"),
     ],
@@ -66,10 +68,12 @@ def test_a_shortened_run_shows_as_shorter():
             "12",
             "There is room to move only 1 at once, not 2",
         ),
-        ("game: pyramid; p22: 7H; p23: 5D", "12", "7♥ and 5♦ make 12, not 13"),
-        ("game: pyramid; p16: 7H; p23: 5D", "1", "Lane 1 has no free card"),
-        ("game: golf; w: 9C; t1: 5D", "1", "9♣ takes an 8 or a 10, not 5♦"),
-        ("game: poker-squares; s: 9C; p1: 5D", "a", "That place is taken"),
+        ("game: pyramid; s: 2C; p22: 7H; p23: 5D", "12", "7♥ and 5♦ make 12, not 13"),
+        ("game: pyramid; s: 2C; p16: 7H; p23: 5D", "1", "Lane 1 has no free card"),
+        ("game: poker-squares; s: 9C", "u", "There is no undo in Poker Squares"),
+        ("game: klondike; t1: KS QH", "11", "No move of Q♥ makes progress; say where it should go"),
+        (RUN, "1=2", "No run in that column starts with a 2"),
+        (RUN, "=", "Pick a column first, then the rank of the card to move"),
         ("game: memory; p1: <9C>; p2: <5D>", "1", "Press the row first, then the column"),
         ("game: memory; p1: <9C>; p2: <5D>", "a3", "That card has gone"),
         ("game: clock; t13: <5H>", "k", "Press Space to turn the first card"),
@@ -97,7 +101,7 @@ def test_escape_cancels_and_other_keys_are_left_to_the_screen():
 
 
 def test_a_game_keeps_the_letters_that_it_needs():
-    assert Player(Game.deal("poker-squares", "x")).press(*"uh") == ["s-p21", "s-p8"]
+    assert Player(Game.deal("poker-squares", "x")).press(*"vh") == ["s-p21", "s-p8"]
 
 
 def test_memory_takes_a_row_and_then_a_column():
@@ -250,9 +254,10 @@ def test_a_selection_is_dropped_only_if_a_teammate_changes_its_pile():
 
 
 @pytest.mark.parametrize("name", [family.name for family in FAMILIES])
-def test_flailing_breaks_nothing(name):
-    player, chance = Player(Game.deal(name, "x")), random.Random(name)
-    keys = [*"1234567890asdfjklqwhzxcvu- ", "tab", "enter", "escape", "left", "up", "down"]
+@pytest.mark.parametrize("options", [{}, {"one_key": True, "auto_home": True}])
+def test_flailing_breaks_nothing(name, options):
+    player, chance = Player(Game.deal(name, "x"), **options), random.Random(name)
+    keys = [*"1234567890asdfjklqwhzxcvu-= ", "tab", "enter", "escape", "left", "up", "down"]
     for _ in range(300):
         player.now += 0.4
         if chance.random() < 0.5:

@@ -11,6 +11,7 @@ from solrace import Game
 from solrace.assist import finishing_line
 from solrace.cards import DOWN, UNKNOWN
 from solrace.games import FAMILIES, PRESETS, rules_for
+from solrace.view import visible
 from solrace_client.table import Marks, Spot, Theme, draw, help_lines, key_hint, smallest_size
 from tests.client.table_tools import SMALL, Player, playout, text_of
 
@@ -73,8 +74,9 @@ def check_every_move(game, means, size=SMALL):
         player, expected = Player(game.copy(), size), game.copy()
         means(player, move)
         expected.play(move)
-        for finishing in finishing_line(game.rules, expected.now):
-            expected.play(finishing)
+        while line := finishing_line(game.rules, visible(expected.now)):
+            for finishing in line:
+                expected.play(finishing)
         assert (player.game.now, player.game.moves) == (expected.now, expected.moves), (
             f"{move} became {player.played} {player.controls.message}\n{game.position()}"
         )

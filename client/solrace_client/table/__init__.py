@@ -13,8 +13,9 @@ Nothing here knows the network, branches on a game or imports prompt_toolkit. A 
     controls.message or key_hint(rules, width)      # the hint row
 """
 
+from solrace_client.table.autoplay import Board
 from solrace_client.table.canvas import Picture
-from solrace_client.table.controls import KEY_NAMES, Board, Controls, MouseAction
+from solrace_client.table.controls import KEY_NAMES, Controls, MouseAction
 from solrace_client.table.drawing import draw
 from solrace_client.table.help import help_lines, key_hint
 from solrace_client.table.layout import smallest_size

@@ -2,25 +2,27 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import Literal, Protocol
+from typing import Literal
 
-from solrace.assist import finishing_line, safe_move
+from solrace.assist import safe_move
 from solrace.errors import IllegalMove
-from solrace.moves import DRAW, UNDO, Move, Position
-from solrace.rules import Rules
+from solrace.moves import DRAW, Move, Position
 from solrace_client.table import gestures
+from solrace_client.table.autoplay import Autoplay, Board
 from solrace_client.table.cursor import ARROWS, step
 from solrace_client.table.gestures import Selection, WrongKey
 from solrace_client.table.keys import (
+    FROM_RANK,
     HOME,
+    RANKS_BY_KEY,
     SHORTEN,
     UNDO_KEY,
     answers_cards,
-    in_lane,
+    moves_runs,
     picks_up,
-    pile_for,
     pile_keys,
 )
 from solrace_client.table.marks import DRAW_BUTTON, Marks, Spot
@@ -32,33 +34,36 @@ MouseAction = Literal["down", "up", "right"]
 KEY_NAMES = {" ": "space", "c-h": "backspace", "c-i": "tab", "c-m": "enter", "c-j": "enter"}
 
 
-class Board(Protocol):
-    """What the controls play on."""
-
-    @property
-    def rules(self) -> Rules: ...
-
-    @property
-    def position(self) -> Position:
-        """As the player sees it."""
-
-    @property
-    def waiting(self) -> bool:
-        """Whether a card is on its way from the server."""
-
-    def play(self, move: Move) -> object:
-        """Make a move, or raise IllegalMove with the reason."""
-
-
 class Controls:
-    """One player's hands on one board. Show `marks` and `message` after each call."""
+    """One player's hands on one board. Show `marks` and `message` after each call.
 
-    def __init__(self, board: Board, clock: Callable[[], float] = time.monotonic) -> None:
-        self._board, self._clock = board, clock
+    With `auto_home`, safe cards go home after every move. With `one_key`, a pile's key makes its
+    best move at once. `by_moves` says that moves are scored, so none is spent unasked that the
+    player could have saved. `known` gives the position with the face-down cards that the player
+    has seen, which lets more games finish by themselves.
+    """
+
+    def __init__(
+        self,
+        board: Board,
+        clock: Callable[[], float] = time.monotonic,
+        *,
+        auto_home: bool = False,
+        one_key: bool = False,
+        by_moves: bool = False,
+        known: Callable[[], Position] | None = None,
+    ) -> None:
+        self._board, self._clock, self._one_key = board, clock, one_key
+        self._autoplay = Autoplay(board, by_moves, known)
+        # An undo would have to take those moves back too, and each of them would count.
+        self._auto_home = auto_home and not by_moves
         self._queue: deque[Callable[[], None]] = deque()
         self._held: Selection | None = None
         self._prefix = ""
         """The first press of a key that takes two."""
+        self._by_hand = False
+        """With `one_key`: the next pile's key only picks its cards up."""
+        self._rank_is_next = False
         self._cursor: int | None = None
         self._on_release: Callable[[Spot], None] | None = None
         self._locked_until = float("-inf")
@@ -75,12 +80,14 @@ class Controls:
         """
         key = KEY_NAMES.get(key.lower(), key.lower())
         if key == "escape":
-            busy = bool(self._held or self._prefix or self._queue) or self._cursor is not None
+            begun = self._held or self._prefix or self._by_hand or self._queue
+            busy = bool(begun) or self._cursor is not None
             self.drop()
             self._cursor, self._message = None, ""
             return busy
         action = self._action_for(key)
         if action:
+            self._rank_is_next = key == FROM_RANK and not self.locked_for
             self._submit(action)
         return action is not None
 
@@ -89,6 +96,7 @@ class Controls:
 
         Clicks, double clicks and drags all follow from these.
         """
+        self._rank_is_next = False
         if action == "up":
             self._submit(partial(self._release, spot), fresh=False)
         else:
@@ -100,26 +108,26 @@ class Controls:
         while self._queue and not self._board.waiting:
             try:
                 self._queue.popleft()()
-            except WrongKey:
-                self.drop()
-                self._locked_until = self._clock() + LOCK_SECONDS
             except IllegalMove as refusal:
-                self.drop(str(refusal))
+                self._refuse(refusal)
 
     def drop(self, reason: str = "") -> None:
         """Forget the selection and what was typed ahead: a move was refused or the game is over."""
         self._queue.clear()
-        self._held, self._prefix, self._on_release, self._message = None, "", None, reason
+        self._let_go()
+        self._rank_is_next, self._on_release, self._message = False, None, reason
 
     @property
     def message(self) -> str:
         """One line on why the last input did nothing; empty if all is well."""
         self._check_selection()
-        return "Wrong key: locked for a second" if self.locked_for else self._message
+        if self.locked_for:
+            return f"{self._message or 'Wrong key'} · locked for a second"
+        return self._message
 
     @property
     def locked_for(self) -> float:
-        """Seconds until a wrong key in a reaction race is forgiven. Redraw then."""
+        """Seconds until a wrong key is forgiven. Redraw then."""
         return max(0.0, self._locked_until - self._clock())
 
     @property
@@ -155,36 +163,52 @@ class Controls:
         if self._held and gestures.is_stale(self._board.rules, self._board.position, self._held):
             self.drop("That pile has just changed")
 
-    def _play(self, move: Move) -> None:
-        self._held, self._prefix = None, ""
-        self._board.play(move)
-        if move is not UNDO:
-            self._queue.appendleft(self._finish)
+    def _refuse(self, refusal: IllegalMove) -> None:
+        """Cancel what was typed after a refused move, since it was meant for another position."""
+        rules = self._board.rules
+        lost = rules.status(self._board.position) == "lost"
+        if isinstance(refusal, WrongKey) and not lost:
+            self._locked_until = self._clock() + LOCK_SECONDS
+        # A player who must undo needs the screen's "No move is left" more than any other reason.
+        self.drop("" if lost and rules.undoable else str(refusal))
 
-    def _finish(self) -> None:
-        for move in finishing_line(self._board.rules, self._board.position):
-            self._board.play(move)
+    def _play(self, move: Move, send_safe_cards: bool = False) -> None:
+        self._let_go()
+        self._autoplay.play(move)
+        self._queue.appendleft(partial(self._follow_up, send_safe_cards or self._auto_home))
+
+    def _follow_up(self, send_safe_cards: bool) -> None:
         if self._board.rules.won(self._board.position):
             self.drop()
+        elif self._autoplay.follow_up(send_safe_cards):
+            # The rest wait their turn, since a card may have turned up that has yet to arrive.
+            self._queue.appendleft(partial(self._follow_up, send_safe_cards))
+
+    def _let_go(self) -> None:
+        self._held, self._prefix, self._by_hand = None, "", False
 
     # Keys.
 
     def _action_for(self, key: str) -> Callable[[], None] | None:
         rules = self._board.rules
+        if self._rank_is_next and key in RANKS_BY_KEY:
+            return partial(self._lift_from, RANKS_BY_KEY[key])
         if len(key) == 1 and any(key in name for name in pile_keys(rules)):
             return partial(self._pile_key, key)
         if key in ARROWS:
             return partial(self._move_cursor, key)
         actions: dict[str, Callable[[], None]] = {
             "space": self._draw,
-            "backspace": partial(self._play, UNDO),
-            UNDO_KEY: partial(self._play, UNDO),
+            "backspace": self._undo,
+            UNDO_KEY: self._undo,
             "tab": self._send_safe_cards,
             "enter": self._enter,
             SHORTEN: self._shorten,
         }
         if rules.foundations and picks_up(rules):
             actions[HOME] = self._send_home
+        if moves_runs(rules):
+            actions[FROM_RANK] = self._ask_for_rank
         return actions.get(key)
 
     def _pile_key(self, press: str) -> None:
@@ -194,10 +218,12 @@ class Controls:
         if answers_cards(rules) and not rules.progress(self._board.position):
             raise IllegalMove("Press Space to turn the first card")
         if key in keys:
-            pile = pile_for(rules, piles, key)
-            if in_lane(rules, pile) and (not piles[pile] or rules.is_covered(piles, pile)):
-                raise IllegalMove(f"Lane {key} has no free card")
-            self._point(Spot(pile))
+            at_once = self._one_key and picks_up(rules) and not (self._held or self._by_hand)
+            with _wrong_key_if(at_once or rules.presses == 1):
+                spot = Spot(gestures.free_pile(rules, piles, key))
+                self._point(spot)
+                if at_once:
+                    self._point(spot)
         elif any(name.startswith(press) for name in keys):
             self._prefix = press
         else:
@@ -216,6 +242,17 @@ class Controls:
     def _shorten(self) -> None:
         if self._held:
             self._held = self._held._replace(size=0, shortened=self._held.shortened + 1)
+        else:
+            self._by_hand = self._one_key
+
+    def _ask_for_rank(self) -> None:
+        if not self._held:
+            raise IllegalMove("Pick a column first, then the rank of the card to move")
+
+    def _lift_from(self, rank: int) -> None:
+        if self._held:
+            rules, position = self._board.rules, self._board.position
+            self._held = gestures.from_rank(rules, position, self._held, rank)
 
     def _draw(self) -> None:
         if gestures.asked_for(self._board.rules, self._board.position):
@@ -227,14 +264,19 @@ class Controls:
             raise IllegalMove("Pick a card first, then send it home")
         self._play(gestures.homeward(self._board.rules, self._held))
 
-    def _send_safe_cards(self, first: bool = True) -> None:
-        move = safe_move(self._board.rules, self._board.position)
-        if move:
-            # The rest wait their turn, since this move may uncover a card that has yet to arrive.
-            self._queue.appendleft(partial(self._send_safe_cards, first=False))
-            self._play(move)
-        elif first:
-            self._held, self._message = None, "No card is safe to send home"
+    def _send_safe_cards(self) -> None:
+        if move := safe_move(self._board.rules, self._board.position):
+            self._play(move, send_safe_cards=True)
+        else:
+            self._let_go()
+            self._message = "No card is safe to send home"
+
+    def _undo(self) -> None:
+        self._let_go()
+        try:
+            self._autoplay.undo()
+        except IllegalMove as refusal:
+            self.drop(str(refusal))
 
     # The mouse.
 
@@ -280,7 +322,19 @@ class Controls:
             self._draw()
         elif self._held:
             self._play(gestures.toward(rules, position, self._held, spot.pile))
-        elif move := gestures.one_touch(rules, position, spot.pile):
-            self._play(move)
-        else:
+        elif picks_up(rules):
             self._held = gestures.select(rules, position, spot)
+        else:
+            with _wrong_key_if(rules.presses == 1):
+                self._play(gestures.one_touch(rules, position, spot.pile))
+
+
+@contextmanager
+def _wrong_key_if(moves_at_once: bool) -> Iterator[None]:
+    """Where one key makes a move, a refusal costs a moment, or trying every key would pay."""
+    try:
+        yield
+    except IllegalMove as refusal:
+        if moves_at_once:
+            raise WrongKey(*refusal.args) from None
+        raise

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from solrace.assist import best_move
-from solrace.cards import concealed, label
+from solrace.best_move import best_move
+from solrace.cards import KING, PACK, concealed, describe, label, ranks_of
 from solrace.errors import IllegalMove
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace_client.table.keys import in_lane, picks_up, pile_keys
+from solrace_client.table.keys import in_lane, pile_for, pile_keys
 from solrace_client.table.marks import Spot
 
 
@@ -33,15 +33,30 @@ def select(rules: Rules, position: Position, spot: Spot) -> Selection:
     return Selection(spot.pile, concealed(position.piles[spot.pile]), size)
 
 
+def from_rank(rules: Rules, position: Position, held: Selection, rank: int) -> Selection:
+    """The selection, cut to the shortest run that starts with a card of this rank."""
+    size = ranks_of(held.cards)[::-1].find(rank, 0, _reach(rules, position, held.pile)) + 1
+    if not size:
+        wanted = describe(PACK[rank - 1 :: KING])
+        raise IllegalMove(f"No run in that column starts with {wanted}")
+    return Selection(held.pile, held.cards, size)
+
+
+def free_pile(rules: Rules, piles: tuple[bytes, ...], key: str) -> int:
+    """The pile that a key points at, or IllegalMove if its lane has no card to point at."""
+    pile = pile_for(rules, piles, key)
+    if in_lane(rules, pile) and (not piles[pile] or rules.is_covered(piles, pile)):
+        raise IllegalMove(f"Lane {key} has no free card")
+    return pile
+
+
 def is_stale(rules: Rules, position: Position, held: Selection) -> bool:
     changed = concealed(position.piles[held.pile]) != held.cards
     return changed or rules.is_covered(position.piles, held.pile)
 
 
-def one_touch(rules: Rules, position: Position, pile: int) -> Move | None:
-    """The move meant by one pile alone, or None where a move needs two."""
-    if picks_up(rules):
-        return None
+def one_touch(rules: Rules, position: Position, pile: int) -> Move:
+    """The move meant by one pile alone, in a game where no card is picked up first."""
     # Piles that lie side by side and share a key, as an hour's two do, are one place to point at.
     key = rules.piles[pile].key
     place = pile_keys(rules)[key] if key and not in_lane(rules, pile) else (pile,)
@@ -108,7 +123,10 @@ def toward(rules: Rules, position: Position, held: Selection, target: int) -> Mo
     if target == held.pile:
         if found := best(rules, position, held):
             return found[1]
-        raise IllegalMove(f"{label(held.cards[-(held.size or 1)])} has nowhere to go")
+        card = label(held.cards[-(held.size or 1)])
+        if offers(rules, position, held):
+            raise IllegalMove(f"No move of {card} makes progress; say where it should go")
+        raise IllegalMove(f"{card} has nowhere to go")
     legal, source, pile = offers(rules, position, held), rules.piles[held.pile], rules.piles[target]
     if target in legal:
         return legal[target]

@@ -7,12 +7,15 @@ from types import MappingProxyType
 from solrace.piles import COLUMN_KEYS
 from solrace.rules import Rules
 from solrace_client.table.keys import (
+    FROM_RANK,
     HOME,
     SHORTEN,
     UNDO_KEY,
     answers_cards,
     has_draw_button,
     in_lane,
+    moves_runs,
+    picks_up,
     pile_keys,
     sends_home,
 )
@@ -24,7 +27,9 @@ _SCREEN_KEYS = "? help · / chat · Ctrl-G give up · Ctrl-C quit"
 _USUAL: Keycaps = MappingProxyType({})
 
 
-def help_lines(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> list[str]:
+def help_lines(
+    rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL, one_key: bool = False
+) -> list[str]:
     """Rules and keys for a newcomer, as plain text: at most 22 lines at a width of 76 or more.
 
     The first line is the title. Pass each through `Theme.text` for ASCII.
@@ -33,7 +38,7 @@ def help_lines(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> list
     lines = [rules.title if rules.spec == rules.name else f"{rules.title} ({rules.spec})", ""]
     for paragraph in rules.explain():
         lines += wrap(paragraph, width, initial_indent="• ", subsequent_indent="  ")
-    lines += ["", *wrap(_how_to_move(rules), width)]
+    lines += ["", *wrap(_how_to_move(rules, keycaps, one_key), width)]
     table = key_table(rules, keycaps)
     margin = max(len(keys) for keys, _ in table) + 4
     for keys, meaning in table:
@@ -43,9 +48,13 @@ def help_lines(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> list
     return [*lines, "", *wrap(_SCREEN_KEYS, width)]
 
 
-def key_hint(rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL) -> str:
+def key_hint(
+    rules: Rules, width: int = 80, keycaps: Keycaps = _USUAL, one_key: bool = False
+) -> str:
     """The keys that matter most, on one line of at most `width` cells."""
     hints = [f"Press {_first_hint(rules)}"]
+    if one_key and picks_up(rules):
+        hints = [f"Press a card's key · {keycaps.get(SHORTEN, SHORTEN)} first: choose"]
     if _draws(rules):
         hints.append(f"{keycaps.get('space', 'Space')} draw")
     if _has_safe_moves(rules):
@@ -77,8 +86,9 @@ def key_table(rules: Rules, keycaps: Keycaps) -> list[tuple[str, str]]:
         table += [(_span(keys), name) for name, keys in names.items()]
     if _has_safe_moves(rules):
         table += [(cap(HOME), "home, to a foundation"), (cap("Tab"), "send every safe card home")]
-    if any(pile.takes and pile.takes.runs for pile in rules.piles):
-        table.append((cap(SHORTEN), "between the two keys: move one card fewer into a space"))
+    if moves_runs(rules):
+        keys = f"{cap(SHORTEN)}, {cap(FROM_RANK)}9"
+        table.append((keys, "between the two keys: one card fewer; the run from the 9 (1-0, jqk)"))
     if _draws(rules):
         button = " (or click [space])" if has_draw_button(rules) else ""
         table.append((cap("Space"), "draw from the stock" + button))
@@ -96,12 +106,18 @@ def _undo_keys(keycaps: Keycaps) -> list[str]:
     return [backspace] if taken else [backspace, keycaps.get(UNDO_KEY, UNDO_KEY)]
 
 
-def _how_to_move(rules: Rules) -> str:
+def _how_to_move(rules: Rules, keycaps: Keycaps, one_key: bool) -> str:
     if rules.presses == 1 or _two_part_keys(rules):
-        return f"Press {_first_hint(rules)}, or click, or use the arrows and Enter."
+        how = f"Press {_first_hint(rules)}, or click, or use the arrows and Enter."
+        return f"{how} A wrong key locks your keys for a second." if rules.presses == 1 else how
     second = (
         "where it goes" if any(rules.piles[n].takes for n in rules.columns) else "its partner's"
     )
+    if one_key:
+        return (
+            "A card's key makes its best move, or locks your keys for a second if it has none. "
+            f"To choose, press {keycaps.get(SHORTEN, SHORTEN)}, the card's key, then {second}."
+        )
     alone = ""
     if sends_home(rules) and not _has_safe_moves(rules):
         alone = " A card that leaves alone takes its key twice."

@@ -2,11 +2,15 @@
 
 from functools import cache
 
+from solrace.cards import ACE
+from solrace.piles import RANK_KEYS
 from solrace.rules import Rules
 
 HOME = "h"
 SHORTEN = "-"
+FROM_RANK = "="
 UNDO_KEY = "u"
+RANKS_BY_KEY = {"a": ACE} | {key: rank for rank, key in enumerate(RANK_KEYS, ACE)}
 
 
 @cache
@@ -38,6 +42,10 @@ def picks_up(rules: Rules) -> bool:
 def answers_cards(rules: Rules) -> bool:
     """Whether a move is the key of the card just turned, because no pile gives cards to pick."""
     return rules.presses == 1 and not rules.givers
+
+
+def moves_runs(rules: Rules) -> bool:
+    return any(build.runs for _, build in rules.takers)
 
 
 def sends_home(rules: Rules) -> bool:

@@ -102,7 +102,6 @@ class ClockPatience(Rules):
         return [
             "Turn up all 52 cards. Each goes to its hour on the dial (ace 1, jack 11, queen 12, "
             "kings to the centre), and the next comes from that hour's pile.",
-            "There are no choices, so the quickest hand wins. "
-            "A wrong key locks your keys for a second.",
+            "There are no choices, so the quickest hand wins.",
             end,
         ]

@@ -22,7 +22,7 @@ class Squares(Rules):
     needs_proof = False
     presses = 1
     keys: tuple[str, ...]
-    """The rows of the grid, as they lie on the keyboard."""
+    """The keys of the grid, row by row."""
     target: int
     spare = 0
 
@@ -112,7 +112,7 @@ class PokerSquares(Squares):
     options = {"scoring": Option("Scoring", ("american", "english"))}
     presets = {"poker-squares-english": "scoring=english"}
     aliases = ("poker-patience",)
-    keys = ("abcde", "fghij", "klmno", "pqrst", "uvwxy")
+    keys = ("abcde", "fghij", "klmno", "pqrst", "vwxyz")  # No u, which is undo in other games.
 
     def configure(self) -> None:
         super().configure()
