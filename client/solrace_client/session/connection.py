@@ -5,8 +5,17 @@ import ssl
 from collections.abc import Mapping
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import (
+    InvalidProxy,
+    InvalidProxyStatus,
+    InvalidStatus,
+    ProxyError,
+    WebSocketException,
+)
+from websockets.http11 import Response
+from websockets.proxy import get_proxy, parse_proxy
 from websockets.typing import Subprotocol
+from websockets.uri import parse_uri
 
 from solrace.protocol import MSGPACK
 from solrace.text import printable
@@ -31,14 +40,14 @@ class _Direct(connect):
 
 async def open_connection(url: str, headers: Mapping[str, str]) -> ClientConnection:
     where = Target(url)
-    not_solrace = f"{where} is not a Solrace server; check the address and the port"
+    proxy = _proxy_for(where)
     try:
         connection = await _Direct(
             url,
             subprotocols=[Subprotocol(MSGPACK)],
             additional_headers=headers,
             compression=None,
-            proxy=None if where.is_loopback or url.startswith("ws:") else True,
+            proxy=proxy,
             open_timeout=8,
             ping_interval=5,
             ping_timeout=8,
@@ -50,21 +59,66 @@ async def open_connection(url: str, headers: Mapping[str, str]) -> ClientConnect
             f"The certificate of {where} is not valid ({error.verify_message}); tell its operator"
         )
         raise Unreachable(text, final=True) from None
-    except socket.gaierror:
-        raise Unreachable(f"No computer is called {where}; check the address") from None
-    except OSError:
+    except InvalidStatus as error:
+        raise _refusal(where, error.response) from None
+    except (OSError, ProxyError) as error:
+        if proxy:
+            raise _proxy_failure(where, proxy, error) from None
+        if isinstance(error, socket.gaierror):
+            raise Unreachable(f"No computer is called {where}; check the address") from None
         text = f"Nothing answers at {where}; check the address, and that the server is running"
         raise Unreachable(text) from None
-    except InvalidStatus as error:
-        status, body = error.response.status_code, error.response.body.decode(errors="replace")
-        if status in (403, 429, 503) and body and "<" not in body:
-            raise Unreachable(printable(body.strip()[:200]), final=status == 403) from None
-        if 300 <= status < 400:
-            raise Unreachable(f"{where} redirects elsewhere; try its https:// address") from None
-        raise Unreachable(not_solrace) from None
     except WebSocketException:
-        raise Unreachable(not_solrace) from None
+        raise _not_solrace(where) from None
     if connection.subprotocol != MSGPACK:
         await connection.close()
-        raise Unreachable(not_solrace, final=True)
+        raise _not_solrace(where, final=True)
     return connection
+
+
+def _proxy_for(server: Target) -> str | None:
+    """The system's proxy, for a server on the internet: one that has TLS and is not loopback."""
+    if server.is_loopback or not server.url.startswith("wss:"):
+        return None
+    if not (proxy := get_proxy(parse_uri(server.url))):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    try:
+        parse_proxy(proxy)
+    except (InvalidProxy, ValueError):
+        # The setting is not quoted, because it may hold a password.
+        text = "The proxy setting (https_proxy) must be http://host:port or socks5://host:port"
+        raise Unreachable(text, final=True) from None
+    return proxy
+
+
+def _proxy_failure(server: Target, proxy: str, error: Exception) -> Unreachable:
+    parts = parse_proxy(proxy)
+    name = f"proxy {parts.host}:{parts.port}"
+    if not isinstance(error, InvalidProxyStatus):
+        return Unreachable(f"Cannot reach {server} through the {name}; check both (https_proxy)")
+    if (status := error.response.status_code) == 407:
+        text = f"The {name} wants a user name and password; put them in https_proxy"
+        return Unreachable(text, final=True)
+    return Unreachable(f"The {name} did not connect to {server} (HTTP {status})")
+
+
+def _refusal(server: Target, response: Response) -> Unreachable:
+    status, body = response.status_code, response.body.decode(errors="replace").strip()
+    if status in (403, 429, 503) and body and "<" not in body:
+        return Unreachable(printable(body[:200]), final=status == 403)
+    if status == 401:
+        text = f"{server} asks for a password, which Solrace cannot give; tell its operator"
+        return Unreachable(text, final=True)
+    if status in (502, 503, 504):
+        return Unreachable(
+            f"The server behind {server} is not answering (HTTP {status}); "
+            "try again soon, or tell its operator"
+        )
+    if 300 <= status < 400:
+        return Unreachable(f"{server} redirects elsewhere; try its https:// address")
+    return _not_solrace(server)
+
+
+def _not_solrace(server: Target, final: bool = False) -> Unreachable:
+    return Unreachable(f"{server} is not a Solrace server; check the address and the port", final)
