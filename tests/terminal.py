@@ -2,7 +2,6 @@
 
 import asyncio
 import fcntl
-import io
 import os
 import pty
 import re
@@ -15,11 +14,11 @@ import pyte
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import create_pipe_input
-from prompt_toolkit.output.vt100 import Vt100_Output
 
 from solrace import Game
 from solrace_client import tui
 from solrace_client.arguments import parse_command
+from solrace_client.ssh.console import screen
 from tests.client.table_tools import Player
 from tests.client.test_table_games import by_keys
 from tests.serving import SOLRACE, secret_of
@@ -34,6 +33,9 @@ PATIENCE = 40
 class Terminal:
     """What a player sees and does."""
 
+    symbol_width = 1
+    """2 for a terminal that draws suits and box lines wide, as it reports when asked."""
+
     def __init__(self, size):
         self.screen = pyte.Screen(*size)
         self.output = bytearray()
@@ -43,6 +45,9 @@ class Terminal:
 
     def receive(self, data):
         self.output += data
+        if probe := re.search(rb"\x1b\[(\d+);1H([^\x1b]*)\x1b\[6n", data):
+            column = 1 + len(probe[2].decode()) * self.symbol_width
+            self.press(f"\x1b[{int(probe[1])};{column}R")
         self._changed.set()
 
     def catch_up(self, end=None):
@@ -169,9 +174,9 @@ class Guest(Terminal):
         self.task.add_done_callback(lambda _: self._changed.set())
 
     async def _run(self, environment):
-        wire = io.StringIO()
-        wire.write = lambda text: self.receive(text.encode())
-        output = Vt100_Output(wire, lambda: Size(*self._size[::-1]), term="xterm-256color")
+        output = screen(
+            lambda text: self.receive(text.encode()), lambda: Size(*self._size[::-1]), "xterm"
+        )
         with create_app_session(self.keyboard, output):
             await tui.run(environment)
 

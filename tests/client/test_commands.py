@@ -55,6 +55,14 @@ async def test_history_lists_public_races_and_a_private_one_needs_its_code(venue
     assert (status, err) == (1, "No finished race has that id; 'solrace history' lists them.\n")
 
 
+async def test_one_race_prints_as_csv(venue, solrace):
+    _, out, _ = await solrace("history", await finished(venue), "--csv", "--server", venue.url)
+    rows = [
+        (row["place"], row["racer"], row["outcome"]) for row in csv.DictReader(io.StringIO(out))
+    ]
+    assert rows == [("1", "'=ann", "won"), ("2", "böb", "gave up")]
+
+
 async def test_saving_the_latest_race_fails_when_there_is_none(venue, solrace, tmp_path):
     status, _, err = await solrace("history", "--save", tmp_path / "none", "--server", venue.url)
     assert (status, err) == (1, "There is no record to save: no races have finished here yet.\n")

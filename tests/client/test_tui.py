@@ -3,6 +3,10 @@
 import asyncio
 
 import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.data_structures import Size
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.output import DummyOutput
 
 from solrace import Game
 from solrace import protocol as p
@@ -11,6 +15,7 @@ from solrace.record import read_record
 from solrace_client.session import Session
 from solrace_client.tui import Looks
 from solrace_client.tui.room import lobby
+from solrace_client.tui.terminal import Terminal
 from tests.lines import winning_line
 from tests.serving import play, reach, start
 from tests.terminal import (
@@ -409,3 +414,35 @@ async def test_the_host_may_take_an_unproven_deal_when_none_comes(venue, client,
     await ann.sees("u takes an unproven one")
     ann.press("u")
     await ann.sees("0 moves")
+
+
+async def test_the_menu_asks_before_it_spends_the_daily_try(client):
+    ann = await client("ann")
+    ann.press("g", "m", ENTER, "d", ENTER, "d")
+    await ann.sees("one try at today's Memory")
+    ann.press("n")
+    await ann.sees("Race bots now")
+    ann.press("d", "y")
+    await ann.sees("daily deal", "0 moves")
+
+
+async def test_a_replay_opens_on_the_viewers_own_board(venue, client):
+    [bob] = await venue.lobby("bob", seed="ms-1")
+    ann = await client("ann", "join", bob.lobby.code)
+    await ann.sees("2 racers")
+    await start(bob)
+    await ann.sees("0 moves")
+    await play(bob, winning_line())
+    await give_up(ann)
+    ann.press("r", ENTER, END)  # Enter shows one board alone.
+    await ann.sees("the end", "● ann")
+    assert "● bob" not in ann.text
+
+
+async def test_a_windows_console_of_80_columns_is_wide_enough():
+    class Console(DummyOutput):
+        def get_size(self):
+            return Size(rows=24, columns=79)  # What prompt_toolkit makes of 80.
+
+    with create_app_session(DummyInput(), Console()):
+        assert Terminal(Looks(), lambda: None).size == (80, 24)

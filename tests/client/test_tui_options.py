@@ -93,10 +93,35 @@ def test_the_looks_file_is_read_and_options_override_it(tmp_path):
     assert (looks.theme, looks.four_colour, looks.keymap) == ("dark", True, {"q": "a"})
 
 
-@pytest.mark.parametrize("text", ["them = 1", 'theme = "pink"', "theme", '[keys]\nab = "1"'])
-def test_a_bad_looks_file_is_named(tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "looks"),
+    [
+        ('theme = "Light"', Looks(theme="light")),
+        ("color = false", Looks(colour=False)),
+        ('Four_Color = "True"\nKEYBOARD = " AZERTY"', Looks(four_colour=True, keyboard="azerty")),
+        ('[Keys]\nq = "Undo"\nw = 1', Looks(keys={"q": "backspace", "w": "1"})),
+        ('[keys]\nx = "Ctrl-G"\nu = ""', Looks(keys={"x": "c-g", "u": ""})),
+    ],
+)
+def test_looks_are_read_as_people_type_them(tmp_path, text, looks):
     (tmp_path / "looks.toml").write_text(text)
-    with pytest.raises(BadInput, match=r"looks\.toml cannot be used"):
+    assert read_looks(tmp_path / "looks.toml") == looks
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("them = 1", "no setting 'them'; choose from theme, "),
+        ('theme = "pink"', "theme must be dark or light"),
+        ("theme", "Expected '='"),
+        ("color = true\ncolour = false", "colour is set twice"),
+        ('[keys]\ntheme = "light"', "other settings go above"),
+        ('[keys]\nq = "hint"', "'hint', which is not a key; use one character, or space, "),
+    ],
+)
+def test_a_bad_looks_file_is_named_with_the_cause(tmp_path, text, cause):
+    (tmp_path / "looks.toml").write_text(text)
+    with pytest.raises(BadInput, match=rf"looks\.toml cannot be used: .*{cause}"):
         read_looks(tmp_path / "looks.toml")
 
 

@@ -323,16 +323,29 @@ async def test_the_window_follows_a_resize_as_far_as_its_bound(clients):
 
 
 @pytest.mark.parametrize(
-    "endless", ["\x1b[200~" + "x" * 9000, "\x1b[" + "1" * 900], ids=["paste", "key"]
+    "endless",
+    ["\x1b[200~" + "q" * 9000 + "\x1b[201~", "\x1b[" + "1" * 900 + "q"],
+    ids=["paste", "key"],
 )
-async def test_endless_input_ends_that_session_alone(clients, endless):
-    ann, bob = await clients.window(), await clients.window(name="bob")
+async def test_a_very_long_paste_or_sequence_does_no_harm(clients, endless):
+    ann = await clients.window()
     await ann.sees("Race bots now")
-    ann.press(endless)
-    assert "too long a paste or key" in (await ann.parting())[1]
-    assert ann.restored
-    bob.press("j", "\x1b[200~pasted\x1b[201~")
-    await bob.sees("Join a race", "pasted")
+    ann.press(endless, "j", "\x1b[200~pasted\x1b[201~")
+    await ann.sees("Paste the command", "pasted")
+
+
+async def test_mouse_reports_cut_by_the_input_window_move_no_card(clients):
+    ann = await clients.window(f"play {MS_1} --bots 0")
+    await ann.sees("0 moves")
+    ann.press("\x1b[<35;11;22M" * 600, "1a", "/", "done", ENTER)
+    await ann.sees("ann guest", "done", "1 move ·")
+    assert b"1003h" not in ann.output
+
+
+async def test_a_locale_that_is_not_utf8_gets_ascii(clients):
+    ann = await clients.window(f"play {MS_1} --bots 0", env={"LANG": "de_DE.ISO-8859-1"})
+    await ann.sees("JD")
+    assert ann.output.isascii()
 
 
 async def test_an_idle_user_is_sent_away(clients):

@@ -1,5 +1,7 @@
 """The `solrace` command as people use it: real processes on ptys, and a real server."""
 
+import asyncio
+import os
 import signal
 import socket
 import subprocess
@@ -166,3 +168,65 @@ async def test_a_record_replays_from_its_file_in_the_looks_asked_for(venue, term
     await client.sees("the end", "won 0:", "KS")
     assert client.output.isascii()
     assert b"38;5" not in client.output
+
+
+async def at_freecell(venue, terminals, symbol_width=1, **environment):
+    [bob] = await venue.lobby("bob", seed="ms-1")
+    target = f"127.0.0.1:{venue.port}/{bob.lobby.code}"
+    ann = await terminals.process("join", target, "--name", "ann", **environment)
+    ann.symbol_width = symbol_width
+    await ann.sees("2 racers")
+    bob.send(p.Start())
+    await ann.sees("0 moves")
+    return ann
+
+
+async def test_no_part_of_a_sequence_is_a_key_and_the_keypad_gives_digits(venue, terminals):
+    ann = await at_freecell(venue, terminals)
+    ann.press("\x1b[27;5;49~", "\x1bOu", "a", "/", "\x1b[27;5;49~sent\x1bOu", ENTER)
+    await ann.sees("ann: sent5", "1 move ·")
+    assert ann.find("6♣")[1] < ann.find("J♦")[1]  # From column 5 to a cell.
+    assert b"1003h" not in ann.output
+
+
+@pytest.mark.parametrize("terminal", [{"PYTHONIOENCODING": "latin-1"}, {"symbol_width": 2}])
+async def test_suits_are_letters_where_they_cannot_be_drawn(venue, terminals, terminal):
+    ann = await at_freecell(venue, terminals, **terminal)
+    await ann.sees("JD", "9C")
+    assert ann.text.isascii()
+
+
+async def test_targets_stand_out_on_the_linux_console(venue, terminals):
+    def background(card):
+        x, y = ann.find(card)
+        return ann.screen.buffer[y][x].bg.removeprefix("bright")  # It has only eight of them.
+
+    ann = await at_freecell(venue, terminals, TERM="linux")
+    ann.press("5a")
+    await ann.sees("1 move ·")
+    ann.press("5")  # Picks up the 8♥, which can go on the 9♣ but not on the 6♠.
+    await ann.until(lambda: background("8♥") != background("6♠"))
+    await ann.until(lambda: background("9♣") not in map(background, ("8♥", "6♠")))
+
+
+async def test_redirected_output_is_utf8_whatever_the_system_uses(venue, tmp_path):
+    async def solrace(*words):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}  # As on Windows.
+        done = await asyncio.to_thread(
+            subprocess.run, [*SOLRACE, *words], env=environment, capture_output=True, check=True
+        )
+        return done.stdout
+
+    [racer] = await venue.race("李明", seed="ms-1", public=True)
+    await play(racer, winning_line())
+    await reach("results", racer)
+    assert "李明" in (await solrace("history", "--server", venue.url)).decode()
+    record = await solrace("history", racer.race.info.id, "--server", venue.url)
+    (tmp_path / "race.txt").write_bytes(record)
+    assert "李明" in (await solrace("verify", tmp_path / "race.txt")).decode()
+
+
+async def test_a_command_prints_ascii_on_a_terminal_that_lacks_a_symbol(terminals):
+    client = await terminals.process("play", size=(60, 20), PYTHONIOENCODING="ascii")
+    assert await client.status() == 1
+    assert "This terminal is 60x20" in client.last_words

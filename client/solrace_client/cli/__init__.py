@@ -6,7 +6,9 @@ module is imported, which keeps every start quick.
 """
 
 import argparse
+import codecs
 import importlib
+import io
 import os
 import sys
 from typing import NoReturn
@@ -43,6 +45,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    _prepare_output()
     parser: argparse.ArgumentParser
     if argv and argv[0].lower() in COMMANDS:
         name, *argv = argv
@@ -74,6 +77,22 @@ def main(argv: list[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except BadInput as error:
         return _fail(str(error))
+
+
+def _prepare_output() -> None:
+    """Files and pipes get UTF-8, on Windows too. A terminal gets ASCII for what it cannot show."""
+    codecs.register_error("solrace", _stand_in)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="solrace")
+
+
+def _stand_in(error: UnicodeError) -> tuple[bytes, int]:
+    from solrace_client.tui.looks import in_ascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    return in_ascii(error.object[error.start : error.end]).encode("ascii", "replace"), error.end
 
 
 def _overview() -> argparse.ArgumentParser:

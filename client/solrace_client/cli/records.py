@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from solrace import protocol as p
 from solrace.errors import BadInput
-from solrace.record import MAX_CHARACTERS, read_record, write_record
+from solrace.record import MAX_CHARACTERS, Record, read_record, write_record
 from solrace.verify import verify
 from solrace_client.cli.lookup import add_server_options, look_up
 from solrace_client.cli.printing import add_format_options, print_rows
@@ -17,7 +17,7 @@ from solrace_client.cli.tables import standing_row
 
 
 def history_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", nargs="?", help="print this race's record instead of the list")
+    parser.add_argument("id", nargs="?", help="print this race's record, or with --csv its ranking")
     parser.add_argument(
         "--save", type=Path, metavar="FILE", help="save the record (default: the latest)"
     )
@@ -39,13 +39,20 @@ async def _history(args: argparse.Namespace) -> None:
         if not (args.id or races):
             raise BadInput("There is no record to save: no races have finished here yet")
         record = await session.ask(p.GetRecord(args.id or races[0].id), p.RecordText)
-    text = write_record(read_record(record.text))  # Nothing but a record reaches the terminal.
+    parsed = read_record(record.text)
+    text = write_record(parsed)  # Nothing but a record reaches the terminal.
+    if args.csv and not args.save:
+        return print_rows(args, _ranking(parsed), "")
     if not args.save:
         return print(json.dumps(asdict(record)) + "\n" if args.json else text, end="")
     if args.save.exists() and args.save.read_bytes() != text.encode():
         raise BadInput(f"{args.save} exists; choose another name")
     args.save.write_bytes(text.encode())
     return print(f"Saved to {args.save}.")
+
+
+def _ranking(record: Record) -> list[dict[str, object]]:
+    return [*map(standing_row, sorted(verify(record), key=lambda standing: standing.place))]
 
 
 def verify_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,13 +65,12 @@ def verify_command(args: argparse.Namespace) -> int:
         text = file.read(MAX_CHARACTERS + 1)
     try:
         record = read_record(text)
-        standings = sorted(verify(record), key=lambda standing: standing.place)
+        rows = _ranking(record)
     except BadInput as error:
         if not args.json:
             raise
         print(json.dumps({"valid": False, "error": str(error)}))
         return 1
-    rows = [*map(standing_row, standings)]
     if args.json:
         print(json.dumps({"valid": True, "id": record.id, "ranking": rows}, indent=2))
         return 0

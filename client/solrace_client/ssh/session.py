@@ -76,10 +76,7 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
         self._channel.pause_reading()
         rest = _BETWEEN_READS + len(data) / _TYPING_SPEED
         asyncio.get_running_loop().call_later(rest, self._channel.resume_reading)
-        try:
-            self._keyboard.feed(data)
-        except BadInput as error:
-            self.end(str(error))
+        self._keyboard.feed(data)
 
     def eof_received(self) -> bool:
         self._keyboard.close()
@@ -142,7 +139,8 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
         options = services.options
         if not term or term == "dumb":
             raise BadInput(f"Solrace needs a terminal; connect with {services.ssh_command}")
-        plan, looks = parse_command(_words(self._command), options.server, tui.Looks())
+        looks = tui.Looks(ascii=console.needs_ascii(self._channel.get_environment()))
+        plan, looks = parse_command(_words(self._command), options.server, looks)
         identity, headers = self._identify(), {"X-Forwarded-For": peer.address}
         nameless = identity.guest or (plan and plan.kind in ("watch", "replay"))
         await self._check_access("" if nameless else identity.name, identity.secret, headers)

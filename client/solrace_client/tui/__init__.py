@@ -30,7 +30,11 @@ async def run(environment: Environment) -> None:
     if complaint := too_small(*app.terminal.size):
         raise BadInput(complaint)
     with suppress(Quit, Abandoned, EOFError), app.terminal.taken_over():
-        if environment.first:
-            await run_plan(app, environment.first)
-        else:
-            await app.show(Menu(app))
+        try:
+            if environment.first:
+                await run_plan(app, environment.first)
+            else:
+                await app.show(Menu(app))
+        except (BadInput, OSError):
+            await app.terminal.finish_probe()
+            raise

@@ -22,7 +22,8 @@ from solrace_client.text.rows import (
     wrap,
 )
 from solrace_client.tui.environment import Environment
-from solrace_client.tui.terminal import Mouse, Terminal
+from solrace_client.tui.keyboard import Mouse
+from solrace_client.tui.terminal import Terminal
 
 SMALLEST = 80, 24
 

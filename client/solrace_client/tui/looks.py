@@ -1,20 +1,43 @@
 """How the client looks and which keys it takes, and the file that says so."""
 
+import tomllib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from prompt_toolkit.styles import Style
 
-from solrace.errors import BadInput
-from solrace_client.table import Theme
+from solrace.errors import BadInput, quoted
+from solrace_client.table import KEY_NAMES, Theme
 
 _Character = Annotated[str, msgspec.Meta(min_length=1, max_length=1)]
 
 KEYBOARDS = {"qwerty": {}, "azerty": dict(zip("&é\"'(-è_çà)", "1234567890-", strict=True))}
 
+_CHOICES = {"theme": ("dark", "light"), "keyboard": tuple(KEYBOARDS)}
+_NAMED_KEYS = (
+    "space",
+    "backspace",
+    "tab",
+    "enter",
+    "escape",
+    "up",
+    "down",
+    "left",
+    "right",
+    "c-g",
+    "c-p",
+)
+_KEY_ALIASES = KEY_NAMES | {
+    "undo": "backspace",
+    "draw": "space",
+    "esc": "escape",
+    "return": "enter",
+}
+
+_ASCII_THEME = Theme(ascii=True)
 _ASCII = str.maketrans("━✓●○←→↑↓▶█▀▄★", "=+*o<>^v>###*")
 
 # For each class of `rows`: its style in the dark theme, in the light one, and without colour.
@@ -70,14 +93,68 @@ class Looks(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True, 
         """What to print beside the piles. An AZERTY keyboard has the digits on those keys."""
         return {meant.lower(): pressed.lower() for pressed, meant in self.keys.items()}
 
-    def text(self, text: str) -> str:
-        return self.table.text(text).translate(_ASCII) if self.ascii else text
+    @cached_property
+    def basic_colours(self) -> Mapping[str | None, str]:
+        """With only 16 colours, the nearest to a pale mark would be that of a plain card."""
+        marks = {
+            self.table.key("selected"): "ansibrightyellow",
+            self.table.key("target"): "ansicyan",
+            self.table.key("best"): "ansibrightcyan",
+        }
+        if not self.colour:
+            return {}
+        return {self.style.get_attrs_for_style_str(mark).bgcolor: to for mark, to in marks.items()}
+
+
+def in_ascii(text: str) -> str:
+    """The client's own symbols in ASCII, at the same length. Other text stays as it is."""
+    return _ASCII_THEME.text(text).translate(_ASCII)
 
 
 def read_looks(path: Path) -> Looks:
     if not path.exists():
         return Looks()
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Looks)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.convert(
+            _tidy(tomllib.loads(path.read_text("utf-8-sig"))), Looks, strict=False
+        )
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} cannot be used: it is not UTF-8 text; save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, BadInput) as error:
         raise BadInput(f"{path} cannot be used: {error}") from None
+
+
+def _tidy(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings in their standard spelling, from the ways in which people type them."""
+    tidy: dict[str, Any] = {}
+    for typed, value in settings.items():
+        name = typed.lower().replace("_", "-").replace("color", "colour")
+        if name not in Looks.__struct_encode_fields__:
+            names = ", ".join(Looks.__struct_encode_fields__)
+            raise BadInput(f"there is no setting {quoted(typed)}; choose from {names}")
+        if name in tidy:
+            raise BadInput(f"{name} is set twice")
+        if isinstance(value, str):
+            value = value.strip().lower()
+        if name in _CHOICES and value not in _CHOICES[name]:
+            raise BadInput(f"{name} must be {' or '.join(_CHOICES[name])}")
+        if name == "keys" and isinstance(value, dict):
+            value = {pressed: _bound_key(pressed, meant) for pressed, meant in value.items()}
+        tidy[name] = value
+    return tidy
+
+
+def _bound_key(pressed: str, typed: object) -> str:
+    if len(pressed) != 1:
+        raise BadInput(
+            f"under [keys], {quoted(pressed)} is not one character; other settings go above [keys]"
+        )
+    meant = "space" if typed == " " else str(typed).strip().lower().replace("ctrl-", "c-")
+    meant = _KEY_ALIASES.get(meant, meant)
+    if len(meant) > 1 and meant not in _NAMED_KEYS:
+        names = ", ".join([*_NAMED_KEYS, "undo", "draw"]).replace("c-", "ctrl-")
+        raise BadInput(
+            f"{quoted(pressed)} is bound to {quoted(str(typed))}, which is not a key; "
+            f"use one character, or {names}"
+        )
+    return meant

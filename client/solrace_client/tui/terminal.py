@@ -5,43 +5,40 @@ over the process's signals. Comparing fragments is many times quicker, and touch
 """
 
 import asyncio
-import re
 from base64 import b64encode
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import NamedTuple
 
 from prompt_toolkit.application import get_app_session
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
+from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.output.vt100 import Vt100_Output
+from prompt_toolkit.styles import Attrs
 
 from solrace.text import printable
-from solrace_client.table import KEY_NAMES, MouseAction
 from solrace_client.text.rows import Row, cells, measure
-from solrace_client.tui.looks import Looks
+from solrace_client.tui.keyboard import (
+    PASTE_END,
+    PASTE_START,
+    CursorReport,
+    Event,
+    KeyDecoder,
+    Mouse,
+)
+from solrace_client.tui.looks import Looks, in_ascii
 
-PASTE = "paste:"
-"""Pasted text arrives as one key that starts like this."""
+_MOUSE_ON, _MOUSE_OFF = "\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"
+"""Presses and releases only. prompt_toolkit would also ask for a report of every movement."""
+_NUMERIC_KEYPAD = "\x1b>"
+_REPORT_CURSOR = "\x1b[6n"
 
-_ESCAPE_WAIT = 0.04  # After this, a lone ESC is the Esc key and not the start of an arrow.
-_SGR_MOUSE = re.compile(r"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
-
-_SGR_ACTIONS: dict[str, MouseAction] = {"0M": "down", "0m": "up", "2M": "right"}
-_SGR_WHEEL = {"64": "up", "65": "down"}
-_WINDOWS_ACTIONS: dict[str, MouseAction] = {
-    "LEFT;MOUSE_DOWN": "down",
-    "LEFT;MOUSE_UP": "up",
-    "NONE;MOUSE_UP": "up",
-    "RIGHT;MOUSE_DOWN": "right",
-}
-
-
-class Mouse(NamedTuple):
-    action: MouseAction
-    x: int
-    y: int
+_SYMBOLS = "♠♥♣♦╭─░·…"
+"""A sample of what the client draws with."""
+_PROBE_ROW = 1  # A report from the top row looks the same as F3 with a modifier.
+_PROBE_SECONDS = 0.5
 
 
 class Terminal:
@@ -49,9 +46,13 @@ class Terminal:
         session = get_app_session()
         self._input, self._output = session.input, session.output
         self._looks, self._wake = looks, wake
-        self._attributes = cache(looks.style.get_attrs_for_style_str)
+        self._attributes = cache(self._attributes_for)
         self._depth = self._output.get_default_color_depth()
-        self._flusher: asyncio.TimerHandle | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._decoder = KeyDecoder(looks.keymap)
+        self._ascii = looks.ascii or not _can_encode(_SYMBOLS, self._output.encoding())
+        self._probed = asyncio.Event()
+        self._probed.set()
         self._mouse = False
         self._shown_size = (0, 0)
         self.shown: list[Row] = []
@@ -61,7 +62,10 @@ class Terminal:
     @property
     def size(self) -> tuple[int, int]:
         size = self._output.get_size()
-        return size.columns, size.rows
+        if isinstance(self._output, Vt100_Output):
+            return size.columns, size.rows
+        # A Windows console. prompt_toolkit holds back its last column, but we turn wrapping off.
+        return size.columns + 1, size.rows
 
     @property
     def resized(self) -> bool:
@@ -80,11 +84,14 @@ class Terminal:
             output.enable_bracketed_paste()
             output.disable_autowrap()
             output.hide_cursor()
+            output.write_raw(_NUMERIC_KEYPAD)
+            if not self._ascii:
+                self._probe_width()
             try:
                 yield
             finally:
-                if self._flusher:
-                    self._flusher.cancel()
+                if self._timer:
+                    self._timer.cancel()
                 self.use_mouse(False)
                 output.reset_attributes()
                 output.enable_autowrap()
@@ -98,7 +105,7 @@ class Terminal:
         """While we have the mouse, the player cannot select text with it."""
         if wanted != self._mouse:
             self._mouse = wanted
-            (self._output.enable_mouse_support if wanted else self._output.disable_mouse_support)()
+            self._output.write_raw(_MOUSE_ON if wanted else _MOUSE_OFF)
 
     def paint(self, rows: list[Row], size: tuple[int, int]) -> None:
         """Show rows that fill the window, writing only the part of each that has changed."""
@@ -124,21 +131,56 @@ class Terminal:
             if lost:
                 output.cursor_goto(y + 1, x + 1)
             output.set_attributes(self._attributes(f"class:page {style}"), self._depth)
-            output.write(self._looks.text(text if text.isprintable() else printable(text)))
+            safe = text if text.isprintable() else printable(text)
+            output.write(in_ascii(safe) if self._ascii else safe)
             x += cells(text)
             lost = cells(text) != len(text)  # Terminals disagree on the width of such text.
 
-    def _read(self) -> None:
-        self._take(self._input.read_keys())
-        if self._flusher:
-            self._flusher.cancel()
-        self._flusher = asyncio.get_running_loop().call_later(
-            _ESCAPE_WAIT, lambda: self._take(self._input.flush_keys())
+    def _attributes_for(self, style: str) -> Attrs:
+        attributes = self._looks.style.get_attrs_for_style_str(style)
+        if self._depth != ColorDepth.DEPTH_4_BIT:
+            return attributes
+        colour, background, basic = attributes.color, attributes.bgcolor, self._looks.basic_colours
+        return attributes._replace(
+            color=basic.get(colour, colour), bgcolor=basic.get(background, background)
         )
 
-    def _take(self, presses: list[KeyPress]) -> None:
-        self.events.extend(filter(None, map(_event, presses)))
-        if self.events or self.closed:
+    def _probe_width(self) -> None:
+        """Many Chinese, Japanese and Korean terminals draw our symbols two cells wide.
+
+        Only the cursor's position shows that. The first screen does not wait for the answer.
+        """
+        self._probed.clear()
+        self._output.cursor_goto(_PROBE_ROW + 1, 1)
+        self._output.write_raw(_SYMBOLS + _REPORT_CURSOR)
+        self._output.erase_screen()
+
+    async def finish_probe(self) -> None:
+        """Before an early end, so that the terminal's answer does not land in the shell."""
+        self._output.flush()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._probed.wait(), _PROBE_SECONDS)
+
+    def _read(self) -> None:
+        presses = self._input.read_keys() + self._input.flush_keys()
+        self._take(self._decoder.feed("".join(map(_as_sent, presses))))
+
+    def _take(self, events: list[Event]) -> None:
+        for event in events:
+            if not isinstance(event, CursorReport):
+                self.events.append(event)
+            elif event.y == _PROBE_ROW and not self._probed.is_set():
+                self._probed.set()
+                if event.x > len(_SYMBOLS):
+                    self._ascii = True
+                    self.repaint()
+        if self._timer:
+            self._timer.cancel()
+        if self._decoder.wait is not None:
+            self._timer = asyncio.get_running_loop().call_later(
+                self._decoder.wait, lambda: self._take(self._decoder.time_out())
+            )
+        if events or self.closed:
             self._wake()
 
 
@@ -148,17 +190,12 @@ def _alike(old: Row, new: Row) -> int:
     return next((n for n, (was, now) in pairs if was != now), min(len(old), len(new)))
 
 
-def _event(press: KeyPress) -> str | Mouse | None:
+def _as_sent(press: KeyPress) -> str:
+    """The text that prompt_toolkit made a key press from."""
     if press.key == Keys.BracketedPaste:
-        return PASTE + press.data
-    if press.key == Keys.Vt100MouseEvent:
-        if not (report := _SGR_MOUSE.fullmatch(press.data)):
-            return None
-        button, x, y, end = report.groups()
-        action = _SGR_ACTIONS.get(button + end)
-        return Mouse(action, int(x) - 1, int(y) - 1) if action else _SGR_WHEEL.get(button)
-    if press.key == Keys.WindowsMouseEvent:
-        what, x, y = press.data.rsplit(";", 2)
-        return Mouse(_WINDOWS_ACTIONS[what], int(x), int(y)) if what in _WINDOWS_ACTIONS else None
-    name = press.key.value if isinstance(press.key, Keys) else press.key
-    return KEY_NAMES.get(name, name)
+        return PASTE_START + press.data + PASTE_END
+    return "" if press.key == Keys.WindowsMouseEvent else press.data
+
+
+def _can_encode(text: str, encoding: str) -> bool:
+    return text.encode(encoding, "replace").decode(encoding) == text

@@ -20,7 +20,7 @@ from solrace_client.tui.app import App, Screen
 from solrace_client.tui.flow import plans
 from solrace_client.tui.flow.connect import connected
 from solrace_client.tui.plan import Plan
-from solrace_client.tui.screens.dialogs import ask, choose
+from solrace_client.tui.screens.dialogs import ask, choose, confirm
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.screens.history import show_history
 from solrace_client.tui.screens.setup import edit_plan
@@ -70,9 +70,7 @@ class Menu(Screen):
                 partial(self._join_or_watch, "watch"),
             ),
             _MenuItem("f", "Quick race", "find whoever else is waiting", self._quick),
-            _MenuItem(
-                "d", "Daily deal", "one try, against today's ghosts", partial(self._go, "daily")
-            ),
+            _MenuItem("d", "Daily deal", "one try, against today's ghosts", self._daily),
             _MenuItem(
                 "r", "Resume", "go back to a race that you were in", partial(plans.resume, app)
             ),
@@ -183,6 +181,11 @@ class Menu(Screen):
             await self._ask_server()
         if self._app.server:
             await self._go("quick")
+
+    async def _daily(self) -> None:
+        text = f"You get one try at today's {game_title(self._game)}, and leaving uses it up."
+        if await confirm(self._app, "Daily deal", f"{text} Start now?"):
+            await self._go("daily")
 
     async def _go(self, kind: Literal["quick", "daily"]) -> None:
         plan = Plan(kind, self._app.server, settings=Settings((self._game,)))

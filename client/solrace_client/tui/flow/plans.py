@@ -18,7 +18,7 @@ from solrace_client.tui.screens.replay import ReplayScreen, show_replay
 
 async def run_plan(app: App, plan: Plan) -> None:
     if plan.replay:
-        await app.show(ReplayScreen(app, plan.replay))
+        await app.show(ReplayScreen(app, plan.replay, app.name))
         return
     if plan.kind in ("join", "watch") and not plan.code:
         async with connected(app, plan.server, looking="") as server:

@@ -9,6 +9,7 @@ from solrace.games import rules_for
 from solrace_client.session import Unreachable
 from solrace_client.text.rows import BAD, CHOSEN, DIM, KEY, Row, button, fit, measure
 from solrace_client.tui.app import Quit, Screen
+from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.countdown import Countdown
 from solrace_client.tui.room.lobby import LobbyScreen
 from solrace_client.tui.room.race import RaceScreen
@@ -16,7 +17,6 @@ from solrace_client.tui.room.results import ResultsScreen
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.room.watch import WatchScreen
 from solrace_client.tui.screens.dialogs import Help
-from solrace_client.tui.terminal import Mouse
 from solrace_client.tui.widgets.editor import Editor
 
 _IGNORE_KEYS_SECONDS = 0.5

@@ -5,9 +5,9 @@ from solrace_client.session import RaceView
 from solrace_client.table import Controls, Picture, key_hint
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, middle
 from solrace_client.text.words import clock, counted
+from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import Help
-from solrace_client.tui.terminal import Mouse
 from solrace_client.tui.widgets.boards import picture, rows_of
 from solrace_client.tui.widgets.standings import sidebar, sidebar_width
 

@@ -101,6 +101,31 @@ async def ask(
     return answers[0] if answers else None
 
 
+class _Question(Screen):
+    def __init__(self, title: str, text: str) -> None:
+        self._title, self._text = title, text
+        self.yes = False
+
+    def heading(self) -> tuple[str, Row]:
+        return self._title, []
+
+    def body(self, width: int, height: int) -> list[Row]:
+        return middle(wrap(self._text, 64), width, height)
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("y", "yes"), ("n", "no")]
+
+    async def key(self, key: str) -> None:
+        self.yes, self.done = key == "y", key in ("y", "n", "escape", "q")
+
+
+async def confirm(app: App, title: str, text: str) -> bool:
+    """Only `y` says yes, so that a repeated Enter or click cannot."""
+    question = _Question(title, text)
+    await app.show(question)
+    return question.yes
+
+
 class Help(Screen):
     """A game's rules and keys."""
 

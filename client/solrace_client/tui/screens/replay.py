@@ -4,11 +4,12 @@ import time
 from bisect import bisect_right
 
 from solrace.protocol import Clock, Done, GetReplay, Replay
+from solrace.text import name_key
 from solrace_client.session import RaceView, Session
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, hints
 from solrace_client.text.words import AIMS, clock, game_title
 from solrace_client.tui.app import App, Screen
-from solrace_client.tui.terminal import Mouse
+from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.widgets.board_grid import BoardGrid
 from solrace_client.tui.widgets.standings import bar
 
@@ -70,8 +71,10 @@ class Playback:
 
 
 class ReplayScreen(Screen):
-    def __init__(self, app: App, replay: Replay, speed: int = 1) -> None:
-        self._app, self._playback, self._boards = app, Playback(replay), BoardGrid(app.looks)
+    def __init__(self, app: App, replay: Replay, viewer: str, speed: int = 1) -> None:
+        """Opens on the board that `viewer` played, if there is one."""
+        self._app, self._playback = app, Playback(replay)
+        self._boards = BoardGrid(app.looks, _board_of(viewer, replay))
         self._speed = _SPEEDS.index(speed)
         self._playing, self._read = True, time.monotonic()
         self._timeline = (0, 1)
@@ -140,6 +143,13 @@ class ReplayScreen(Screen):
             self._playback.seek(self._playback.length * mouse.x // length)
 
 
+def _board_of(name: str, replay: Replay) -> int | None:
+    for board, standing in enumerate(replay.race.standings):
+        if any(name_key(each.name) == name_key(name) for each in standing.players if not each.bot):
+            return board
+    return None
+
+
 async def show_replay(app: App, session: Session, id: str, speed: int = 1) -> None:
     replay = await app.wait("Fetching the race", session.ask(GetReplay(id), Replay))
-    await app.show(ReplayScreen(app, replay, speed))
+    await app.show(ReplayScreen(app, replay, session.name, speed))

@@ -37,9 +37,9 @@ _MOST_BOARDS = 12
 
 
 class BoardGrid:
-    def __init__(self, looks: Looks) -> None:
+    def __init__(self, looks: Looks, picked: int | None = None) -> None:
         self._looks = looks
-        self._picked: int | None = None
+        self._picked = picked
         """None follows the leader."""
         self._single = self._charting = False
 

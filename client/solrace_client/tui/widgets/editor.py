@@ -2,7 +2,7 @@
 
 from solrace.text import printable
 from solrace_client.text.rows import CHOSEN, Row, cells, fit
-from solrace_client.tui.terminal import PASTE
+from solrace_client.tui.keyboard import PASTE
 
 
 class Editor:
