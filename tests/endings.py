@@ -15,24 +15,25 @@ from solrace.moves import Position
 from solrace.view import visible
 
 ASSISTED = [name for name in PRESETS if any(pile.up_from_ace for pile in rules_for(name).piles)]
-MOST_POSITIONS = 3000
+MOST_POSITIONS = 500
 
 
 def random_ending(rules, chance):
     """A position with a few cards left, and the piles to keep out of use so that room is short.
 
-    Half of them hold the full pack. The others stop below the kings, who would fill spaces.
+    Some hold the full pack. The others hold a few low cards, and so no king to fill a space.
     """
-    copies, top = len(rules.pack) // len(PACK), chance.choice([KING, chance.randint(4, 6)])
-    piles, loose = [b""] * len(rules.piles), []
+    piles, loose, whole = [b""] * len(rules.piles), [], chance.random() < 0.2
+    suits = chance.sample(range(4), 4 if whole else chance.randint(8, 16) // len(rules.foundations))
     for n, foundation in enumerate(rules.foundations):
-        suit = PACK[n % 4 * KING :][:top]
-        home = top - chance.choice([0, 1, 2, 3, 3, 4] if copies == 1 else [0, 0, 0, 1, 3, 4])
-        piles[foundation] = suit[:home]
-        loose += suit[home:]
+        if n % 4 in suits:
+            suit = PACK[n % 4 * KING :][: KING if whole else chance.randint(2, 5)]
+            home = max(0, len(suit) - chance.randint(0 if whole else 1, 2 if whole else 4))
+            piles[foundation] = suit[:home]
+            loose += suit[home:]
     chance.shuffle(loose)
-    columns = rules.columns[: chance.randint(2, 4)]
-    talon = [] if rules.stock is None else [rules.stock, rules.waste]
+    columns = rules.columns[: chance.randint(1, 3)]
+    talon = [] if rules.stock is None else [rules.stock, rules.waste] * chance.randint(1, 2)
     for card in loose:
         piles[chance.choice([*columns, *talon])] += bytes([card])
     dealt = rules.deal("")

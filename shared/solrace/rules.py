@@ -99,6 +99,17 @@ class Rules:
     def shuffle(self, seed: str) -> bytes:
         return shuffled(self.pack, seed)
 
+    def read_seed(self, typed: str) -> str:
+        """The seed to deal and store for what a person typed, or BadInput if there is no such deal.
+
+        Call it only on typed text: a stored seed must keep its cards, whatever it looks like.
+        """
+        return typed.strip()
+
+    def deal_name(self, seed: str) -> str:
+        """What players call a stored seed's deal, such as "Microsoft deal 617"; often nothing."""
+        return ""
+
     def deal(self, seed: str) -> Position:
         dealt = self.arrange(self.shuffle(seed))
         return Position(tuple(dealt.get(pile.name, b"") for pile in self.piles))

@@ -115,7 +115,7 @@ def test_the_ending_that_tab_used_to_lose():
 @pytest.mark.parametrize("preset", ASSISTED)
 def test_no_move_made_unasked_loses_a_win_or_wastes_a_move(preset):
     chance, checked = random.Random(preset), Counter()
-    while checked["positions"] < 2000 or not checked["lost"]:
+    while checked["positions"] < 4000 or not checked["lost"]:
         checked += check_ending(rules_for(preset), chance)
     assert checked["safe moves"] and checked["finishes"]
 

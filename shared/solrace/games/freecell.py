@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from solrace.numbered_deals import cards_of, name_of, seed_of, stored_number, typed_number
 from solrace.piles import (
     ONE_CARD,
     TOP_CARD,
@@ -14,7 +15,6 @@ from solrace.piles import (
     numbered,
 )
 from solrace.rules import Option, Rules
-from solrace.shuffle import microsoft_number, microsoft_order
 
 
 class FreeCell(Rules):
@@ -48,8 +48,16 @@ class FreeCell(Rules):
         ]
 
     def shuffle(self, seed: str) -> bytes:
-        number = microsoft_number(seed)
-        return microsoft_order(number) if number else super().shuffle(seed)
+        number = stored_number(seed)
+        return cards_of(number) if number else super().shuffle(seed)
+
+    def read_seed(self, typed: str) -> str:
+        number = typed_number(typed)
+        return seed_of(number) if number else super().read_seed(typed)
+
+    def deal_name(self, seed: str) -> str:
+        number = stored_number(seed)
+        return name_of(number) if number else ""
 
     def arrange(self, cards: bytes) -> dict[str, bytes]:
         return numbered("t", (cards[n::8] for n in range(8)))
