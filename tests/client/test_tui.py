@@ -57,6 +57,16 @@ async def racing(client, *words, **options):
     return ann, code
 
 
+async def racing_bob(venue, client):
+    """Ann in a terminal, in a race that Bob's session hosts."""
+    [bob] = await venue.lobby("bob", seed="ms-1")
+    ann = await client("ann", "join", bob.lobby.code)
+    await ann.sees("2 racers")
+    await start(bob)
+    await ann.sees("0 moves")
+    return ann, bob
+
+
 async def give_up(terminal):
     terminal.press(CTRL_G, "y")
     await terminal.sees("r replay")
@@ -354,11 +364,7 @@ async def test_the_daily_deal_has_ghosts_and_stays_closed(venue, client):
 
 
 async def test_a_lost_terminal_keeps_its_seat_and_quitting_gives_it_up(venue, client):
-    [bob] = await venue.lobby("bob", seed="ms-1")
-    ann = await client("ann", "join", bob.lobby.code)
-    await ann.sees("2 racers")
-    await start(bob)
-    await ann.sees("0 moves")
+    ann, bob = await racing_bob(venue, client)
     ann.press("1a")
     await bob.until(lambda: bob.race.standings[1].moves == 1)
     ann.keyboard.close()
@@ -427,11 +433,7 @@ async def test_the_menu_asks_before_it_spends_the_daily_try(client):
 
 
 async def test_a_replay_opens_on_the_viewers_own_board(venue, client):
-    [bob] = await venue.lobby("bob", seed="ms-1")
-    ann = await client("ann", "join", bob.lobby.code)
-    await ann.sees("2 racers")
-    await start(bob)
-    await ann.sees("0 moves")
+    ann, bob = await racing_bob(venue, client)
     await play(bob, winning_line())
     await give_up(ann)
     ann.press("r", ENTER, END)  # Enter shows one board alone.

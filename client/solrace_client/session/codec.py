@@ -3,6 +3,7 @@
 The server does both with `msgspec`, so every race checks one library against the other.
 """
 
+import gc
 from typing import get_args
 
 import msgpack
@@ -26,8 +27,10 @@ def encode(message: p.ClientMessage) -> bytes:
 
 def decode(data: bytes) -> p.ServerMessage | None:
     """None for a type of message that we do not know."""
+    # A large replay has no cycles, and collecting while it is built would double the time.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
-        # The garbage collector soon stops tracking tuples, which matters in a large replay.
         raw = msgpack.unpackb(data, use_list=False)
         if not isinstance(raw, dict):
             return msgspec.convert(raw, p.Update)
@@ -37,3 +40,6 @@ def decode(data: bytes) -> p.ServerMessage | None:
         return msgspec.convert(raw, _TYPES[tag]) if tag in _TYPES else None
     except (ValueError, msgspec.ValidationError) as error:
         raise Unreadable(str(error)) from None
+    finally:
+        if collecting:
+            gc.enable()
