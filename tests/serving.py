@@ -9,8 +9,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from solrace import protocol as p
 from solrace.settings import Settings
 from solrace_client.session import Session
+from solrace_server.app import Server
 from solrace_server.config import Config, Limits
-from solrace_server.server import Server
 
 SOLRACE = [sys.executable, "-P", "-m", "solrace_client"]
 
@@ -51,7 +51,7 @@ class Venue:
         return session
 
     def room(self, session):
-        return self.server.hub.channels[session.lobby.code].room
+        return self.server.rooms.with_code(session.lobby.code).room
 
 
 async def start(host, *others):

@@ -1,1 +1,1 @@
-"""The Solrace server: race logic without I/O, and the gateway, store and dealer around it."""
+"""The Solrace server. docs/architecture.md describes its layers."""

@@ -1,5 +1,6 @@
 """The server's clock: monotonic milliseconds that stand still whenever nobody can play."""
 
+from datetime import UTC, datetime
 from time import monotonic_ns
 
 
@@ -19,3 +20,10 @@ class Clock:
 
     def stop(self) -> None:
         self.stopped = self.now()
+
+    def utc(self) -> datetime:
+        """The date and time of day, which never stand still."""
+        return datetime.now(UTC)
+
+    def today(self) -> str:
+        return self.utc().date().isoformat()

@@ -14,7 +14,7 @@ from solrace.verify import new_run, play_back
 from solrace.view import edits, visible
 
 
-class Terms(Protocol):
+class RaceTerms(Protocol):
     """What a live race and a record have in common."""
 
     id: str
@@ -25,7 +25,7 @@ class Terms(Protocol):
     hash: str
 
 
-def announce(terms: Terms, runs: Sequence[Run], ghosts: Sequence[Standing] = ()) -> Race:
+def announce(terms: RaceTerms, runs: Sequence[Run], ghosts: Sequence[Standing] = ()) -> Race:
     rules = terms.rules
     return Race(
         id=terms.id,

@@ -6,7 +6,7 @@ The two that a race consists of, `Step` and `Update`, are bare arrays. The rest 
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -44,7 +44,7 @@ class Message(Struct, tag=lambda name: re.sub(r"(?<=.)(?=[A-Z])", "_", name).low
 
 
 class Step(NamedTuple):
-    """A move. A seat numbers its moves from 1, and each number gets one verdict."""
+    """A move. A seat numbers its moves from 1, and each number gets one answer."""
 
     number: int
     move: str
@@ -177,7 +177,7 @@ class Update(NamedTuple):
 class Welcome(Message):
     name: str
     seats: list[str]
-    """The codes of the races in which this player holds a place."""
+    """The codes of the rooms in which this player holds a place."""
 
 
 class Problem(Message):
@@ -201,7 +201,7 @@ class Racer(Struct):
 
 
 class Tally(Struct):
-    """A line of a match's table."""
+    """A row of a match's table."""
 
     player: Player
     team: int = 0
@@ -283,7 +283,7 @@ class Seat(Message):
 
     board: int
     last: int
-    """The number of your last move that has had its verdict."""
+    """The number of your last move that has had its answer."""
     piles: list[list[int]]
     stage: int
     line: list[str]
@@ -449,12 +449,14 @@ class Rejected(BadInput):
         self.code = code
 
 
-_Incoming = TypeVar("_Incoming")
+def require(allowed: bool, otherwise: str) -> None:
+    if not allowed:
+        raise Rejected("not_allowed", otherwise)
 
 
-class Codec(NamedTuple, Generic[_Incoming]):
+class Codec(NamedTuple):
     encode: Callable[[Any], bytes]
-    decode: Callable[[bytes], _Incoming]
+    decode: Callable[[bytes], ClientMessage]
     text: bool
     """Whether it travels in text frames."""
 
@@ -463,10 +465,7 @@ UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 """All that `Codec.decode` raises."""
 
 _PACK = msgspec.msgpack.Encoder().encode
-SERVER_CODECS: dict[str, Codec[ClientMessage]] = {
+SERVER_CODECS: dict[str, Codec] = {
     MSGPACK: Codec(_PACK, msgspec.msgpack.Decoder(ClientMessage).decode, text=False),
     JSON: Codec(msgspec.json.encode, msgspec.json.Decoder(ClientMessage).decode, text=True),
 }
-CLIENT_CODEC: Codec[ServerMessage] = Codec(
-    _PACK, msgspec.msgpack.Decoder(ServerMessage).decode, text=False
-)

@@ -71,7 +71,8 @@ def _lines(record: Record) -> Iterator[str]:
             yield f"{key}: {getattr(standing, key)}"
         yield f"time: {seconds(standing.ms)}"
         shared = len(standing.players) > 1
-        yield from (f"{seconds(ms)} {move}" + f" {by + 1}" * shared for ms, move, by in moves)
+        for ms, move, mover in moves:
+            yield f"{seconds(ms)} {move} {mover + 1}" if shared else f"{seconds(ms)} {move}"
 
 
 def seconds(ms: int) -> str:

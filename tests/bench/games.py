@@ -38,20 +38,20 @@ async def costs(venue, preset, seed, length):
     """Microseconds for each move of one game."""
     (racer,) = await venue.race(f"racer {seed}", games=(preset,), seed=seed)
     watcher = await venue.watcher(racer)
-    hub, spent = venue.server.hub, []
-    channel = hub.channels[racer.lobby.code]
-    link, feed = channel.feed.seated[0], channel.feed
+    server, spent = venue.server, []
+    audience = server.rooms.with_code(racer.lobby.code).audience
+    (connection,), feed = audience.members.values(), audience.feed
     for number, move in enumerate(long_game(preset, seed, length)[:-1], 1):
         data = frame(msgpack.packb([number, move]))
         began = thread_time()
-        link.data_received(data)
+        connection.data_received(data)
         if not number % 2:
             feed.tick()
         if not number % 16:
-            hub.courier.commit()
+            server.commits.commit()
         spent.append(1e6 * (thread_time() - began))
     assert feed.race.runs[0].moves == len(spent)
-    for each in channel.everybody():
+    for each in audience.everybody():
         each.outbox = b""  # These clients did not make the moves.
     for session in racer, watcher:
         await session.leave()

@@ -191,7 +191,7 @@ async def test_a_pause_stops_the_clock_and_the_moves(tmp_path):
         await ann.until(lambda: ann.race.clock.stopped)
         with pytest.raises(IllegalMove, match="Paused"):
             ann.hand.play("t1-c")
-        venue.server.hub.clock._offset += 3_600_000
+        venue.server.clock._offset += 3_600_000
         ann.send(p.Pause(False))
         await play(ann, ["t1-c"])
         assert venue.room(ann).race.runs[0].times[0] < 60_000
@@ -210,4 +210,4 @@ async def test_a_redirect_is_not_followed_with_the_secret(venue):
         with pytest.raises(Unreachable, match="redirects"):
             async with Session(url, "ann", secret_of("ann")):
                 pass
-    assert not venue.server.hub.links
+    assert not venue.server.connections

@@ -264,7 +264,7 @@ async def test_a_dropped_connection_says_so_and_loses_no_move(venue, client):
     ann, code = await racing(client, *MS_1)
     cat = await client("cat", "watch", code)
     await cat.sees("● ann")
-    next(link for link in venue.server.hub.links if link.key == "ann").transport.abort()
+    next(link for link in venue.server.connections if link.key == "ann").transport.abort()
     await ann.until(lambda: b"reconnecting" in ann.output)
     ann.press("1a2s")
     await cat.sees("2 moves")
@@ -412,8 +412,8 @@ async def test_a_crowded_sidebar_keeps_the_racer_and_marks_who_is_away(venue, cl
 
 
 async def test_the_host_may_take_an_unproven_deal_when_none_comes(venue, client, monkeypatch):
-    monkeypatch.setattr("solrace_server.logic.room.PATIENCE", 0)
-    monkeypatch.setattr(venue.server.hub.dealer, "order", lambda order: None)
+    monkeypatch.setattr("solrace_server.logic.room.PROOF_WAIT", 0)
+    monkeypatch.setattr(venue.server.dealer, "order", lambda order: None)
     ann = await client("ann", "host", "golf")
     await ann.sees("No deal is proven yet", "u start unproven")
     ann.press("s")

@@ -287,7 +287,7 @@ async def test_it_comes_back_after_a_restart_but_not_after_a_final_close(page, t
 
         await page.clock.install()
         await page.evaluate("window.dialled = 0; WebSocket = function () { dialled++ }; 0")
-        (watcher,) = second.server.hub.channels[code].watchers
+        (watcher,) = second.server.rooms.with_code(code).audience.watchers
         watcher.dismiss(p.FINAL_CLOSE, "Go away")
         await expect(page.get_by_role("status")).to_have_text("Go away")
         await page.clock.fast_forward(60_000)
@@ -300,7 +300,7 @@ async def test_it_redials_when_the_line_goes_silent(page, tmp_path):
         await page.clock.install()
         await page.goto(link(venue, ann.lobby.code))
         await expect(page.locator(".watching")).to_have_text("1 watching")
-        (watcher,) = venue.server.hub.channels[ann.lobby.code].watchers
+        (watcher,) = venue.server.rooms.with_code(ann.lobby.code).audience.watchers
         watcher.transport.pause_reading()
         async with asyncio.timeout(20):
             while ann.lobby.watching == 1:

@@ -17,7 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
-from solrace_server import admin
+from solrace_server.api import admin
 from tests.e2e.outside import elsewhere, free_port, program
 from tests.lines import winning_line
 from tests.serving import ServerProcess, Venue, play, reach, serving
@@ -158,10 +158,10 @@ async def test_metrics_are_on_a_port_of_their_own_and_as_the_manual_lists_them(t
 
 async def test_health_and_metrics_show_a_journal_that_cannot_be_written(tmp_path):
     async with serving(tmp_path, metrics_port=0) as venue:
-        hub = venue.server.hub
+        server = venue.server
         for failing, status in (1, 503), (0, 200):
-            hub.journal._db.execute(f"PRAGMA query_only = {failing}")
-            hub.courier.commit()
+            server.journal._db.execute(f"PRAGMA query_only = {failing}")
+            server.commits.commit()
             assert (await get(venue.port))[0] == status
             _, text, _ = await get(venue.server.metrics_port, "/metrics")
             assert f"solrace_store_failing {failing}.0" in text

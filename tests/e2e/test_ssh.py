@@ -18,8 +18,8 @@ from solrace_client.ssh.gateway import Gateway
 from solrace_client.ssh.identity import Keyring
 from solrace_client.ssh.options import Options
 from solrace_client.ssh.workers import Workers
-from solrace_server import admin
-from solrace_server.gateway.doorman import household
+from solrace_server.api import admin
+from solrace_server.net.rate_limits import address_group
 from tests.e2e.outside import elsewhere, program
 from tests.lines import winning_line
 from tests.serving import SOLRACE, serving
@@ -118,7 +118,7 @@ async def venue(tmp_path):
 async def clients(venue, tmp_path):
     options = Options(venue.url, tmp_path / "ssh", port=0)
     async with (
-        Gateway(options, household) as gateway,
+        Gateway(options, address_group) as gateway,
         Clients(gateway.port, tmp_path, gateway) as it,
     ):
         yield it
@@ -192,18 +192,18 @@ async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(ven
 
 @pytest.mark.parametrize("key", [new_key(), None], ids=["key", "guest"])
 async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, clients, key):
-    gateway, hub = clients.gateway, venue.server.hub
+    gateway, server = clients.gateway, venue.server
     ann = await clients.openssh("ann", "play", MS_1, "--bots", 1, key=key)
     await ann.sees("0 moves", "(bot)")
-    [channel] = hub.channels.values()
+    [runner] = server.rooms
     ann.press("1a2s")
-    await soon(lambda: channel.room.race.runs[0].moves == 2)
+    await soon(lambda: runner.room.race.runs[0].moves == 2)
     await ann.sees("2 moves")
     table = [line[:62] for line in ann.lines[1:-1]]
     assert gateway.workers.crews.total() == gateway.logged_in.total() == 1
 
     ann.process.kill()
-    await soon(lambda: not (gateway.logins or gateway.tasks or hub.links))
+    await soon(lambda: not (gateway.logins or gateway.tasks or server.connections))
     assert not (gateway.workers.crews or gateway.logged_in)
     running = [task.get_coro().cr_code.co_filename for task in asyncio.all_tasks()]
     assert not [path for path in running if "solrace_client" in path or "asyncssh" in path]
@@ -213,7 +213,7 @@ async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, cli
     ann.press("r")
     await ann.sees("2 moves")
     ann.press(BACKSPACE)
-    await soon(lambda: channel.room.race.runs[0].moves == 3)
+    await soon(lambda: runner.room.race.runs[0].moves == 3)
     ann.press("2s")
     await ann.until(lambda: [line[:62] for line in ann.lines[1:-1]] == table)
 
@@ -221,7 +221,7 @@ async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, cli
 async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, clients):
     guest = await clients.window(f"host {MS_1}")
     name = (await guest.finds(r"(ann guest-\w{4}) +host"))[1]
-    assert not venue.server.hub.journal.owner("ann")
+    assert not venue.server.journal.owner("ann")
 
     owner = await clients.window(f"join {await guest.code()}", key=new_key())
     await owner.sees("2 racers", name)
@@ -253,7 +253,7 @@ async def test_bans_and_limits_fall_on_the_users_own_address(venue, clients, tmp
     limit(clients, connections=2, connections_per_address=1)
     ann = await clients.window(f"host {MS_1} --bots 1", source=here)
     await ann.sees("2 racers")
-    assert {link.address for link in venue.server.hub.links if link.key} == {here}
+    assert {link.address for link in venue.server.connections if link.key} == {here}
     second = await clients.openssh("bob", source=here)
     assert await second.status() == 255
     assert "Your address has 1 connections (--connections-per-address)" in second.last_words
@@ -309,7 +309,7 @@ async def test_a_link_to_another_server_is_looked_up_on_this_one(venue, clients,
         [bob] = await other.lobby("bob")
         ann = await clients.window(f"solrace join {other.url}/{bob.lobby.code}")
         assert "No race has that code" in (await ann.parting())[1]
-        assert len(other.server.hub.links) == 1
+        assert len(other.server.connections) == 1
 
 
 async def test_the_window_follows_a_resize_as_far_as_its_bound(clients):
@@ -402,7 +402,7 @@ async def test_a_review_is_worked_out_in_another_process(venue, clients):
 async def test_the_operator_is_told_if_the_server_does_not_trust_the_gateway(tmp_path, caplog):
     async with (
         serving(tmp_path / "wary") as wary,
-        Gateway(Options(wary.url, tmp_path / "ssh", port=0), household),
+        Gateway(Options(wary.url, tmp_path / "ssh", port=0), address_group),
     ):
         await soon(lambda: "takes every SSH player for 127.0.0.1" in caplog.text)
     assert "trusted_proxies" in caplog.text

@@ -35,7 +35,7 @@ async def test_races_are_listed_and_ended_unrated(venue, admin):
     await admin("end", code.lower())
     await bob.until(lambda: not bob.lobby)
     assert not (await tools.verified_record(bob, id)).rated
-    assert "No race has the code" in await admin("end", code, status=1)
+    assert "No room has the code" in await admin("end", code, status=1)
 
 
 async def test_a_ban_on_a_name_takes_hold_at_once_and_outlasts_a_restart(tmp_path, admin):

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from solrace import Game
-from solrace_server.dealer import Dealer, Order
+from solrace_server.deals.dealer import Dealer, Order
 from tests.serving import play, start
 
 
@@ -66,5 +66,5 @@ async def test_a_race_on_a_chosen_seed_gets_its_proof_while_it_runs(venue):
     (ann,) = await venue.lobby("ann", seed="ms-2", any_deal=False)
     await start(ann)
     await ann.until(lambda: ann.lobby.proof == "proven")
-    await play(ann, venue.room(ann).race.terms.deal.solution)
+    await play(ann, venue.room(ann).race.state.solution)
     assert ann.hand.status == "won"

@@ -196,7 +196,7 @@ async def test_a_backup_made_while_serving_can_be_served(venue, tmp_path):
 
 
 async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
-    hub, racers = venue.server.hub, await venue.race("ann", "bob")
+    server, racers = venue.server, await venue.race("ann", "bob")
     watcher = await venue.watcher(racers[0])
     race = weakref.ref(venue.room(watcher).race)
     await play(racers[0], ["t1-c"])
@@ -204,9 +204,10 @@ async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
     for racer in racers:
         await racer.leave()
     await watcher.until(lambda: not watcher.lobby)
-    await hub.journal.tidy()
+    await server.journal.tidy()
     await tools.eventually(lambda: gc.collect() >= 0 and race() is None)
-    assert not (hub.channels or hub.places or hub.opened)
+    index = server.rooms._index
+    assert not (index.by_code or index.by_connection or index.by_member or index.opened)
     counts = "SELECT (SELECT count(*) FROM rooms), (SELECT count(*) FROM batches)"
     assert sql(tmp_path / "server" / JOURNAL_FILE, counts) == [(0, 1)]
 
@@ -246,7 +247,7 @@ async def test_an_error_in_one_race_stays_in_that_race(venue, caplog, fault):
         room.barred = broken
     elif fault == "tick":
         await venue.watcher(ann)
-        venue.server.hub.channels[room.code].lobby = broken
+        venue.server.rooms.with_code(room.code).audience.lobby = broken
     else:
         setattr(room.race, {"move": "play", "command": "withdraw"}.get(fault, fault), broken)
     ann.hand.play("t1-c")

@@ -9,9 +9,8 @@ from solrace import Game
 from solrace.cards import DOWN
 from solrace.games import PRESETS, rules_for
 from solrace.view import Board, claim
-from solrace_server import channel, feed
-from solrace_server.logic.race import Deal
-from solrace_server.reception import today
+from solrace_server.logic.deal import Deal
+from solrace_server.rooms import audience, chat, feed
 from tests.playouts import playout, twin_deal
 from tests.raw import Raw, kind, only
 from tests.serving import serving
@@ -62,8 +61,8 @@ def scrubbed(message):
 
 async def tick(venue, *raws):
     """The server's clock moves only here, so that even the times are the same on both deals."""
-    venue.server.hub.clock.stopped += 100
-    venue.server.hub.courier.deliver()
+    venue.server.clock.stopped += 100
+    venue.server.commits.deliver()
     for raw in raws:
         await raw.sync()
 
@@ -78,8 +77,8 @@ async def make(venue, raw, number, move, game):
 async def streams(folder, script, seed, mode):
     """What the racer (before and after resuming) and a watcher are sent."""
     async with serving(folder / seed, {"queries_per_minute": 10**6}) as venue:
-        hub = venue.server.hub
-        hub.clock.stopped = 0
+        server = venue.server
+        server.clock.stopped = 0
         ann, bob, cat, eve = [
             await Raw.connect(venue, name) for name in ("ann", "bob", "cat", "eve")
         ]
@@ -87,7 +86,7 @@ async def streams(folder, script, seed, mode):
         code = only(await ann.say("open", settings=settings), "lobby")[0]["code"]
         for raw, entry in (bob, "join"), (cat, "join"), (eve, "watch"):
             await raw.say(entry, code=code)
-        hub.channels[code].room.deal = Deal(script.rules.spec, seed, "proven", [seed])
+        server.rooms.with_code(code).room.deal = Deal(script.rules.spec, seed, "proven", [seed])
         await ann.say("start")
 
         own, rival = Game(script.rules, script.deals[seed]), Game(script.rules, script.deals[seed])
@@ -168,8 +167,8 @@ def reveal_one_more(board, before, reveal=Board.reveal):
     [
         (Board, "known", lambda board, position: position),
         (Board, "reveal", reveal_one_more),
-        (channel, "sees_boards", lambda *anyone: True),
-        (channel, "circle", lambda *anyone: 0),
+        (audience, "sees_boards", lambda *anyone: True),
+        (chat, "knowledge", lambda *anyone: 0),
         (feed.news, "score_row", lambda n, run: (n, run.moves, sum(run.now.piles[0]))),
     ],
     ids=["snapshot", "reveal", "boards", "chat", "standings"],
@@ -215,10 +214,10 @@ async def test_a_daily_deal_and_its_ghosts_give_nothing_away(tmp_path, monkeypat
     monkeypatch.setattr(script.rules, "deal", script.deals.get, raising=False)
     for seed, deal in script.deals.items():
         async with serving(tmp_path / seed) as venue:
-            hub = venue.server.hub
-            hub.clock.stopped = 0
-            await hub.archive.daily_deal(
-                today(), "klondike", Deal("klondike", seed, "proven", [seed])
+            server = venue.server
+            server.clock.stopped = 0
+            await server.archive.daily_deal(
+                server.clock.today(), "klondike", Deal("klondike", seed, "proven", [seed])
             )
             eve = await Raw.connect(venue, "eve")
             for name, line in ("bob", script.rival), ("ann", script.line):

@@ -13,7 +13,7 @@ from solrace.record import read_record, write_record
 from solrace.settings import Settings
 from solrace_client.session import Unreachable
 from solrace_server.config import Limits
-from solrace_server.gateway import doorman
+from solrace_server.net import rate_limits
 from tests.raw import Raw
 from tests.serving import serving
 from tests.trials import tools, wire
@@ -63,8 +63,8 @@ async def test_a_refusal_names_its_limit(tmp_path, limit):
     async with serving(tmp_path, {limit: value}) as venue:
         for messages in earlier:
             await accepted(venue, messages)
-            await venue.server.hub.archive.stats("")  # Look-ups are answered in order.
-        code = next(iter(venue.server.hub.channels), "")
+            await venue.server.archive.stats("")  # Look-ups are answered in order.
+        code = next((runner.room.code for runner in venue.server.rooms), "")
         breach = [p.Join(code) if message is p.Join else message for message in breach]
         await say(venue, breach, f"(limits.{limit})")
         if limit not in ("connections", "hello_seconds"):  # Nobody else is affected.
@@ -87,25 +87,27 @@ def test_a_record_can_have_as_many_boards_as_a_race_and_no_more():
 
 async def test_an_idle_lobby_is_told_why_it_closes(tmp_path):
     async with serving(tmp_path, {"idle_minutes": 1}) as venue:
-        ann, hub = await Raw.connect(venue, "ann"), venue.server.hub
+        ann, server = await Raw.connect(venue, "ann"), venue.server
         await ann.say("open", settings={"games": ["memory"]})
-        (channel,) = hub.channels.values()
-        channel.room.active -= 60_000
-        hub.act(channel)
+        (runner,) = server.rooms
+        runner.room.active -= 60_000
+        runner.act()
         assert "limits.idle_minutes" in (await ann.expect("left"))["why"]
 
 
 async def test_a_client_that_never_reads_is_cut_off(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     async with serving(tmp_path, {"queued_bytes": 10_000}) as venue:
-        hub, race = venue.server.hub, tools.played_room(random.Random(1), 2, 500).race
+        server, race = venue.server, tools.played_room(random.Random(1), 2, 500).race
         race.finish(now=500, gone=set())
-        await hub.archive.save(race, "public", "")
+        await server.archive.save(race, "public", "")
         async with wire.line(venue.port) as (_, writer):
             writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
             writer.transport.pause_reading()
             writer.write(wire.handshake() + wire.frames(ANN, *[p.GetReplay(race.id)] * 200))
-            await tools.eventually(lambda: "limits.queued_bytes" in caplog.text and not hub.links)
+            await tools.eventually(
+                lambda: "limits.queued_bytes" in caplog.text and not server.connections
+            )
         # One answer that is larger than the limit is no fault of the reader's.
         replay = await (await venue.connect()).ask(p.GetReplay(race.id), p.Replay)
         assert len(replay.frames) == 1000
@@ -114,12 +116,12 @@ async def test_a_client_that_never_reads_is_cut_off(tmp_path, caplog):
 async def test_a_flood_does_not_go_before_a_move(tmp_path):
     async with serving(tmp_path, tools.NO_RATE_LIMITS) as venue:
         await say(venue, [wire.hello("pest")], "welcome")
-        (pest,) = venue.server.hub.links
+        (pest,) = venue.server.connections
         (ann,) = await venue.race("ann")
         pest.data_received(wire.frames(p.Leave()) * 100_000 + wire.frames(ROOM))
         ann.hand.play("t1-c")
         await ann.until(lambda: ann.hand.settled)
-        assert pest.open and not pest.channel
+        assert pest.open and not venue.server.rooms.holding(pest)
 
 
 async def test_guessing_from_a_racers_address_does_not_keep_them_from_their_seat(tmp_path):
@@ -146,8 +148,8 @@ async def test_forwarding_headers_count_only_from_a_trusted_proxy(tmp_path, trus
 
 
 def test_an_allowance_refills_evenly(monkeypatch):
-    meter, now = doorman.Meter(3, 60, "Too many"), 1000
-    monkeypatch.setattr(doorman.time, "monotonic", lambda: now)
+    meter, now = rate_limits.RateLimit(3, 60, "Too many"), 1000
+    monkeypatch.setattr(rate_limits.time, "monotonic", lambda: now)
     for wait, allowed in (0, 3), (19, 0), (1, 1), (600, 3):
         now += wait
         meter.sweep()

@@ -10,7 +10,7 @@ from solrace import Game
 from solrace import protocol as p
 from solrace.settings import Settings
 from solrace_client.session import Session, Unreachable
-from solrace_server import queries, reception
+from solrace_server.clock import Clock
 from tests.playouts import playout
 from tests.serving import Venue, play, reach, secret_of, serving, start
 
@@ -176,7 +176,7 @@ async def test_a_hosts_server_ends_the_race_if_they_quit_but_not_if_cut_off(tmp_
 
 
 async def win(venue, session):
-    await play(session, venue.room(session).race.terms.deal.solution)
+    await play(session, venue.room(session).race.state.solution)
 
 
 async def test_a_quick_race_is_rated_exactly_once(venue):
@@ -191,7 +191,7 @@ async def test_a_quick_race_is_rated_exactly_once(venue):
     loser, winner = ann.race.results.ratings
     assert loser.after < loser.before == winner.before == 1000 < winner.after
 
-    again = await venue.server.hub.archive.save(venue.room(ann).race, "public", "")
+    again = await venue.server.archive.save(venue.room(ann).race, "public", "")
     assert again.ratings == [loser, winner]
     top = (await cat.ask(p.GetTop("wish"), p.Forms)).forms
     assert [(f.name, f.rating, f.races, f.wins, f.fewest_moves, f.recent) for f in top] == [
@@ -232,16 +232,15 @@ async def test_a_first_place_needs_somebody_behind_it(venue):
 
 async def test_an_attempt_that_midnight_overtakes_gets_the_new_days_deal(venue, monkeypatch):
     days = iter(["2030-01-01"])
-    monkeypatch.setattr(reception, "today", lambda: next(days, "2030-01-02"))
+    monkeypatch.setattr(Clock, "today", lambda _: next(days, "2030-01-02"))
     ann = await venue.connect("ann")
     await ann.enter(p.Daily("memory"))
-    assert venue.room(ann).day == "2030-01-02"
+    assert venue.room(ann).policy.day == "2030-01-02"
 
 
 async def test_the_daily_deal(tmp_path, monkeypatch):
     def set_day(day):
-        for module in reception, queries:
-            monkeypatch.setattr(module, "today", lambda: day)
+        monkeypatch.setattr(Clock, "today", lambda _: day)
 
     set_day("2030-01-01")
     async with serving(tmp_path) as venue:

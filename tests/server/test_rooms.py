@@ -1,43 +1,52 @@
 """The room and race logic on a clock of the test's own, with no sockets."""
 
+from datetime import datetime
+
 import pytest
 
 from solrace import BadInput, IllegalMove
 from solrace import protocol as p
 from solrace.scoring import Player, rank
 from solrace.settings import Settings
-from solrace_server.logic.commands import obey
-from solrace_server.logic.race import ABSENCE, Deal
-from solrace_server.logic.room import HOST_ABSENCE, PATIENCE, Room, Timing
-from solrace_server.logic.secrecy import circle, sees_boards
+from solrace_server.logic import lifecycle
+from solrace_server.logic.commands import Outsiders, obey
+from solrace_server.logic.deal import Deal
+from solrace_server.logic.lifecycle import HOST_ABSENCE
+from solrace_server.logic.policies import Hosted, Quick
+from solrace_server.logic.policies.base import Timing
+from solrace_server.logic.race import ABSENCE
+from solrace_server.logic.room import PROOF_WAIT, Room
+from solrace_server.logic.visibility import knowledge, sees_boards
 from tests.lines import winning_line
 
 
 class Evening:
-    """Does the hub's part. Players whose names begin with "bot" are bots."""
+    """Does the runner's part. Players whose names begin with "bot" are bots."""
 
-    def __init__(self, *names, kind="race", deals=True, **settings):
+    def __init__(self, *names, policy=Hosted, deals=True, **settings):
         self.now, self.deals = 0, deals
         settings = Settings(**{"games": ("freecell",)} | settings).checked()
-        self.room = Room("CODE", kind, settings, Timing(), active=0)
+        self.room = Room("CODE", policy(), settings, Timing(), active=0)
         for name in names:
             self.join(name)
 
     def settle(self):
         room = self.room
-        if self.deals and room.waiting and not room.deal:
+        if (self.deals or room.skip_proof) and room.waiting and not room.deal:
             room.deal = Deal(room.rules.spec, "ms-1")
-        room.advance(self.now)
-        if room.phase == "running" and room.race.terms.over is not None:
+        lifecycle.advance(room, self.now, datetime(2030, 1, 1))
+        if room.skip_proof and not room.deal:
+            self.settle()
+        if room.phase == "running" and room.race.state.over is not None:
             race = room.race
             standings = rank(race.runs, race.score, race.terms.rated)
-            room.conclude(p.Results(race.id, standings, [], None), self.now)
+            lifecycle.conclude(room, p.Results(race.id, standings, [], None), self.now)
             self.settle()
 
     def wait(self, ms):
-        """Wakes the room only when it asks to be woken, as the hub does."""
+        """Wakes the room only when it asks to be woken, as its runner does."""
         end = self.now + ms
-        while (due := self.room.deadline(self.now)) is not None and due <= end:
+        while (due := lifecycle.deadline(self.room, self.now)) is not None and due <= end:
             self.now = due
             self.settle()
         self.now = end
@@ -55,7 +64,7 @@ class Evening:
         self.settle()
 
     def do(self, name, command):
-        obey(self.room, name, command, self.now)
+        obey(self.room, name, command, Outsiders(), self.now)
         self.settle()
 
     def start(self):
@@ -68,7 +77,7 @@ class Evening:
         race = self.room.race
         for move in moves:
             self.wait(pace)
-            ms = self.now - race.terms.began
+            ms = self.now - race.state.began
             race.play(race.seat_of[name], race.rules.notation.parse(move), None, ms, 10_000)
         self.settle()
 
@@ -165,13 +174,13 @@ def test_a_lobby_never_hangs_for_want_of_a_proof():
     night = Evening("ann", deals=False)
     night.do("ann", p.Start())
     assert (night.room.phase, night.room.proof(night.now)) == ("lobby", "searching")
-    night.wait(PATIENCE)
+    night.wait(PROOF_WAIT)
     assert (night.room.phase, night.room.proof(night.now)) == ("lobby", "slow")
     night.do("ann", p.Start(unproven=True))
     assert (night.room.phase, night.room.proof(night.now)) == ("countdown", "unproven")
 
-    hostless = Evening("ann", "bob", kind="quick", deals=False)
-    hostless.wait(PATIENCE)
+    hostless = Evening("ann", "bob", policy=Quick, deals=False)
+    hostless.wait(PROOF_WAIT)
     assert hostless.room.phase == "countdown"
 
 
@@ -300,7 +309,7 @@ def test_who_sees_the_boards_and_who_hears_them(settings, seeing):
     night.do("quitter", p.GiveUp())
     names = "winner", "quitter", "player", "watcher", "caster"
     assert {name for name in names if sees_boards(night.room, name, name == "caster")} == seeing
-    circles = {name: circle(night.room, name, name == "caster") for name in names}
+    circles = {name: knowledge(night.room, name, name == "caster") for name in names}
     assert min(circles[name] for name in seeing) > max(circles[n] for n in {*names} - seeing)
 
 

@@ -55,7 +55,7 @@ async def test_fragments_pings_and_the_closing_handshake(venue):
 async def test_reads_may_end_anywhere(venue, size):
     """The server's reads are fed by hand, since a socket would join them up."""
     bare = await Bare.connect(venue)
-    (link,) = venue.server.hub.links
+    (connection,) = venue.server.connections
     # A fragment whose payload looks like a whole frame must not be taken for one.
     decoy = msgpack.packb({"type": "get_races", "padding": masked(RACES)})
     data = (
@@ -63,10 +63,10 @@ async def test_reads_may_end_anywhere(venue, size):
     )
     data += masked(decoy[-5:], Opcode.CONT)
     for at in range(0, len(data), size):
-        link.data_received(data[at : at + size])
-    link.dismiss(1000, "")
-    link.flush()
-    link.transport.close()
+        connection.data_received(data[at : at + size])
+    connection.dismiss(1000, "")
+    connection.flush()
+    connection.transport.close()
     frames = await bare.frames_until_closed()
     kinds = [msgpack.unpackb(f.data)["type"] for f in frames if f.opcode is Opcode.BINARY]
     assert kinds == ["welcome", "races", "races", "races"]

@@ -12,7 +12,7 @@ from solrace import protocol as p
 from tests.serving import play, serving
 from tests.trials import tools, wire
 from tests.trials.mutation import mutate_bytes
-from tests.trials.state import hub_state
+from tests.trials.state import server_state
 
 _AT_ONCE = 16
 _PAGES = b"/", b"/healthz", b"/ABCD2345", b"/../../journal.db", b"/%2e%2e/%00?a=%ff", b"*"
@@ -49,8 +49,8 @@ async def trial(folder, inputs, seed=1):
     settings = {"trusted_proxies": ("127.0.1.0/25",)}
     with tools.no_errors_logged() as errors:
         async with serving(folder, tools.NO_RATE_LIMITS, **settings) as venue:
-            hub, (ann, _) = venue.server.hub, await venue.race("ann", "bob", seed="ms-1")
-            before, honest = hub_state(hub), set(hub.links)
+            server, (ann, _) = venue.server, await venue.race("ann", "bob", seed="ms-1")
+            before, honest = server_state(server), set(server.connections)
             script = ((n, conversation(rng)) for n in range(inputs))
 
             async def client():
@@ -62,8 +62,8 @@ async def trial(folder, inputs, seed=1):
                     assert not errors, pieces
 
             await asyncio.gather(*(client() for _ in range(_AT_ONCE)))
-            await tools.eventually(lambda: hub.links == honest)
-            assert hub_state(hub) == before
+            await tools.eventually(lambda: server.connections == honest)
+            assert server_state(server) == before
             await play(ann, ["t1-c"])
             assert ann.hand.confirmed.moves == 1
     assert answers["101"] > inputs // 4

@@ -1,6 +1,6 @@
 """Messages that are well typed but senseless, or damaged, from a race's members and a stranger.
 
-Each waits for its verdict, so that the server's state can be compared before and after.
+Each waits for its answer, so that the server's state can be compared before and after.
 """
 
 import asyncio
@@ -19,19 +19,23 @@ from solrace.games import PRESETS
 from solrace.record import read_record
 from solrace.verify import verify
 from solrace.view import claim
-from solrace_server.logic.race import Deal
-from solrace_server.logic.room import fresh_seed
+from solrace_server.deals.dealer import fresh_seed
+from solrace_server.logic import lifecycle
+from solrace_server.logic.deal import Deal
 from solrace_server.store.database import JOURNAL_FILE
 from solrace_server.store.journal import Journal
 from tests.serving import Venue, serving, start
 from tests.trials import tools, wire
 from tests.trials.mutation import AWKWARD_TEXT, mutate_bytes, mutate_text
-from tests.trials.state import hub_state, room_state
+from tests.trials.state import room_state, server_state
 
 _SCENE = 125
 _MESSAGES = types.type_info(p.ClientMessage).types
 _NUMBERS = 0, 1, 1, 2, 2, 3, 8, 60, 600, -1, 2**31, 2**63, -(2**63)
-_DECODERS = {p.MSGPACK: p.CLIENT_CODEC.decode, p.JSON: msgspec.json.Decoder(p.ServerMessage).decode}
+_DECODERS = {
+    p.MSGPACK: msgspec.msgpack.Decoder(p.ServerMessage).decode,
+    p.JSON: msgspec.json.Decoder(p.ServerMessage).decode,
+}
 _LAST_WORD = "that is all"
 """Asked for as a day, it is refused after all that came before it has been answered."""
 
@@ -101,8 +105,8 @@ class Pest:
         return mutate_bytes(self.rng, payload) if self.rng.random() < 0.3 else payload
 
     def next_message(self):
-        rng, hub = self.rng, self.venue.server.hub
-        rooms = [each.room for each in hub.places.get(self.name, ()) if self.name in each.members]
+        rng, server = self.rng, self.venue.server
+        rooms = [each.room for each in server.rooms if self.name in each.audience.members]
         if not rooms and self.codes and rng.random() < 0.2:
             return p.Join(self.codes[0])
         race = rooms[0].race if rooms else None
@@ -125,7 +129,7 @@ class Pest:
 
 async def _scene(venue, rng, inputs, tally, errors):
     """A victim, who does nothing, in a room with two pests; a third does not know its code."""
-    hub = venue.server.hub
+    server = venue.server
     async with AsyncExitStack() as stack:
         settings = rng.choice([{}, {}, {"coop": True}, {"teams": 2}, {"rated": True}])
         if rng.random() < 0.3:
@@ -153,12 +157,12 @@ async def _scene(venue, rng, inputs, tally, errors):
             else:
                 message = pest.next_message()
             payload = pest.damaged(message)
-            await _pass_time(hub, rng.choice((2,) * 99 + (20_000,)))
-            before, own = hub_state(hub), _own(room)
+            await _pass_time(server, rng.choice((2,) * 99 + (20_000,)))
+            before, own = server_state(server), _own(room)
             replies = await pest.send(payload)
             refused = any(isinstance(reply, p.Problem | p.Refused) for reply in replies)
             tally["refused" if refused else "accepted"] += 1
-            after = hub_state(hub)
+            after = server_state(server)
             assert not errors, payload
             assert not refused or after == before, (payload, replies)
             assert (
@@ -167,9 +171,10 @@ async def _scene(venue, rng, inputs, tally, errors):
             assert own is None or _own(room) in (own, None), payload
         assert not victim.ended
 
-    await _check_journal(hub)
-    hub.close_rooms("Next scene")
-    await tools.eventually(lambda: not hub.channels)
+    await _check_journal(server)
+    for runner in server.rooms:
+        runner.end("Next scene")
+    await tools.eventually(lambda: not server.rooms)
 
 
 def _own(room):
@@ -180,43 +185,43 @@ def _own(room):
     return None
 
 
-async def _pass_time(hub, ms):
+async def _pass_time(server, ms):
     """The clock moves only here, so that nothing falls due in the middle of a comparison."""
-    deadlines = {each: each.room.deadline(hub.clock.now()) for each in hub.channels.values()}
-    hub.clock.stopped += ms
-    for channel, deadline in deadlines.items():
-        if deadline is not None and deadline <= hub.clock.now():
-            hub.act(channel)
-    await tools.eventually(lambda: not any(each.saving for each in hub.channels.values()))
+    deadlines = {each: lifecycle.deadline(each.room, server.clock.now()) for each in server.rooms}
+    server.clock.stopped += ms
+    for runner, deadline in deadlines.items():
+        if deadline is not None and deadline <= server.clock.now():
+            runner.act()
+    await tools.eventually(lambda: not any(each.saving for each in server.rooms))
 
 
-async def _check_journal(hub):
+async def _check_journal(server):
     """A restart would bring back just what is in memory."""
-    await tools.eventually(lambda: not hub.links)
-    await _pass_time(hub, 2)
-    hub.courier.commit()
-    with closing(Journal(Path(hub.config.data, JOURNAL_FILE))) as journal:
+    await tools.eventually(lambda: not server.connections)
+    await _pass_time(server, 2)
+    server.commits.commit()
+    with closing(Journal(Path(server.config.data, JOURNAL_FILE))) as journal:
         saved = {room.code: room_state(room) for room in journal.recover()}
-    assert saved == {code: room_state(channel.room) for code, channel in hub.channels.items()}
+    assert saved == {each.room.code: room_state(each.room) for each in server.rooms}
 
 
 async def trial(folder, inputs, seed=1):
     rng, tally = random.Random(seed), Counter()
     with tools.no_errors_logged() as errors:
         async with serving(folder, tools.NO_RATE_LIMITS) as venue:
-            hub = venue.server.hub
-            hub.clock.stop()
+            server = venue.server
+            server.clock.stop()
             # A proof could arrive at any moment too, so there is always a deal in stock instead.
-            hub.dealer.take, hub.dealer.order = (
+            server.dealer.take, server.dealer.order = (
                 lambda game: Deal(game, fresh_seed()),
                 lambda _: None,
             )
             for done in range(0, inputs, _SCENE):
                 async with asyncio.timeout(60):
                     await _scene(venue, rng, min(_SCENE, inputs - done), tally, errors)
-            races = await hub.archive.history(None, inputs)
+            races = await server.archive.history(None, inputs)
             for race in races:
-                verify(read_record((await hub.archive.record(race.id, None)).text))
+                verify(read_record((await server.archive.record(race.id, None)).text))
     assert tally["accepted"] and tally["refused"]
     return {"messages": inputs, **tally, "races, all verified": len(races)}
 

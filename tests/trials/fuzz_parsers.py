@@ -5,11 +5,12 @@ import signal
 import time
 from contextlib import contextmanager, suppress
 
+from msgspec import msgpack
+
 from solrace import Game
 from solrace.broadcast import replay
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, PRESETS, rules_for
-from solrace.protocol import CLIENT_CODEC
 from solrace.record import read_record, write_record
 from solrace.text import printable
 from solrace.verify import verify
@@ -66,7 +67,7 @@ def records(rng):
 def use_record(text, rng):
     record = read_record(text)
     with suppress(BadInput):  # A replay does not need a record that verifies.
-        CLIENT_CODEC.encode(replay(read_record(text)))
+        msgpack.encode(replay(read_record(text)))
     standings = verify(record)
     with _all_accepted():
         assert verify(read_record(write_record(record))) == standings

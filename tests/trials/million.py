@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import AsyncExitStack, closing
 
 from solrace import protocol as p
-from solrace_server.reception import today
+from solrace_server.clock import Clock
 from solrace_server.store.archive import TABLE_LENGTH, Archive
 from solrace_server.store.database import ARCHIVE_FILE
 from tests.serving import Venue
@@ -41,7 +41,7 @@ async def fill(folder, races, rng):
     with closing(Archive(folder / ARCHIVE_FILE)) as archive:
         await archive.save(race, "code", "")
     with closing(sqlite3.connect(folder / ARCHIVE_FILE)) as db:
-        db.executescript(_FILL.format(races=races, players=races // 10, day=today()))
+        db.executescript(_FILL.format(races=races, players=races // 10, day=Clock().today()))
 
 
 def questions(races, rng):

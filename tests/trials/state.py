@@ -5,7 +5,7 @@ import msgspec
 
 def _race(race):
     boards = [(run.now, run.outcome, [*map(str, run.log)], [*run.times]) for run in race.runs]
-    return race.terms, race.ends, boards
+    return race.state, race.terms, race.ends, boards
 
 
 def room_state(room):
@@ -15,8 +15,8 @@ def room_state(room):
     return state
 
 
-def hub_state(hub):
+def server_state(server):
     return {
-        code: (room_state(channel.room), [link.key for link in channel.everybody()])
-        for code, channel in hub.channels.items()
+        runner.room.code: (room_state(runner.room), [c.key for c in runner.audience.everybody()])
+        for runner in server.rooms
     }

@@ -6,11 +6,13 @@ import inspect
 import logging
 import os
 import re
+import secrets
 import socket
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
@@ -23,8 +25,11 @@ from solrace.record import read_record
 from solrace.scoring import Player
 from solrace.settings import Settings
 from solrace.verify import verify
-from solrace_server.logic.race import Deal
-from solrace_server.logic.room import Room, Timing
+from solrace_server.logic import lifecycle
+from solrace_server.logic.deal import Deal
+from solrace_server.logic.policies import Hosted
+from solrace_server.logic.policies.base import Timing
+from solrace_server.logic.room import Room
 from tests.serving import ServerProcess
 
 NO_RATE_LIMITS = dict.fromkeys(
@@ -122,11 +127,11 @@ def any_move(legal, can_undo, rng):
 
 def played_room(rng, racers, moves, game="freecell", journal=None):
     """A room whose race has had so many random moves on each board, with no server around it."""
-    room = Room("PASTRACE", "race", Settings((game,), limit=0), Timing(countdown=0), active=0)
+    room = Room("PASTRACE", Hosted(), Settings((game,), limit=0), Timing(countdown=0), active=0)
     for n in range(racers):
         room.admit(Player(f"racer {n}"), b"token", racers, now=0)
-    room.deal, room.starting = Deal(game, "trial"), True
-    room.advance(now=0)
+    room.deal, room.starting = Deal(game, "trial", salt=secrets.token_hex()), True
+    lifecycle.advance(room, 0, datetime.now(UTC))
     race = room.race
     for number in range(1, moves + 1):
         for seat, board in enumerate(race.runs):

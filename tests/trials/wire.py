@@ -26,7 +26,7 @@ def frame(payload, opcode=Opcode.BINARY, fin=True):
 
 
 def frames(*messages):
-    return b"".join(frame(p.CLIENT_CODEC.encode(message)) for message in messages)
+    return b"".join(frame(p.SERVER_CODECS[p.MSGPACK].encode(message)) for message in messages)
 
 
 def hello(name=""):

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from solrace_client import profile
 from solrace_client.target import Target
+from solrace_server.app import Server
 from solrace_server.config import load_config
-from solrace_server.server import Server
 
 
 @asynccontextmanager

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from solrace.errors import BadInput
 from solrace_client.cli.printing import add_format_options, print_rows
-from solrace_server import admin
+from solrace_server.api import admin
+from solrace_server.app import Server
 from solrace_server.config import Config, load_config
-from solrace_server.server import Server
 from solrace_server.store.database import back_up
 
 log = logging.getLogger("solrace_server")
@@ -66,7 +66,7 @@ async def _serve(config: Config) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     # Racers would feel a long collection: keep the young ones short, and the full ones rare.
     gc.set_threshold(4000, 0, 250)
-    async with Server(config) as server:
+    async with Server(config, own_loop=True) as server:
         gc.freeze()
         host = f"[{config.host}]" if ":" in config.host else config.host
         scheme = "wss" if config.tls_cert else "ws"

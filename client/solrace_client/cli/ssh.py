@@ -13,7 +13,7 @@ from solrace_client import profile
 from solrace_client.arguments import seconds
 from solrace_client.ssh.options import Options
 from solrace_client.target import Target, parse_target
-from solrace_server.gateway.doorman import household
+from solrace_server.net.rate_limits import address_group
 
 log = logging.getLogger("solrace_client.ssh")
 
@@ -67,7 +67,7 @@ async def _serve(options: Options) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with Gateway(options, household) as gateway:
+    async with Gateway(options, address_group) as gateway:
         log.info("host key %s in %s", gateway.keyring.host_key.get_fingerprint(), options.data)
         log.info(
             "listening on %s:%d; invite with: %s", options.host, gateway.port, gateway.ssh_command

@@ -1,1 +1,1 @@
-"""Races and rooms as state machines: commands and the time go in, and nothing here does I/O."""
+"""Rooms and races as state machines. Time and randomness come in as arguments; nothing does I/O."""

@@ -17,14 +17,7 @@ from solrace.text import name_key
 from solrace.view import Reveal, claim
 
 ABSENCE = 60_000
-"""How long a dropped line holds a place."""
-
-
-class Deal(Struct):
-    game: str
-    seed: str
-    proof: Proof = "unproven"
-    solution: list[str] = []
+"""How long a lost connection holds a place."""
 
 
 class Seat(Struct):
@@ -34,15 +27,16 @@ class Seat(Struct):
     team: int
     board: int
     last: int = 0
-    """The number of the last move that has had its verdict."""
+    """The number of the last move that has had its answer."""
     stance: Literal["in", "gave up", "left"] = "in"
 
 
-class Terms(Struct):
-    """All that makes a race what it is, but for its moves. Times are on the server's clock."""
+class Terms(Struct, frozen=True):
+    """What is fixed when a race starts."""
 
     id: str
-    deal: Deal
+    game: str
+    seed: str
     salt: str
     score: Score
     limit: int
@@ -50,47 +44,60 @@ class Terms(Struct):
     undo: bool
     rated: bool
     chosen: bool
-    seats: list[Seat]
     started: str
+
+
+class RaceState(Struct):
+    """All that changes in a race, apart from its moves."""
+
+    seats: list[Seat]
     began: int
+    """On the server's clock, and moved on by the length of each pause."""
+    proof: Proof = "unproven"
+    solution: list[str] = []
     paused_since: int | None = None
     was_paused: bool = False
     stops: dict[int, tuple[Outcome, int]] = {}
-    """The boards whose games ended otherwise than by a move."""
+    """The boards whose games ended in some other way than by a move."""
     over: int | None = None
     """The race's clock when it ended."""
+    aborted: bool = False
 
 
 class Race:
-    def __init__(self, terms: Terms) -> None:
-        self.terms, self.seats = terms, terms.seats
-        self.id, self.score, self.undo, self.chosen = (
-            terms.id,
-            terms.score,
-            terms.undo,
-            terms.chosen,
-        )
-        self.rules = rules_for(terms.deal.game)
-        self.deal = self.rules.deal(terms.deal.seed)
+    def __init__(self, terms: Terms, state: RaceState) -> None:
+        self.terms, self.state, self.seats = terms, state, state.seats
+        self.id, self.score = terms.id, terms.score
+        self.undo, self.chosen = terms.undo, terms.chosen
+        self.rules = rules_for(terms.game)
+        self.deal = self.rules.deal(terms.seed)
         self.hash = deal_hash(terms.salt, write_position(self.rules, self.deal))
         self.seat_of = {name_key(seat.player.name): n for n, seat in enumerate(self.seats)}
-        self.crews: list[list[int]] = [[] for _ in {seat.board for seat in self.seats}]
+        self.seats_at: list[list[int]] = [[] for _ in {seat.board for seat in self.seats}]
         """The seats at each board."""
         for n, seat in enumerate(self.seats):
-            self.crews[seat.board].append(n)
-        self.runs = [self._new_run([self.seats[n] for n in crew]) for crew in self.crews]
+            self.seats_at[seat.board].append(n)
+        self.runs = [self._new_run([self.seats[n] for n in seats]) for seats in self.seats_at]
         self.ends = 1000 * terms.limit or None
         """On the race's clock."""
 
-    def _new_run(self, crew: Sequence[Seat]) -> Run:
-        players = [seat.player for seat in crew]
-        return Run(self.rules, self.deal, self.undo, players, crew[0].team)
+    @property
+    def is_over(self) -> bool:
+        return self.state.over is not None
+
+    @property
+    def rated(self) -> bool:
+        return self.terms.rated and not self.state.aborted
+
+    def _new_run(self, seats: Sequence[Seat]) -> Run:
+        players = [seat.player for seat in seats]
+        return Run(self.rules, self.deal, self.undo, players, seats[0].team)
 
     def clock(self, now: int) -> int:
-        terms = self.terms
-        if terms.over is not None:
-            return terms.over
-        ms = (now if terms.paused_since is None else terms.paused_since) - terms.began
+        state = self.state
+        if state.over is not None:
+            return state.over
+        ms = (now if state.paused_since is None else state.paused_since) - state.began
         return min(ms, self.ends or ms)
 
     # Moves.
@@ -101,7 +108,7 @@ class Race:
         """Seat `n` moves, and learns the cards that this shows; or IllegalMove says why not."""
         seat = self.seats[n]
         run = self.runs[seat.board]
-        if self.terms.paused_since is not None:
+        if self.state.paused_since is not None:
             raise IllegalMove("The race is paused")
         if seat.stance == "left":
             raise IllegalMove("You have left this race")
@@ -118,7 +125,7 @@ class Race:
         board = self.seats[n].board
         run = self.runs[board]
         before = run.now
-        run.make(move, ms, self.crews[board].index(n))
+        run.make(move, ms, self.seats_at[board].index(n))
         if run.outcome == "won" and self.score == "time" and _has_person(run):
             grace_ends = ms + 1000 * self.terms.grace
             self.ends = min(grace_ends, self.ends or grace_ends)
@@ -126,7 +133,7 @@ class Race:
 
     def restore_stops(self) -> None:
         """The last step of recovery, after the moves."""
-        for board, (outcome, ms) in self.terms.stops.items():
+        for board, (outcome, ms) in self.state.stops.items():
             self.runs[board].end(outcome, ms)
 
     # Everything else that happens in a race.
@@ -137,24 +144,24 @@ class Race:
         run = self.runs[seat.board]
         if seat.stance != "left":
             seat.stance = stance
-        crew = [self.seats[each] for each in self.crews[seat.board]]
-        deciders = [each for each in crew if not each.player.bot] or crew
+        seats = [self.seats[each] for each in self.seats_at[seat.board]]
+        deciders = [each for each in seats if not each.player.bot] or seats
         if run.outcome == "playing" and all(each.stance != "in" for each in deciders):
             left = all(each.stance == "left" for each in deciders)
             outcome: Outcome = "left" if left else "stuck" if run.status == "lost" else "gave up"
             self._stop(seat.board, outcome, self.clock(now))
 
     def pause(self, paused: bool, now: int) -> None:
-        terms = self.terms
-        if paused and terms.paused_since is None:
-            terms.paused_since, terms.was_paused = now, True
-        elif not paused and terms.paused_since is not None:
-            terms.began += now - terms.paused_since
-            terms.paused_since = None
+        state = self.state
+        if paused and state.paused_since is None:
+            state.paused_since, state.was_paused = now, True
+        elif not paused and state.paused_since is not None:
+            state.began += now - state.paused_since
+            state.paused_since = None
 
     def advance(self, now: int, away: Mapping[str, int]) -> None:
         """End the race if it is due to end. `away` says since when each absent player has been."""
-        if self.terms.over is not None:
+        if self.is_over:
             return
         ms = self.clock(now)
         gone = {key for key, since in away.items() if now >= since + ABSENCE}
@@ -177,16 +184,21 @@ class Race:
         for board, run in enumerate(self.runs):
             if run.outcome == "playing":
                 self._stop(board, "stuck" if run.status == "lost" else "out of time", ms)
-        self.terms.over = ms
+        self.state.over = ms
+
+    def abort(self, now: int) -> None:
+        """End it early, and unrated."""
+        self.state.aborted = True
+        self.finish(now, set())
 
     def _stop(self, board: int, outcome: Outcome, ms: int) -> None:
-        self.terms.stops[board] = outcome, ms
+        self.state.stops[board] = outcome, ms
         self.runs[board].end(outcome, ms)
 
     def deadline(self) -> int | None:
-        terms = self.terms
-        ticking = terms.over is None and terms.paused_since is None
-        return terms.began + self.ends if ticking and self.ends else None
+        state = self.state
+        ticking = state.over is None and state.paused_since is None
+        return state.began + self.ends if ticking and self.ends else None
 
     def is_in(self, key: str) -> bool:
         """Whether this player has a seat and has not withdrawn."""
@@ -203,7 +215,7 @@ class Race:
     def record(self) -> Record:
         terms = self.terms
         boards = []
-        for run, standing in zip(self.runs, rank(self.runs, self.score, terms.rated), strict=True):
+        for run, standing in zip(self.runs, rank(self.runs, self.score, self.rated), strict=True):
             movers = run.movers or bytes(len(run.log))
             boards.append(
                 BoardRecord(standing, [*map(TimedMove, run.times, map(str, run.log), movers)])
@@ -216,12 +228,12 @@ class Race:
             score=self.score,
             limit=terms.limit,
             undo=self.undo,
-            rated=terms.rated,
+            rated=self.rated,
             chosen=self.chosen,
-            seed=terms.deal.seed,
+            seed=terms.seed,
             salt=terms.salt,
             hash=self.hash,
-            solution=terms.deal.solution,
+            solution=self.state.solution,
             boards=boards,
         )
 

@@ -1,31 +1,23 @@
-"""A room: its members, and their way from lobby to countdown, race, results and rematch."""
+"""A room: its members, its settings and its deal. `lifecycle` takes it from phase to phase."""
 
-import secrets
-from datetime import UTC, datetime
-from typing import NamedTuple
+from collections.abc import Collection
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from solrace.protocol import Kind, Phase, Proof, Rejected, Results
+from solrace.protocol import Phase, Proof, Rejected, Results, require
 from solrace.rules import Rules
-from solrace.scoring import Player, Standing
+from solrace.scoring import Player
 from solrace.settings import HIDDEN_SEED, Settings
 from solrace.text import name_key
+from solrace_server.logic.deal import Deal, DealRequest
 from solrace_server.logic.match import Match
-from solrace_server.logic.race import ABSENCE, Deal, Race, Seat, Terms
+from solrace_server.logic.policies import AnyPolicy
+from solrace_server.logic.policies.base import Attendance, Timing
+from solrace_server.logic.race import Race
 
-PATIENCE = 10_000
+PROOF_WAIT = 10_000
 """How long a lobby waits for a proven deal before it may take an unproven one."""
-HOST_ABSENCE = 15_000
-
-
-class Timing(NamedTuple):
-    countdown: int = 3_000
-    intermission: int = 15_000
-    gathering: int = 5_000
-    """How long a quick race waits for more people once it has two."""
-    idle: int = 30 * 60_000
 
 
 class Member(Struct):
@@ -37,25 +29,17 @@ class Member(Struct):
     away_since: int | None = None
 
 
-def fresh_seed() -> str:
-    return secrets.token_hex(16)
-
-
 class Room(Struct):
     """Every field is saved with the journal. Times are on the server's clock."""
 
     code: str
-    kind: Kind
+    policy: AnyPolicy
     settings: Settings
     timing: Timing
     active: int
     """When somebody last did something."""
     address: str = ""
     """Where it was opened from."""
-    day: str = ""
-    attempt: str = ""
-    """In a daily deal: whose attempt this is."""
-    ghosts: list[Standing] = []
     members: dict[str, Member] = {}
     """By `name_key`, in the order of arrival."""
     host: str = ""
@@ -66,6 +50,7 @@ class Room(Struct):
     """For the next race."""
     asked: int = 0
     """Since when that deal has been wanted."""
+    skip_proof: bool = False
     starting: bool = False
     due: int | None = None
     quorum: int = 1
@@ -90,18 +75,25 @@ class Room(Struct):
     @property
     def waiting(self) -> bool:
         """Whether another race could begin from here."""
-        return self.phase == "lobby" or (self.phase == "results" and self.kind != "daily")
+        return self.phase == "lobby" or (self.phase == "results" and self.policy.rematches)
 
     @property
     def host_name(self) -> str:
         return self.members[self.host].player.name if self.host in self.members else ""
 
+    @property
+    def has_bots(self) -> bool:
+        return any(member.player.bot for member in self.members.values())
+
     def entrants(self) -> list[Member]:
         return [member for key, member in self.members.items() if not self.match.is_out(key)]
 
-    def people(self) -> list[Member]:
+    def people(self) -> list[Player]:
         """The entrants who are connected and are not bots."""
-        return [m for m in self.entrants() if m.away_since is None and not m.player.bot]
+        return [m.player for m in self.entrants() if m.away_since is None and not m.player.bot]
+
+    def attendance(self) -> Attendance:
+        return Attendance(self.settings, self.people(), self.races, self.match.under_way)
 
     def would_be_rated(self) -> bool:
         entrants = self.entrants()
@@ -111,28 +103,47 @@ class Room(Struct):
     def is_ready(self, member: Member) -> bool:
         return member.ready or (member.player.bot and bool(self.people()))
 
+    # The next deal.
+
     def proof(self, now: int) -> Proof:
         if self.race and not self.starting:
-            return self.race.terms.deal.proof
+            return self.race.state.proof
         if self.deal:
             return self.deal.proof
-        return "slow" if now >= self.asked + PATIENCE else "searching"
+        return "slow" if now >= self.asked + PROOF_WAIT else "searching"
+
+    def deal_request(self) -> DealRequest:
+        rules, settings = self.rules, self.settings
+        proven = rules.needs_proof and not (settings.any_deal or self.skip_proof)
+        return DealRequest(rules.spec, settings.seed_for(self.round), proven)
+
+    def discard_deal(self, now: int) -> None:
+        self.deal, self.asked, self.skip_proof = None, now, False
+
+    def learn_proof(self, proved: Deal) -> None:
+        """A race on the host's own seed does not wait for its proof, which may come later."""
+        which = proved.game, proved.seed
+        if self.deal and (self.deal.game, self.deal.seed) == which:
+            self.deal = replace(proved, salt=self.deal.salt)
+        if self.race and (self.race.terms.game, self.race.terms.seed) == which:
+            self.race.state.proof, self.race.state.solution = proved.proof, proved.solution
 
     # Coming and going.
 
-    def admit(self, player: Player, token: bytes, most: int, now: int) -> None:
+    def admit(
+        self, player: Player, token: bytes, most: int, now: int, caster: bool = False
+    ) -> None:
         key = name_key(player.name)
         if member := self.members.get(key):
             if member.token != token:
                 raise Rejected("name", f"Somebody here is called {player.name}; pick another name")
             member.away_since = None
             return
-        if self.kind == "daily" and (key != self.attempt or self.races):
-            raise Rejected("not_allowed", "A daily deal is played alone; you can only watch")
+        live = self.settings.watch_mode == "live"
+        require(live or not caster, "A caster cannot enter a sealed race")
+        self.policy.check_entry(player, self.attendance())
         if len(self.members) >= most:
-            raise Rejected("limit", f"This race is full at {most} (limits.racers); you can watch")
-        if player.bot and self.settings.rated and (self.kind != "quick" or len(self.people()) > 1):
-            raise Rejected("not_allowed", "Bots cannot enter a rated race")
+            raise Rejected("limit", f"This room is full at {most} (limits.racers); you can watch")
         self.members[key] = Member(player, token, self._smallest_team(key))
         self.active = now
 
@@ -142,146 +153,34 @@ class Room(Struct):
         taken = [member.team for member in self.members.values()]
         return min(range(1, self.settings.teams + 1), key=taken.count, default=0)
 
+    def disconnect(self, key: str, now: int) -> None:
+        """The place is kept for a while."""
+        if key in self.members:
+            self.members[key].away_since = now
+
     def remove(self, key: str, now: int) -> None:
         self.members.pop(key, None)
         if self.phase == "running" and self.race and key in self.race.seat_of:
             self.race.withdraw(self.race.seat_of[key], "left", now)
 
-    def reconfigure(self, settings: Settings, now: int) -> None:
+    def reconfigure(self, settings: Settings, casters: Collection[str], now: int) -> None:
+        require(self.waiting and not self.match.under_way, "Wait for the match to end")
+        require(not (settings.rated and self.has_bots), "A rated race cannot have bots")
+        sealed_in = settings.watch_mode != "live" and any(key in casters for key in self.members)
+        require(not sealed_in, "A race with a caster in it cannot be sealed")
         if settings.seed == HIDDEN_SEED:
             settings = replace(settings, seed=self.settings.seed)
-        old, self.settings = self.settings, settings
+        old, old_request, self.settings = self.settings, self.deal_request(), settings
         self.phase, self.match, self.race, self.results = "lobby", Match(), None, None
         self.starting = False
-        if (old.games[0], old.seed, old.any_deal) != (
-            self.rules.spec,
-            settings.seed,
-            settings.any_deal,
-        ):
-            self.deal, self.asked = None, now
+        if self.deal_request() != old_request:
+            self.discard_deal(now)
         for n, member in enumerate(self.members.values()):
             member.ready = False  # They agreed to something else.
             if settings.teams != old.teams:
-                member.team = settings.teams and n % settings.teams + 1
+                member.team = n % settings.teams + 1 if settings.teams else 0
 
     def close(self, why: str, now: int) -> None:
-        """A race under way ends first, unrated."""
         self.closed = why
-        if self.race and self.race.terms.over is None:
-            self.race.terms.rated = False
-            self.race.finish(now, set())
-
-    # The passage of time.
-
-    def advance(self, now: int) -> None:
-        """Take every step that is due. Called after each command, and at `deadline`."""
-        away = {k: m.away_since for k, m in self.members.items() if m.away_since is not None}
-        if self.race:
-            self.race.advance(now, away)
-        for key, since in away.items():
-            if now >= since + ABSENCE and not (self.race and self.race.is_playing(key)):
-                del self.members[key]
-        if self.phase != "running" and not self.closed:
-            if not self.members:
-                self.closed = "Everybody has left"
-            elif now >= self.active + self.timing.idle:
-                self.closed = "The race was closed after standing idle (limits.idle_minutes)"
-        if self.waiting and not self.closed:
-            self._await_start(now)
-        if self.phase == "countdown" and not self.closed:
-            self._await_countdown(now)
-        self._pass_on_host(now)
-
-    def deadline(self, now: int) -> int | None:
-        times = [self.due, self.race.deadline() if self.race else None]
-        if self.phase != "running":
-            times += [self.active + self.timing.idle, None if self.deal else self.asked + PATIENCE]
-        for member in self.members.values():
-            if member.away_since is not None:
-                times += [member.away_since + HOST_ABSENCE, member.away_since + ABSENCE]
-        return min((time for time in times if time is not None and time > now), default=None)
-
-    def _pass_on_host(self, now: int) -> None:
-        def unfitness(key: str) -> tuple[bool, bool, bool]:
-            member = self.members[key]
-            absent = member.away_since is not None and now >= member.away_since + HOST_ABSENCE
-            return member.player.bot, absent, key != self.host
-
-        if self.kind == "race":
-            self.host = min(self.members, key=unfitness, default="")
-
-    def _await_start(self, now: int) -> None:
-        if self.match.under_way:
-            self.match.crown(self.settings, self.members)
-            if self.match.champions:  # The rivals in a knockout have left.
-                self.due, self.deal, self.asked, self.starting = None, None, now, False
-        if self.kind == "quick" and self.phase == "lobby":
-            enough = len(self.people()) > 1
-            self.due = (self.due or now + self.timing.gathering) if enough else None
-        present = [member for member in self.entrants() if member.away_since is None]
-        all_ready = len(present) > 1 and all(map(self.is_ready, present))
-        if all_ready or (self.due is not None and now >= self.due):
-            self.starting = True
-        if self.starting and not self.deal and not self.host and now >= self.asked + PATIENCE:
-            self.deal = Deal(self.rules.spec, fresh_seed())  # There is no host to ask.
-        if self.starting and self.deal and present:
-            self._count_down(now)
-
-    def _count_down(self, now: int) -> None:
-        if not self.match.under_way:
-            self.match = Match()
-            # Nobody should lose a rated race that they never saw start, nor race an absent bot.
-            self.members = {
-                key: member
-                for key, member in self.members.items()
-                if member.away_since is None or not (self.settings.rated or member.player.bot)
-            }
-        self.phase, self.race, self.results = "countdown", None, None
-        self.starting, self.due, self.active = False, now + self.timing.countdown, now
-        self.quorum = 2 if self.would_be_rated() else 1
-        for member in self.members.values():
-            member.ready = False
-
-    def _await_countdown(self, now: int) -> None:
-        due = self.due is not None and now >= self.due
-        staying = self.members
-        if due and self.would_be_rated() and not self.match.under_way:
-            # A line that drops in the countdown is no result, as leaving it is.
-            staying = {key: m for key, m in staying.items() if m.away_since is None}
-        if sum(not self.match.is_out(key) for key in staying) < self.quorum:
-            self.phase, self.due = "lobby", None
-        elif due:
-            self.members = staying
-            self._begin(now)
-
-    def _begin(self, now: int) -> None:
-        assert self.deal
-        settings, rules, entrants = self.settings, self.rules, self.entrants()
-        teams = sorted({member.team for member in entrants})
-        self.races += 1
-        terms = Terms(
-            id=f"{self.code}-{self.races}",
-            deal=self.deal,
-            salt=fresh_seed(),
-            score=settings.score_for(rules),
-            limit=settings.limit_for(rules),
-            grace=settings.grace,
-            undo=settings.undo,
-            rated=self.would_be_rated(),
-            chosen=bool(settings.seed),
-            seats=[
-                Seat(member.player, member.team, teams.index(member.team) if settings.coop else n)
-                for n, member in enumerate(entrants)
-            ],
-            started=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-            began=now,
-        )
-        self.phase, self.race, self.deal, self.due = "running", Race(terms), None, None
-
-    def conclude(self, results: Results, now: int) -> None:
-        """Called once the race's record is safely stored."""
-        self.phase, self.results, self.active, self.asked = "results", results, now, now
-        self.match.add_round(results.standings, self.settings.knockout)
-        self.match.crown(self.settings, self.members)
-        if self.match.under_way:
-            self.due = now + self.timing.intermission
+        if self.race and not self.race.is_over:
+            self.race.abort(now)

@@ -17,8 +17,10 @@ from solrace.protocol import Form, Past, Rating, Results
 from solrace.record import Record, write_record
 from solrace.scoring import Standing, merit
 from solrace.text import name_key
-from solrace_server.logic.form import Career, rate
-from solrace_server.logic.race import Deal, Race
+from solrace_server.logic.careers import Career, count_race
+from solrace_server.logic.deal import Deal
+from solrace_server.logic.race import Race
+from solrace_server.logic.visibility import Access
 from solrace_server.store.database import StoreError, open_database
 
 # `careers` is kept up to date with each race, so no table of players ever reads the races.
@@ -90,17 +92,16 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self._db = open_database(path, MIGRATIONS, sync="FULL")
         self.thread = ThreadPoolExecutor(1, "archive")
+        self.saved = 0
+        """How many races have been stored since it was opened."""
 
     def close(self) -> None:
         self.thread.shutdown()
         self._db.close()
 
     @_on_thread
-    def save(self, race: Race, access: str, day: str) -> Results:
-        """Store a race and count it, once however often it is offered.
-
-        `access` says who may read it: `public`, whoever has its `code`, or its `racers`.
-        """
+    def save(self, race: Race, access: Access, day: str) -> Results:
+        """Store a race and count it, once however often it is offered."""
         record = race.record()
         standings = [board.standing for board in record.boards]
         with self._db:
@@ -108,8 +109,9 @@ class Archive:
             if row := self._one("SELECT ratings FROM races WHERE hash = ?", race.hash):
                 ratings = json.decode(row[0], type=list[Rating])
             else:
-                ratings = self._count(record, paused=race.terms.was_paused)
+                ratings = self._count(record, paused=race.state.was_paused)
                 self._insert(record, access, day, ratings)
+                self.saved += 1
                 if day:
                     self._db.execute(
                         "UPDATE attempts SET (tier, major, minor, standing, race) = (?,?,?,?,?) "
@@ -122,7 +124,7 @@ class Archive:
                     )
         return Results(race.id, standings, ratings, None if day else opened(record))
 
-    def _insert(self, record: Record, access: str, day: str, ratings: list[Rating]) -> None:
+    def _insert(self, record: Record, access: Access, day: str, ratings: list[Rating]) -> None:
         standings = [board.standing for board in record.boards]
         players = [player for standing in standings for player in standing.players]
         winners = [standing.label for standing in standings if standing.place == 1]
@@ -138,25 +140,14 @@ class Archive:
         self._db.executemany("INSERT INTO entries VALUES (?, ?)", people)
 
     def _count(self, record: Record, paused: bool) -> list[Rating]:
-        careers, places = [], []
-        last_place = max(board.standing.place for board in record.boards)
-        for standing, _ in record.boards:
-            fair = not (record.chosen or paused or len(standing.players) > 1)
-            for player in standing.players:
-                if not player.bot:
-                    career = self._career(player.name, record.rules.spec)
-                    career.add(standing, last_place, sets_records=fair)
-                    careers.append(career)
-                    places.append(standing.place)
-        before = [career.shown_rating() for career in careers]
-        if record.rated:
-            rate(careers, places)
+        players = (player for board in record.boards for player in board.standing.players)
+        careers = {p.name: self._career(p.name, record.rules.spec) for p in players if not p.bot}
+        ratings = count_race(record, careers, paused)
         self._db.executemany(
             f"REPLACE INTO careers (player, {_CAREER}) VALUES (?, {_CAREER_VALUES})",
-            [(name_key(career.name), *astuple(career)) for career in careers],
+            [(name_key(name), *astuple(career)) for name, career in careers.items()],
         )
-        changes = zip(careers, before, strict=True) if record.rated else ()
-        return [Rating(career.name, old, career.shown_rating()) for career, old in changes]
+        return ratings
 
     def _career(self, name: str, game: str) -> Career:
         sql = f"SELECT {_CAREER} FROM careers WHERE player = ? AND game = ?"

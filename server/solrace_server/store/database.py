@@ -1,7 +1,7 @@
 """Opening, migrating and copying SQLite files."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +14,13 @@ class StoreError(Exception):
     """A read or write failed; whatever it was to change is unchanged."""
 
 
-def open_database(path: Path | None, migrations: Sequence[str], sync: str) -> sqlite3.Connection:
+Migration = str | Callable[[sqlite3.Connection], None]
+"""SQL statements, or a function for what SQL cannot do."""
+
+
+def open_database(
+    path: Path | None, migrations: Sequence[Migration], sync: str
+) -> sqlite3.Connection:
     """Open a file, or else a database in memory, and run the migrations that it has not had."""
     if path:
         path.touch(mode=0o600)  # It holds live seeds and private codes, whoever made the folder.
@@ -27,12 +33,19 @@ def open_database(path: Path | None, migrations: Sequence[str], sync: str) -> sq
             with db:
                 db.execute("BEGIN IMMEDIATE")  # Another process may be about to do the same.
                 for migration in migrations[_version(db) :]:
-                    for statement in migration.split(";"):
-                        db.execute(statement)
+                    _migrate(db, migration)
                 db.execute(f"PRAGMA user_version = {len(migrations)}")
     except sqlite3.Error as error:
         raise BadInput(f"Cannot open {path}: {error}") from None
     return db
+
+
+def _migrate(db: sqlite3.Connection, migration: Migration) -> None:
+    if isinstance(migration, str):
+        for statement in migration.split(";"):
+            db.execute(statement)
+    else:
+        migration(db)
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -10,20 +10,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from solrace_server.logic.race import Race, Terms
+from solrace_server.logic.race import Race, RaceState, Terms
 from solrace_server.logic.room import Room
 from solrace_server.store.database import StoreError, open_database
+from solrace_server.store.journal_schema import MIGRATIONS
 
 log = logging.getLogger(__name__)
-
-MIGRATIONS = (
-    """
-    CREATE TABLE batches (id INTEGER PRIMARY KEY, clock INTEGER NOT NULL, moves BLOB NOT NULL);
-    CREATE TABLE rooms (code TEXT PRIMARY KEY, state BLOB NOT NULL, first_batch INTEGER);
-    CREATE TABLE names (key TEXT PRIMARY KEY, token BLOB NOT NULL) WITHOUT ROWID;
-    CREATE TABLE bans (banned TEXT PRIMARY KEY) WITHOUT ROWID
-    """,
-)
 
 Entry = tuple[str, int, int, str, int]
 """A race's id, a seat, the move's number, the move, and the race's clock."""
@@ -42,11 +34,11 @@ class _Saved(NamedTuple):
     """The race's moves are in this batch and later ones."""
 
 
-def _race_from(kind: type, terms: Any) -> Race:
-    return Race(msgspec.convert(terms, Terms))
+def _race_from(kind: type, saved: Any) -> Race:
+    return Race(*msgspec.convert(saved, tuple[Terms, RaceState]))
 
 
-_encode = msgspec.msgpack.Encoder(enc_hook=lambda race: race.terms).encode
+_encode = msgspec.msgpack.Encoder(enc_hook=lambda race: (race.terms, race.state)).encode
 _decode_room = msgspec.msgpack.Decoder(Room, dec_hook=_race_from).decode
 _decode_batch = msgspec.msgpack.Decoder(list[Entry]).decode
 
@@ -213,11 +205,11 @@ class Journal:
 
 def _entries(race: Race) -> Iterator[Entry]:
     """Without their numbers: the room, which is written with them, has each seat's last."""
-    for crew, run in zip(race.crews, race.runs, strict=True):
+    for seats, run in zip(race.seats_at, race.runs, strict=True):
         for move, ms, mover in zip(
             run.log, run.times, run.movers or bytes(len(run.log)), strict=True
         ):
-            yield race.id, crew[mover], 0, move.text, ms
+            yield race.id, seats[mover], 0, move.text, ms
 
 
 def _replay(race: Race, entries: list[Entry]) -> None:

@@ -1,0 +1,1 @@
+"""What each message or request does."""

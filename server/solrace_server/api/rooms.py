@@ -1,0 +1,99 @@
+"""Entering a room, and what is asked of it there, within the server's limits."""
+
+from solrace import protocol as p
+from solrace.games import rules_for
+from solrace.protocol import Rejected, require
+from solrace.settings import Settings
+from solrace.text import clean_code, clean_text
+from solrace_server.api.names import Names
+from solrace_server.clock import Clock
+from solrace_server.logic.policies import Hosted, Quick
+from solrace_server.net.connection import Connection
+from solrace_server.net.rate_limits import RateLimits
+from solrace_server.rooms.registry import Registry
+from solrace_server.rooms.runner import RoomRunner
+
+
+class RoomRequests:
+    def __init__(self, rooms: Registry, names: Names, limits: RateLimits, clock: Clock) -> None:
+        self._rooms, self._names, self._limits, self._clock = rooms, names, limits, clock
+
+    def enter(self, connection: Connection, entry: p.Open | p.Join | p.Watch | p.Quick) -> None:
+        self.check_free(connection, racing=not isinstance(entry, p.Watch))
+        own = (runner.room.code for runner in self._rooms.places_of(connection))
+        if not (isinstance(entry, p.Join) and clean_code(entry.code) in own):
+            self._limits.commands.spend(connection.address)
+        match entry:
+            case p.Watch():
+                self._find(connection, entry.code).watch(connection)
+            case p.Join():
+                self.join(connection, self._find(connection, entry.code))
+            case p.Open():
+                settings = _checked(entry.settings, connection)
+                self.check_may_open(connection)
+                self.join(connection, self._rooms.open(Hosted(), settings, connection.address))
+            case p.Quick():
+                self.join(connection, self._quick_room(connection, entry.game))
+
+    def check_free(self, connection: Connection, racing: bool) -> None:
+        require(not self._rooms.holding(connection), "Leave the room that you are in first")
+        if racing and not connection.token:
+            raise Rejected("not_allowed", "A guest can only watch; say hello with a name to race")
+
+    def check_may_open(self, connection: Connection) -> None:
+        owner, most = self._names.owner, connection.limits.races_per_address
+        require(owner in (b"", connection.token), "Only its host can open rooms on this server")
+        if self._rooms.opened_from(connection.address) >= most:
+            text = f"Your address has opened {most} rooms (limits.races_per_address)"
+            raise Rejected("limit", text)
+
+    def join(self, connection: Connection, runner: RoomRunner) -> None:
+        limits, places = connection.limits, self._rooms.places_of(connection)
+        if runner not in places and len(places) >= limits.races_per_player:
+            runner.act()  # Closes it, if it is new and so empty.
+            text = f"You are in {limits.races_per_player} rooms (limits.races_per_player)"
+            raise Rejected("limit", text)
+        runner.join(connection, limits.racers)
+
+    def _find(self, connection: Connection, code: str) -> RoomRunner:
+        runner = self._rooms.with_code(clean_code(code))
+        # Somebody else's guessing from the same address must not keep a racer from their seat.
+        if runner not in self._rooms.places_of(connection):
+            self._limits.wrong_codes.check(connection.address)
+        if runner is None:
+            self._limits.wrong_codes.spend(connection.address)
+            raise Rejected("not_found", "No room has that code; check it, or it may have closed")
+        require(connection.key not in runner.room.barred, "The host removed you from this room")
+        return runner
+
+    def _quick_room(self, connection: Connection, game: str) -> RoomRunner:
+        settings = Quick.settings(rules_for(game))
+        for runner in self._rooms:
+            room = runner.room
+            if room.policy == Quick() and room.phase == "lobby" and room.settings == settings:
+                full = len(room.members) >= connection.limits.racers
+                if connection.key in room.members or not (room.has_bots or full):
+                    return runner
+        self.check_may_open(connection)
+        return self._rooms.open(Quick(), settings, connection.address)
+
+    def say(self, connection: Connection, runner: RoomRunner, message: p.Say) -> None:
+        most = connection.limits.chat_length
+        if text := clean_text(message.text, "A chat message (limits.chat_length)", most):
+            self._limits.chat.spend(connection.key if connection.token else connection.address)
+            runner.audience.chat.say(connection, text, message.team, self._clock.now())
+
+    def command(self, connection: Connection, runner: RoomRunner, command: p.Command) -> None:
+        race = runner.room.race
+        if not (isinstance(command, p.GiveUp) and race and race.is_in(connection.key)):
+            self._limits.commands.spend(connection.address)
+        if isinstance(command, p.Configure):
+            command = p.Configure(_checked(command.settings, connection))
+        runner.command(connection, command, self._names.casters)
+
+
+def _checked(settings: Settings, connection: Connection) -> Settings:
+    most = connection.limits.race_minutes
+    if most and settings.limit is not None and not 0 < settings.limit <= 60 * most:
+        raise Rejected("limit", f"A race here lasts at most {most} minutes (limits.race_minutes)")
+    return settings.checked()

@@ -1,0 +1,234 @@
+"""One client, from its first byte to its last: the handshake, then each message to its handler."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+from websockets.server import ServerProtocol
+
+from solrace import protocol as p
+from solrace.errors import BadInput
+from solrace.protocol import Rejected
+from solrace.text import printable
+from solrace_server.api import web
+from solrace_server.api.daily import DailyRequests
+from solrace_server.api.look_ups import LookUps
+from solrace_server.api.names import Names
+from solrace_server.api.rooms import RoomRequests
+from solrace_server.clock import Clock
+from solrace_server.config import Config
+from solrace_server.net.connection import PACKERS, Connection
+from solrace_server.net.fair_reads import SMALL_READ, FairReads
+from solrace_server.net.http import response
+from solrace_server.net.rate_limits import RateLimits, address_group
+from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
+from solrace_server.rooms.registry import Registry
+from solrace_server.store.database import StoreError
+from solrace_server.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class SessionContext:
+    """What all sessions share."""
+
+    config: Config
+    clock: Clock
+    tasks: Tasks
+    commits: GroupCommit
+    connections: set[Connection]
+    limits: RateLimits
+    reads: FairReads
+    rooms: Registry
+    names: Names
+    requests: RoomRequests
+    daily: DailyRequests
+    look_ups: LookUps
+
+
+class Session(Connection):
+    __slots__ = ("_context", "_decode", "_last_task")
+
+    def __init__(self, context: SessionContext) -> None:
+        super().__init__(context.config.limits, context.commits)
+        self._context = context
+        self._last_task: asyncio.Task[None] | None = None
+
+    # Getting in.
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        context, most = self._context, self.limits.connections
+        try:
+            if len(context.connections) >= most:
+                raise Rejected("limit", f"The server is full at {most} (limits.connections)")
+            context.connections.add(self)
+            # Behind a proxy, we learn whom to count only from the request.
+            if not context.limits.trusts(self._peer()):
+                self._count_address(self._peer())
+        except Rejected as refusal:
+            self.turn_away(_refusal(refusal))
+
+    def _peer(self) -> str:
+        peer = self.transport.get_extra_info("peername")
+        return str(peer[0]) if peer else "0.0.0.0"
+
+    def _count_address(self, address: str) -> None:
+        self._context.limits.connect(address_group(address))
+        self.address = address_group(address)
+
+    def respond(self, request: Request, parser: ServerProtocol) -> Response:
+        context, headers = self._context, request.headers
+        try:
+            if not self.address:
+                self._count_address(
+                    context.limits.client_address(self._peer(), headers.get_all("X-Forwarded-For"))
+                )
+        except Rejected as refusal:
+            return _refusal(refusal)
+        if context.commits.failed:
+            return response(503, CANNOT_WRITE)
+        if request.path == "/healthz":
+            return response(200, "ok", headers={"X-Client-Address": self.address})
+        if "Upgrade" not in headers:
+            return web.page(request)
+        for origin in headers.get_all("Origin"):
+            own = [origin.partition("://")[2]] == headers.get_all("Host")
+            if not (own or origin in context.config.origins):
+                return response(403, "Pages from other sites cannot connect here (origins)")
+        accepted = parser.accept(request)
+        if name := parser.subprotocol:
+            self.pack, self._decode = PACKERS[name], p.SERVER_CODECS[name].decode
+        return accepted
+
+    # Messages.
+
+    def data_received(self, data: bytes) -> None:
+        if len(data) > SMALL_READ:
+            return self._context.reads.add(self, data)
+        return Connection.data_received(self, data)
+
+    def on_message(self, payload: bytes) -> None:
+        if self.closing:
+            return None
+        try:
+            message = self._decode(payload)
+        except p.UNREADABLE as error:
+            return self._unreadable(error)
+        context = self._context
+        runner = context.rooms.holding(self)
+        try:
+            if isinstance(message, p.Step):
+                if not (runner and (feed := runner.audience.feed)):
+                    raise Rejected("not_allowed", "No race is under way")
+                if feed.step(self, message, context.clock.now()):
+                    runner.settle()
+            else:
+                self._handle(message)
+        except (BadInput, StoreError) as error:
+            self._refuse(error, "step" if isinstance(message, p.Step) else message.tag())
+        except Exception:
+            if runner:
+                return runner.fail()
+            log.exception("a connection from %s is closed after an error", self.address)
+            self.dismiss(CloseCode.INTERNAL_ERROR, "The server hit an error")
+
+    def _handle(self, message: p.Message) -> None:
+        context = self._context
+        if not self.key:
+            self._greet(message)
+        elif isinstance(message, p.Hello):
+            raise Rejected("bad_request", "You have said hello already")
+        elif isinstance(message, p.Leave):
+            context.rooms.leave(self, for_good=True)
+            self.send(p.Left("You left the room"))
+        elif isinstance(message, p.Daily):
+            self._run(message, context.daily.enter(self, message.game))
+        elif isinstance(message, p.Open | p.Join | p.Watch | p.Quick):
+            context.requests.enter(self, message)
+        elif isinstance(message, p.GetRaces):
+            context.limits.queries.spend(self.address)
+            self.send(context.look_ups.public_rooms())
+        elif isinstance(message, p.Query):
+            self._run(message, context.look_ups.answer(self, message))
+        elif not (runner := context.rooms.holding(self)):
+            raise Rejected("not_allowed", "You are not in a room")
+        elif isinstance(message, p.Say):
+            context.requests.say(self, runner, message)
+        elif isinstance(message, p.Command):
+            context.requests.command(self, runner, message)
+
+    def _greet(self, message: p.Message) -> None:
+        if not isinstance(message, p.Hello):
+            raise Rejected("bad_request", "Say hello first")
+        self._context.names.identify(self, message)
+        codes = sorted(runner.room.code for runner in self._context.rooms.places_of(self))
+        self.send(p.Welcome(self.player.name, codes))
+        self.keep_alive()
+
+    def _run(self, message: p.Message, job: Coroutine[Any, Any, None]) -> None:
+        """Do something that takes a while, after whatever this client asked for before."""
+
+        async def in_turn(earlier: asyncio.Task[None] | None) -> None:
+            try:
+                if earlier:
+                    await earlier
+                if self.open:
+                    await job
+            except (BadInput, StoreError) as error:
+                self._refuse(error, message.tag())
+            except Exception:
+                log.exception("could not answer %s", message.tag())
+                self.send(p.Problem("unavailable", "The server hit an error", message.tag()))
+            finally:
+                job.close()
+
+        try:
+            self._context.limits.queries.spend(self.address)
+        except Rejected:
+            job.close()
+            raise
+        self._last_task = self._context.tasks.spawn(in_turn(self._last_task))
+
+    def _refuse(self, error: Exception, about: str) -> None:
+        if isinstance(error, StoreError):
+            log.error("the store failed on %s (%s)", about, error)
+            error = Rejected("unavailable", "The server cannot use its disk; try again later")
+        code: p.ProblemCode = error.code if isinstance(error, Rejected) else "bad_request"
+        self.send(p.Problem(code, str(error), about))
+        if not self.key:
+            final = code not in ("limit", "unavailable")
+            self.dismiss(p.FINAL_CLOSE if final else CloseCode.TRY_AGAIN_LATER, str(error))
+
+    def _unreadable(self, error: Exception) -> None:
+        why = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:200]
+        hint = "" if self.key else f"; this server speaks protocol {p.VERSION}"
+        self._refuse(BadInput(f"Unreadable message: {printable(why)}{hint}"), "")
+
+    # The connection.
+
+    def on_ping(self, ms: int) -> None:
+        # Jitter is not news.
+        if abs(ms - self.ping) > max(15, self.ping // 3) or not self.ping:
+            self.ping = max(ms, 1)
+            runner = self._context.rooms.holding(self)
+            if runner and self not in runner.audience.watchers:
+                runner.audience.lobby_changed()
+
+    def on_gone(self) -> None:
+        self._context.rooms.leave(self, for_good=False)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._context.connections.discard(self)
+        if self.address:
+            self._context.limits.disconnect(self.address)
+
+
+def _refusal(refusal: Rejected) -> Response:
+    return response(403 if refusal.code == "banned" else 429, str(refusal))

@@ -1,0 +1,1 @@
+"""Fresh secret deals, proven winnable by worker processes."""

@@ -1,1 +1,0 @@
-"""Where bytes from the network become checked messages, and limits are enforced."""

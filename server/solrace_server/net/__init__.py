@@ -1,0 +1,1 @@
+"""Websockets, HTTP and rate limits. Nothing here knows of rooms."""

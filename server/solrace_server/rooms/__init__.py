@@ -1,0 +1,1 @@
+"""Open rooms: their timers, deals and saving, and what each connection is told."""

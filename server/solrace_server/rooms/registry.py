@@ -1,0 +1,74 @@
+"""All the open rooms."""
+
+import logging
+from collections.abc import Iterator
+
+from solrace.settings import Settings
+from solrace.text import new_code
+from solrace_server.config import Config
+from solrace_server.logic.policies import AnyPolicy
+from solrace_server.logic.policies.base import Timing
+from solrace_server.logic.room import Room
+from solrace_server.net.connection import Connection
+from solrace_server.rooms.index import RoomIndex
+from solrace_server.rooms.runner import RoomRunner
+from solrace_server.rooms.services import Services
+
+log = logging.getLogger(__name__)
+
+
+class Registry:
+    def __init__(self, config: Config, services: Services) -> None:
+        seconds = config.countdown, config.intermission, config.gathering
+        idle = 60 * config.limits.idle_minutes
+        self._timing = Timing(*(int(1000 * each) for each in (*seconds, idle)))
+        self._services = services
+        self._index = RoomIndex[RoomRunner]()
+        self.with_code = self._index.by_code.get
+        self.holding = self._index.by_connection.get
+        """The room that a connection is in, if any."""
+        services.journal.on_unwritable = lambda code: self._index.by_code[code].fail()
+
+    def __iter__(self) -> Iterator[RoomRunner]:
+        return iter(list(self._index.by_code.values()))
+
+    def __len__(self) -> int:
+        return len(self._index.by_code)
+
+    def places_of(self, connection: Connection) -> list[RoomRunner]:
+        """The rooms in which this player holds a place."""
+        key, runners = connection.key, self._index.by_member.get(connection.key, ())
+        return [each for each in runners if each.room.members[key].token == connection.token]
+
+    def opened_from(self, address: str) -> int:
+        return self._index.opened[address]
+
+    def open(self, policy: AnyPolicy, settings: Settings, address: str) -> RoomRunner:
+        now = self._services.clock.now()
+        room = Room(new_code(), policy, settings, self._timing, now, address, asked=now)
+        runner = RoomRunner(room, self._services, self._index)
+        log.info(
+            "room %s opened from %s: %s, %s", runner.label, address, policy.kind, room.rules.spec
+        )
+        return runner
+
+    def leave(self, connection: Connection, for_good: bool) -> None:
+        if runner := self.holding(connection):
+            runner.leave(connection, for_good)
+
+    async def recover(self) -> None:
+        """Open the rooms that are in the journal, and start the clock."""
+        services = self._services
+        for room in services.journal.recover():
+            # A power cut can take the journal's last moments and leave the result in the archive.
+            if room.race and not room.race.is_over and await services.archive.has(room.race):
+                services.journal.rooms[room.code] = None
+                continue
+            for key in room.members:
+                room.disconnect(key, services.clock.now())
+            RoomRunner(room, services, self._index)
+        services.clock.start()
+        for runner in self:
+            runner.act()
+        if len(self):
+            log.info("recovered %d rooms", len(self))

@@ -1,0 +1,182 @@
+"""Runs one room: after each change it lets the room advance, then saves, tells and waits."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Callable, Collection
+
+from solrace import protocol as p
+from solrace_server.logic import lifecycle
+from solrace_server.logic.commands import Outsiders, obey
+from solrace_server.logic.race import Race
+from solrace_server.logic.room import Room
+from solrace_server.logic.visibility import may_watch, record_access
+from solrace_server.net.connection import Connection
+from solrace_server.rooms.audience import Audience
+from solrace_server.rooms.deal_supply import DealSupply
+from solrace_server.rooms.index import RoomIndex
+from solrace_server.rooms.services import Services
+from solrace_server.store.database import StoreError
+
+log = logging.getLogger(__name__)
+
+
+class RoomRunner:
+    def __init__(self, room: Room, services: Services, index: RoomIndex["RoomRunner"]) -> None:
+        self.room = room
+        self.label = hashlib.sha256(room.code.encode()).hexdigest()[:8]
+        """Names the room in logs, where its code would let any reader in."""
+        self.audience = Audience(room, services, self.fail)
+        self.is_open, self.saving = True, False
+        self._services, self._index = services, index
+        self._deals = DealSupply(room, services.dealer, self.act)
+        self._timer: asyncio.TimerHandle | None = None
+        self._indexed: frozenset[str] = frozenset()
+        index.add(room.code, room.address, self)
+
+    # What connections do.
+
+    def join(self, connection: Connection, most: int) -> None:
+        now = self._services.clock.now()
+        try:
+            self.room.admit(connection.player, connection.token, most, now, connection.caster)
+        finally:
+            self.act()  # A new room that nobody got into closes here.
+        if self.is_open:
+            if old := self.audience.members.get(connection.key):
+                self._detach(old)
+                old.dismiss(p.FINAL_CLOSE, "You joined this room from somewhere else")
+            self._attach(connection, watcher=False)
+
+    def watch(self, connection: Connection) -> None:
+        p.require(may_watch(self.room, connection.key), "This room is closed to watchers")
+        if connection.key in self.room.members:
+            raise p.Rejected("name", "You are racing there; join it, or watch under another name")
+        self._attach(connection, watcher=True)
+
+    def leave(self, connection: Connection, for_good: bool) -> None:
+        """A lost connection keeps its place for a while; leaving gives it up."""
+        watcher = connection in self.audience.watchers
+        self._detach(connection)
+        if not watcher:
+            go = self.room.remove if for_good else self.room.disconnect
+            self.act(lambda: go(connection.key, self._services.clock.now()))
+
+    def command(self, connection: Connection, command: p.Command, casters: Collection[str]) -> None:
+        room, watchers = self.room, self.audience.watchers
+        p.require(connection not in watchers, "A watcher cannot do that")
+        outsiders = Outsiders({watcher.key for watcher in watchers}, casters)
+        obey(room, connection.key, command, outsiders, self._services.clock.now())
+        for watcher in [each for each in watchers if not may_watch(room, each.key)]:
+            self._evict(watcher, "The host has closed the room to you")
+        self.settle()
+
+    def _attach(self, connection: Connection, watcher: bool) -> None:
+        self._index.by_connection[connection] = self
+        self.audience.add(connection, watcher)
+
+    def _detach(self, connection: Connection) -> None:
+        del self._index.by_connection[connection]
+        self.audience.remove(connection)
+
+    def _evict(self, connection: Connection, why: str) -> None:
+        self._detach(connection)
+        connection.send(p.Left(why))
+
+    # Running.
+
+    def act(self, change: Callable[[], object] | None = None) -> None:
+        """Make a change that no client waits on, and settle the room. A fault stays in it."""
+        try:
+            if self.is_open:
+                if change:
+                    change()
+                self.settle()
+        except Exception:
+            self.fail()
+
+    def settle(self) -> None:
+        """Called after any change to the room, except a move that ends no game."""
+        room, audience, services = self.room, self.audience, self._services
+        now, utc = services.clock.now(), services.clock.utc()
+        lifecycle.advance(room, now, utc)
+        if self._deals.update():
+            lifecycle.advance(room, now, utc)
+        for key in audience.members.keys() - room.members.keys():
+            self._evict(audience.members[key], "The host removed you from the room")
+        self._index_members(frozenset(room.members))
+        self._save(room)
+        audience.publish()
+        if room.phase == "running":
+            if room.race and room.race.is_over and not self.saving:
+                self.saving = True
+                services.tasks.spawn(self._conclude(room.race))
+        elif room.closed:
+            return self._close(room.closed)
+        return self._set_timer(lifecycle.deadline(room, now), now)
+
+    def end(self, why: str) -> None:
+        """A race under way is stored first, so the room may close a little later."""
+        self.act(lambda: self.room.close(why, self._services.clock.now()))
+
+    def fail(self) -> None:
+        log.exception("room %s is closed after an error", self.label)
+        self._close("The server hit an error in this room, and had to close it")
+
+    def suspend(self) -> None:
+        """The room stays in the journal as it is, for the server's next start."""
+        self.is_open = False
+        self._set_timer(None, 0)
+
+    def _save(self, room: Room | None) -> None:
+        self._services.journal.rooms[self.room.code] = room
+        self._services.commits.wake()
+
+    def _index_members(self, members: frozenset[str]) -> None:
+        self._index.change_members(self, self._indexed, members)
+        self._indexed = members
+
+    def _set_timer(self, deadline: int | None, now: int) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if deadline is not None:
+            wait = (deadline - now + 1) / 1000
+            self._timer = asyncio.get_running_loop().call_later(wait, self.act)
+
+    async def _conclude(self, race: Race) -> None:
+        """Results are told only once they would survive a power cut."""
+        room, services = self.room, self._services
+        day = attempt.day if (attempt := room.policy.attempt) else ""
+        while True:
+            try:
+                # The race's end goes in the journal first, or a crash could reopen a stored race.
+                if services.commits.commit():
+                    results = await services.archive.save(race, record_access(room), day)
+                    break
+            except StoreError as error:
+                log.error("cannot store the result in room %s (%s); retrying", self.label, error)
+            except Exception:
+                return self.fail()
+            await asyncio.sleep(1)
+        self.saving = False
+        log.info(
+            "room %s finished a race of %d at %s", self.label, len(race.seats), race.terms.game
+        )
+        return self.act(lambda: lifecycle.conclude(room, results, services.clock.now()))
+
+    def _close(self, why: str) -> None:
+        room, services = self.room, self._services
+        if not self.is_open:
+            return
+        self.suspend()
+        self._index.remove(room.code, room.address)
+        self._index_members(frozenset())
+        self._save(None)
+        for connection in self.audience.everybody():
+            self._evict(connection, why)
+        self.audience.feed = None
+        self._deals.close()
+        if (attempt := room.policy.attempt) and not room.races:
+            game = attempt.deal.game
+            services.tasks.spawn(services.archive.cancel_attempt(attempt.day, game, attempt.player))
+        log.info("room %s closed: %s", self.label, why)

@@ -1,0 +1,19 @@
+"""What every room needs from the layers below."""
+
+from typing import NamedTuple
+
+from solrace_server.clock import Clock
+from solrace_server.deals.dealer import Dealer
+from solrace_server.rooms.group_commit import GroupCommit
+from solrace_server.store.archive import Archive
+from solrace_server.store.journal import Journal
+from solrace_server.tasks import Tasks
+
+
+class Services(NamedTuple):
+    clock: Clock
+    journal: Journal
+    archive: Archive
+    commits: GroupCommit
+    dealer: Dealer
+    tasks: Tasks
