@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from websockets.frames import CloseCode
+from websockets.frames import CloseCode, Frame, Opcode
 
 from solrace.protocol import MSGPACK, SERVER_CODECS
 from solrace.scoring import Player
@@ -57,6 +57,10 @@ class Connection(WebSocket):
             if not self._sender.awake:
                 self._sender.wake()
         self.outbox += frame
+
+    def request_echo(self, tag: bytes) -> None:
+        """Ping behind what is waiting to go, so that the pong says when it has arrived."""
+        self.post(Frame(Opcode.PING, tag).serialize(mask=False))
 
     def dismiss(self, code: int, reason: str) -> None:
         """Close, after what is waiting to go."""

@@ -41,7 +41,7 @@ class _Parser(ServerProtocol):
 
 
 class WebSocket(asyncio.Protocol):
-    """A subclass supplies `respond`, `on_message`, `on_ping` and `on_gone`."""
+    """A subclass supplies `respond`, `on_message`, `on_ping`, `on_echo` and `on_gone`."""
 
     __slots__ = (
         *("_allowance", "_backlog", "_budget", "_counted", "_fragments", "_parser", "_pinged"),
@@ -73,6 +73,10 @@ class WebSocket(asyncio.Protocol):
         raise NotImplementedError
 
     def on_ping(self, ms: int) -> None:
+        raise NotImplementedError
+
+    def on_echo(self, tag: bytes) -> None:
+        """Called with the pong for a ping that had a tag."""
         raise NotImplementedError
 
     def on_gone(self) -> None:
@@ -144,7 +148,9 @@ class WebSocket(asyncio.Protocol):
         if self._allowance < 0 and not self._top_up():
             return
         if frame.opcode is Opcode.PONG:
-            if self._pinged:
+            if frame.data:
+                self.on_echo(bytes(frame.data))
+            elif self._pinged:
                 self.on_ping(round(1000 * (time.monotonic() - self._pinged)))
                 self._pinged = 0
         elif frame.opcode not in (Opcode.PING, Opcode.CLOSE):

@@ -1,13 +1,8 @@
 """Finished races, players' figures and daily deals. Every call runs on the archive's own thread."""
 
-import asyncio
-import sqlite3
 import zlib
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 from msgspec import json
 from msgspec.structs import astuple
@@ -21,7 +16,7 @@ from solrace_server.logic.careers import Career, count_race
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.race import Race
 from solrace_server.logic.visibility import Access
-from solrace_server.store.database import StoreError, open_database
+from solrace_server.store.threaded import ThreadedDatabase, on_thread
 
 # `careers` is kept up to date with each race, so no table of players ever reads the races.
 MIGRATIONS = (
@@ -61,9 +56,6 @@ _ORDERS = {
     "points": "AND best_points IS NOT NULL ORDER BY best_points DESC",
 }
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-
 
 class Stored(NamedTuple):
     id: str
@@ -73,33 +65,13 @@ class Stored(NamedTuple):
     game: str
 
 
-def _on_thread(
-    method: Callable[Concatenate["Archive", _P], _T],
-) -> Callable[Concatenate["Archive", _P], Coroutine[Any, Any, _T]]:
-    @wraps(method)
-    async def call(archive: "Archive", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        try:
-            return await asyncio.wrap_future(
-                archive.thread.submit(method, archive, *args, **kwargs)
-            )
-        except sqlite3.Error as error:
-            raise StoreError(error) from error
-
-    return call
-
-
-class Archive:
+class Archive(ThreadedDatabase):
     def __init__(self, path: Path) -> None:
-        self._db = open_database(path, MIGRATIONS, sync="FULL")
-        self.thread = ThreadPoolExecutor(1, "archive")
+        super().__init__(path, MIGRATIONS)
         self.saved = 0
         """How many races have been stored since it was opened."""
 
-    def close(self) -> None:
-        self.thread.shutdown()
-        self._db.close()
-
-    @_on_thread
+    @on_thread
     def save(self, race: Race, access: Access, day: str) -> Results:
         """Store a race and count it, once however often it is offered."""
         record = race.record()
@@ -154,11 +126,11 @@ class Archive:
         row = self._one(sql, name_key(name), game)
         return Career(name, *row[1:]) if row else Career(name, game)
 
-    @_on_thread
+    @on_thread
     def has(self, race: Race) -> bool:
         return bool(self._one("SELECT 1 FROM races WHERE hash = ?", race.hash))
 
-    @_on_thread
+    @on_thread
     def history(self, player: str | None, count: int) -> list[Past]:
         """The latest races that are public or that `player` raced in; for None, all of them."""
         theirs = """WHERE seq IN (
@@ -176,7 +148,7 @@ class Archive:
             for id, started, game, score, racers, winners in rows
         ]
 
-    @_on_thread
+    @on_thread
     def record(self, id: str, player: str | None) -> Stored | None:
         """By its id, or the latest under a code, if `player` may read it. None may read any."""
         row = self._one(
@@ -188,19 +160,19 @@ class Archive:
         )
         return Stored(row[0], zlib.decompress(row[1]).decode(), *row[2:]) if row else None
 
-    @_on_thread
+    @on_thread
     def top(self, game: str, by: str) -> list[Form]:
         sql = f"SELECT {_FORM} FROM careers WHERE game = ? {_ORDERS[by]} LIMIT {TABLE_LENGTH}"
         return [Form(*row) for row in self._db.execute(sql, (game,))]
 
-    @_on_thread
+    @on_thread
     def stats(self, player: str) -> list[Form]:
         sql = f"SELECT {_FORM} FROM careers WHERE player = ? ORDER BY races DESC"
         return [Form(*row) for row in self._db.execute(sql, (player,))]
 
     # The daily deal.
 
-    @_on_thread
+    @on_thread
     def daily_deal(self, day: str, game: str, offer: Deal | None = None) -> Deal | None:
         """The day's deal: the first that was offered."""
         if offer:
@@ -209,18 +181,18 @@ class Archive:
         found = self._one("SELECT deal FROM dailies WHERE day = ? AND game = ?", day, game)
         return json.decode(found[0], type=Deal) if found else None
 
-    @_on_thread
+    @on_thread
     def begin_attempt(self, day: str, game: str, player: str) -> bool:
         """False if the player has had theirs."""
         sql = "INSERT OR IGNORE INTO attempts (day, game, player) VALUES (?, ?, ?)"
         return self._db.execute(sql, (day, game, player)).rowcount > 0
 
-    @_on_thread
+    @on_thread
     def cancel_attempt(self, day: str, game: str, player: str) -> None:
         sql = "DELETE FROM attempts WHERE day = ? AND game = ? AND player = ? AND race IS NULL"
         self._db.execute(sql, (day, game, player))
 
-    @_on_thread
+    @on_thread
     def daily_table(self, day: str, game: str) -> tuple[int, list[Standing], list[str]]:
         """How many have played, and the best of them with their records' ids."""
         finished = "FROM attempts WHERE day = ? AND game = ? AND tier IS NOT NULL"

@@ -3,22 +3,27 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from solrace_server.logic.race import Race, RaceState, Terms
+from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
 from solrace_server.store.database import StoreError, open_database
 from solrace_server.store.journal_schema import MIGRATIONS
+from solrace_server.store.saved_rooms import (
+    Entry,
+    decode_batch,
+    decode_room,
+    encode,
+    entries,
+    replay,
+)
 
 log = logging.getLogger(__name__)
-
-Entry = tuple[str, int, int, str, int]
-"""A race's id, a seat, the move's number, the move, and the race's clock."""
 
 _LONG_LOG_PAGES = 8192
 _CARRY_AFTER = 100_000
@@ -32,15 +37,6 @@ class _Saved(NamedTuple):
     race: Race
     first_batch: int
     """The race's moves are in this batch and later ones."""
-
-
-def _race_from(kind: type, saved: Any) -> Race:
-    return Race(*msgspec.convert(saved, tuple[Terms, RaceState]))
-
-
-_encode = msgspec.msgpack.Encoder(enc_hook=lambda race: (race.terms, race.state)).encode
-_decode_room = msgspec.msgpack.Decoder(Room, dec_hook=_race_from).decode
-_decode_batch = msgspec.msgpack.Decoder(list[Entry]).decode
 
 
 class Journal:
@@ -64,7 +60,7 @@ class Journal:
 
     def commit(self, now: int) -> None:
         """Write what has gathered, with the time. A failure leaves it all still to write."""
-        batch = self._batch + 1, now, _encode(self.moves)
+        batch = self._batch + 1, now, encode(self.moves)
         try:
             if self.rooms:
                 with self._db:
@@ -84,7 +80,7 @@ class Journal:
     def _write_room(self, code: str, room: Room | None) -> None:
         saved, first = self._saved.pop(code, None), None
         try:
-            state = _encode(room)
+            state = encode(room)
         except Exception:  # It must not hold up every other room's messages.
             self.on_unwritable(code)
             room = None
@@ -106,12 +102,12 @@ class Journal:
         for code, (room, race, first) in list(self._saved.items()):
             if allowance > 0 and self._batch - first > _CARRY_AFTER and code not in self.rooms:
                 del self._saved[code]
-                self.rooms[code], carried[race.id] = room, list(_entries(race))
+                self.rooms[code], carried[race.id] = room, list(entries(race))
                 allowance -= 100 + len(carried[race.id])
         waiting = len(self.moves)
         self.moves[:] = [entry for entry in self.moves if entry[0] not in carried]
-        for entries in carried.values():
-            self.moves += entries
+        for moves in carried.values():
+            self.moves += moves
         self.written -= len(self.moves) - waiting
 
     def recover(self) -> list[Room]:
@@ -125,7 +121,7 @@ class Journal:
         rooms, moves, firsts = {}, dict[str, list[Entry]](), dict[str, int]()
         for code, state, first in self._db.execute("SELECT * FROM rooms").fetchall():
             try:
-                rooms[code] = room = _decode_room(state)
+                rooms[code] = room = decode_room(state)
             except Exception:
                 log.exception("a saved room is unreadable, and is dropped")
                 self.rooms[code] = None
@@ -135,13 +131,13 @@ class Journal:
                 moves[room.race.id], firsts[room.race.id] = [], first
         batches = "SELECT id, moves FROM batches WHERE id >= ?"
         for id, batch in self._db.execute(batches, (self._oldest(),)):
-            for entry in _decode_batch(batch):
+            for entry in decode_batch(batch):
                 if entry[0] in firsts and id >= firsts[entry[0]]:
                     moves[entry[0]].append(entry)
         for code, room in list(rooms.items()):
             try:
                 if room.race:
-                    _replay(room.race, moves.pop(room.race.id))
+                    replay(room.race, moves.pop(room.race.id))
             except Exception:
                 log.exception("a saved race does not replay, and is dropped")
                 self.rooms[code] = None
@@ -201,20 +197,3 @@ class Journal:
             return self._db.execute(sql, values)
         except sqlite3.Error as error:
             raise StoreError(error) from error
-
-
-def _entries(race: Race) -> Iterator[Entry]:
-    """Without their numbers: the room, which is written with them, has each seat's last."""
-    for seats, run in zip(race.seats_at, race.runs, strict=True):
-        for move, ms, mover in zip(
-            run.log, run.times, run.movers or bytes(len(run.log)), strict=True
-        ):
-            yield race.id, seats[mover], 0, move.text, ms
-
-
-def _replay(race: Race, entries: list[Entry]) -> None:
-    parse = race.rules.notation.parse
-    for _, seat, number, move, ms in entries:
-        race.replay(seat, parse(move), ms)
-        race.seats[seat].last = max(number, race.seats[seat].last)
-    race.restore_stops()

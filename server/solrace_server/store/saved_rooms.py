@@ -1,0 +1,47 @@
+"""A room and its moves in the form that the journal keeps, and the way back."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from solrace_server.logic.race import Race, RaceState, Terms
+from solrace_server.logic.room import Room
+
+
+class _SavedMove(NamedTuple):
+    race: str
+    seat: int
+    number: int
+    move: str
+    ms: int
+    waited: int = 0
+
+
+Entry = tuple[Any, ...]
+"""A `_SavedMove` as a plain tuple, which is quicker to make. Its first item is the race's id."""
+
+
+def _race_from(kind: type, saved: Any) -> Race:
+    return Race(*msgspec.convert(saved, tuple[Terms, RaceState]))
+
+
+encode = msgspec.msgpack.Encoder(enc_hook=lambda race: (race.terms, race.state)).encode
+decode_room = msgspec.msgpack.Decoder(Room, dec_hook=_race_from).decode
+decode_batch = msgspec.msgpack.Decoder(list[_SavedMove]).decode
+
+
+def entries(race: Race) -> Iterator[Entry]:
+    """Without their numbers: the room, which is written with them, has each seat's last."""
+    for seats, run in zip(race.seats_at, race.runs, strict=True):
+        movers = run.movers or bytes(len(run.log))
+        for move, ms, mover in zip(run.log, run.times, movers, strict=True):
+            yield race.id, seats[mover], 0, move.text, ms
+
+
+def replay(race: Race, moves: Iterable[Entry]) -> None:
+    parse = race.rules.notation.parse
+    for _, seat, number, move, ms, _ in moves:
+        race.replay(seat, parse(move), ms)
+        race.seats[seat].last = max(number, race.seats[seat].last)
+    race.restore_stops()

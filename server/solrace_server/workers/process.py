@@ -1,0 +1,27 @@
+"""A worker process: it calls each function that comes on its input, and writes out the result."""
+
+import os
+import pickle
+import signal
+import sys
+
+SIZE_BYTES = 4
+
+
+def main(niceness: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends us.
+    if sys.platform != "win32":
+        os.nice(niceness)
+    while sys.stdin.buffer.peek():
+        job = pickle.load(sys.stdin.buffer)
+        try:
+            outcome = pickle.dumps((job(), ""))
+        except Exception as error:
+            outcome = pickle.dumps((None, type(error).__name__))  # Its text might hold a seed.
+        sys.stdout.buffer.write(len(outcome).to_bytes(SIZE_BYTES))
+        sys.stdout.buffer.write(outcome)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
