@@ -210,7 +210,7 @@ def test_a_selected_card_can_still_be_dragged():
 def test_a_card_can_be_dragged_to_its_square():
     player = Player("game: poker-squares; s: <2D> 9C")
     player.mouse("down", "9♣")
-    player.mouse("up", "[g]")
+    player.mouse("up", " g ")
     assert player.played == ["s-p7"]
 
 

@@ -1,15 +1,29 @@
 """How the table looks."""
 
 import random
+from io import StringIO
 
+import pyte
 import pytest
+from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.output.vt100 import Vt100_Output
+from prompt_toolkit.styles import Style
 
 from solrace import Game
 from solrace.cards import DOWN, UNKNOWN, concealed, label
-from solrace.games import rules_for
-from solrace_client.table import Marks, Spot, draw, smallest_size
+from solrace.games import FAMILIES, rules_for
+from solrace.moves import Position
+from solrace_client.table import (
+    Marks,
+    Spot,
+    Theme,
+    draw,
+    draw_finish,
+    finish_seconds,
+    smallest_size,
+)
 from solrace_client.table.folding import fold
-from tests.client.table_tools import SMALL, Player, text_of
+from tests.client.table_tools import SMALL, Player, playout, text_of
 
 LONG_COLUMN = (
     "game: spider-4suit; t2: 9H; t1: <2C> <3C> <4C> <5C> <6C> 4H 9D 2H 8C 3H 7D 5H JD 6H QH 4D 2D "
@@ -19,14 +33,14 @@ LONG_COLUMN = (
 
 def column(player, name):
     x, _ = player.find(Spot(player.rules.index[name], 1))
-    return [text for row in player.screen()[3:] if (text := row[x - 1 : x + 2].strip())]
+    return [text for row in player.screen()[3:] if (text := row[x - 1 : x + 2].strip(" ─"))]
 
 
 def test_a_36_card_column_folds_its_runs_and_then_its_oldest_cards():
     player = Player(LONG_COLUMN)
     assert len(player.game.now.piles[player.rules.index["t1"]]) == 36
     strips = column(player, "t1")
-    assert strips[:4] == ["1", "░5░", "+6", "5♥"]
+    assert strips[:4] == ["1", "5", "+7", "J♦"]
     assert strips[-3:] == ["K♠", "┆", "2♠"]
 
 
@@ -88,7 +102,9 @@ def test_suits_differ_in_every_theme(theme, inks, size):
 def test_marks_show_without_colour():
     player = Player("game: spider; t1: 5S; t2: 6H; t3: 6S; t4: 9S")
     player.press("1")
-    assert any("5♠»   6♥+   6♠*   9♠ " in row for row in player.screen(colour=False))
+    assert any("│ ♠ » │ ♥ + │ ♠ * │ ♠ │" in row for row in player.screen(colour=False))
+    player.size = smallest_size(player.rules)
+    assert any("5♠» 6♥+ 6♠* 9♠ " in row for row in player.screen(colour=False))
 
 
 def test_a_pyramid_is_a_pyramid():
@@ -98,7 +114,7 @@ def test_a_pyramid_is_a_pyramid():
     for row in range(7):
         line, cells = cells[: row + 1], cells[row + 1 :]
         assert {y for _, y in line} == {apex[1] + 2 * row}
-        assert [x for x, _ in line] == [apex[0] - 3 * row + 6 * n for n in range(row + 1)]
+        assert [x for x, _ in line] == [apex[0] - 4 * row + 8 * n for n in range(row + 1)]
 
 
 def test_the_longest_poker_hand_is_named_beside_its_row_and_under_its_column():
@@ -114,10 +130,10 @@ def test_a_cribbage_line_says_what_it_scores_for():
     assert game.rules.captions(game.now)[0] == "+12 fifteen pair run"
 
 
-def test_cards_have_borders_only_when_there_is_room():
-    game = Game.deal("freecell", "x")
-    assert not Player(game).find("╭") and Player(game, (82, 28)).find("╭")
-    assert Player(Game.deal("golf", "x")).find("╭")  # Its columns never grow.
+@pytest.mark.parametrize("name", [family.name for family in FAMILIES if family.name != "memory"])
+def test_cards_have_borders_at_80_by_24_and_none_where_room_is_short(name):
+    game = Game.deal(name, "x")
+    assert Player(game).find("╭") and not Player(game, smallest_size(game.rules)).find("╭")
 
 
 @pytest.mark.parametrize("name", ["klondike", "klondike-draw3-3pass", "freecell"])
@@ -130,5 +146,88 @@ def test_keys_are_printed_as_remapped_or_not_at_all():
     empty = (b"",) * len(rules.piles)
     bare = "".join(text_of(draw(rules, empty, (), *SMALL)))
     azerty = "".join(text_of(draw(rules, empty, (), *SMALL, marks=Marks(True), keycaps={"1": "&"})))
-    assert set(bare) == set(" [A]")
+    assert set(bare) == set(" A╭─╮│╰╯")
     assert set(azerty) - set(bare) == set("&2345678asdfh")
+
+
+@pytest.mark.parametrize("name", ["klondike", "freecell", "spider", "yukon", "forty-thieves"])
+def test_keys_and_columns_never_shift_and_short_columns_have_taller_cards(name):
+    places = set()
+    for game in playout(name, every=10):
+        areas = Player(game).look().areas
+        places.add(tuple(box for box, _ in areas[: len(game.rules.piles)]))
+    assert len(places) == 1
+
+    def top_card_rows(cards):
+        player = Player(f"game: {name}; t1: {cards}")
+        top = Spot(player.rules.index["t1"], 1)
+        return next(box.height for box, spot in player.look().areas if spot == top)
+
+    assert top_card_rows("2S") >= 4
+    assert top_card_rows(" ".join(rank + suit for rank in "23456789" for suit in "SH")) < 3
+
+
+def test_poker_squares_card_to_place_stands_clear_of_the_edge():
+    player = Player("game: poker-squares; s: <2D> 9C")
+    assert player.screen()[player.find("9♣")[1]].startswith("  ╭9♣")
+
+
+@pytest.mark.parametrize("light", [False, True])
+def test_targets_differ_from_plain_cards_and_felt_in_16_colours(light):
+    player = Player("game: spider; t1: 5S; t2: 6H; t3: 6S; t4: 9S")
+    player.press("1")
+    written = StringIO()
+    output = Vt100_Output(written, lambda: None, term="linux")
+    for row in player.look(light=light).lines:
+        for style, text in row:
+            output.set_attributes(Style([]).get_attrs_for_style_str(style), ColorDepth.DEPTH_4_BIT)
+            output.write(text)
+    output.flush()
+    screen = pyte.Screen(*SMALL)
+    pyte.Stream(screen).feed(written.getvalue())
+
+    def paper(x, y):
+        return screen.buffer[y][x].bg.removeprefix("bright")  # The console has no bright papers.
+
+    selected, target, best, plain = (paper(*player.find(c)) for c in ("5♠", "6♥", "6♠", "9♠"))
+    assert len({selected, target, plain, paper(0, 21)}) == 4
+    assert best not in (selected, plain, paper(0, 21)) and player.find("*")
+
+
+def test_a_win_shows_the_finished_board_and_then_a_flourish():
+    game = Player("game: freecell; f1: AS 2S; f2: AH 2H").game
+    seconds = finish_seconds(game.rules, game.now)
+    first, later, last = (
+        text_of(draw_finish(game.rules, game.now, at, *SMALL, Theme())) for at in (0, 1, seconds)
+    )
+    assert 0 < seconds < 3 and first == text_of(draw(game.rules, game.now.piles, (), *SMALL))
+    assert first != later != last and "2♠" in "".join(last[11:])
+
+
+def test_a_game_that_is_not_over_has_no_finish():
+    for name in "freecell", "poker-squares", "pyramid":
+        game = Game.deal(name, "x")
+        assert finish_seconds(game.rules, game.now) == 0
+
+
+@pytest.mark.parametrize("name", ["poker-squares", "cribbage-squares"])
+def test_a_full_grid_stays_readable_with_its_hands(name):
+    game = Game.deal(name, "x")
+    while game.status == "playing":
+        game.play(game.legal_moves()[0])
+    rules, captions = game.rules, game.rules.captions(game.now)
+    assert finish_seconds(rules, game.now) >= 4
+    for at in 0, 1, 4:
+        screen = " ".join(text_of(draw_finish(rules, game.now, at, *SMALL, Theme())))
+        assert all(label(game.now.piles[n][0]) in screen for n in rules.places)
+        assert all(caption.split()[0] in screen for caption in captions)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_flourish_fits_any_window(family):
+    rules = rules_for(family.name)
+    heap = (*rules.foundations, rules.waste or 0)[0]
+    position = Position(tuple(rules.pack if n == heap else b"" for n in range(len(rules.piles))))
+    for width, height in SMALL, smallest_size(rules), (182, 48), (5, 2):
+        picture = draw_finish(rules, position, 2, width, height, Theme(ascii=True))
+        assert [len(row) for row in text_of(picture)] == [width] * height

@@ -1,6 +1,6 @@
 """Painting a position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from textwrap import wrap
 
@@ -49,16 +49,30 @@ def _draw(
     marks: Marks,
     keycaps: tuple[tuple[str, str], ...],
 ) -> Picture:
+    return paint(rules, piles, captions, width, height, theme, marks, keycaps).picture()
+
+
+def paint(
+    rules: Rules,
+    piles: tuple[bytes, ...],
+    captions: Sequence[str],
+    width: int,
+    height: int,
+    theme: Theme,
+    marks: Marks = _NO_MARKS,
+    keycaps: Iterable[tuple[str, str]] = (),
+) -> Canvas:
+    """The table on a canvas that can be painted over."""
     canvas = Canvas(width, height, theme)
     layout = lay_out(rules, width, height)
     if layout is None:
         needs = "{} needs {}×{}".format(rules.title, *smallest_size(rules))
         _write_wrapped(canvas, Box(0, 0, max(1, width), height), theme.felt, needs)
-        return canvas.picture()
+        return canvas
     for box, caption in zip(layout.captions, captions, strict=False):
         _write_wrapped(canvas, box, theme.felt, caption)
     _Painter(canvas, rules, piles, layout, theme, marks, dict(keycaps)).paint(width)
-    return canvas.picture()
+    return canvas
 
 
 def _write_wrapped(canvas: Canvas, box: Box, style: str, text: str) -> None:
@@ -137,8 +151,9 @@ class _Painter:
 
     def _fan_down(self, n: int) -> Box:
         cards, (x, y, _, room), card = self.piles[n], self.boxes[n], self.card
-        least = 3 if card.bordered else 1  # The top card shrinks before any card is folded away.
-        *covered, _ = self._fold(n, cards, room - least + 1)
+        # A long column first folds its backs, then cuts its top card short, and last folds faces.
+        crowded = len(cards) + 2 > room
+        *covered, _ = self._fold(n, cards, room, fold_backs=crowded or not card.bordered)
         showing = sum(not cards[strip.cards.start] & DOWN for strip in covered)
         airy = card.height > 5 and len(covered) + showing + card.height <= room
         bottom = y + room
@@ -146,7 +161,7 @@ class _Painter:
             rows = 2 if airy and not cards[strip.cards.start] & DOWN else 1
             self.canvas.paste(x, y, self._strip(n, strip, card)[:rows], self._spot(n, strip))
             y += rows
-        size = Size(card.width, min(card.height, bottom - y))
+        size = Size(card.width, min(card.full_height, bottom - y))
         self._card(n, len(cards) - 1, x, y, size)
         return Box(x, y, *size)
 
@@ -157,7 +172,7 @@ class _Painter:
         if shows:
             covered = [Strip("card", range(m, m + 1)) for m in range(first, len(cards) - 1)]
         else:
-            covered = self._fold(n, cards, room // step + 1)[:-1]
+            covered = self._fold(n, cards, room // step + 1, fold_backs=not card.bordered)[:-1]
         (x, y, *_), size = self._base(n), Size(step, card.height)
         for strip in covered:
             at = strip.cards.start
@@ -171,8 +186,8 @@ class _Painter:
         self._card(n, len(cards) - 1, x, y, card)
         return Box(x, y, *card)
 
-    def _fold(self, n: int, cards: bytes, room: int) -> list[Strip]:
-        strips = fold(cards, room, fold_backs=not self.card.bordered)
+    def _fold(self, n: int, cards: bytes, room: int, fold_backs: bool) -> list[Strip]:
+        strips = fold(cards, room, fold_backs)
         if self.marks.selection and self.marks.selection.pile == n:
             self.folded = [m for s in strips if s.kind in ("run", "more") for m in s.cards]
         return strips
@@ -261,5 +276,11 @@ class _Painter:
         if n == self.marks.cursor:
             self.canvas.write(top.x - 1, y, style, "›")
             self.canvas.write(top.x + top.width, y, style, "‹")
-        elif not self.theme.colour and (sign := _SIGNS.get(self._mark(n))):
-            self.canvas.write(top.x + top.width, y, style, sign)
+            return
+        mark = self._mark(n)
+        # With 16 colours the best target looks like the others, so it always has its sign.
+        if mark == "best" or (mark in _SIGNS and not self.theme.colour):
+            if self.card.bordered:  # On the border, since the next card may be one cell away.
+                self.canvas.write(top.x + top.width - 1, y, self.theme.key(mark), _SIGNS[mark])
+            else:
+                self.canvas.write(top.x + top.width, y, style, _SIGNS[mark])

@@ -16,6 +16,11 @@ class Size(NamedTuple):
     def bordered(self) -> bool:
         return self.width > 3
 
+    @property
+    def full_height(self) -> int:
+        """What the top card of a short column grows to, if the table as a whole has squat cards."""
+        return max(self.height, min(self.width - 1, 5)) if self.bordered else self.height
+
 
 # For the ace to the ten, five rows of pips: none, one in the middle, or one at each side.
 _PIP_ROWS = "00100 10001 10101 20002 20102 20202 21202 21212 22122 22222"
@@ -30,6 +35,9 @@ def face(theme: Theme, size: Size, card: int, tone: Tone) -> Sprite:
     name = label(card) if rank(card) else "…"
     if not size.bordered:
         return _small(theme, size, cells(theme, ink + " bold", f"{name:>3}"), tone)
+    if size.height < 3:
+        whole_card = face(theme, Size(size.width, 3), card, tone)
+        return [whole_card[0], whole_card[-1]][: size.height]
     body_ink = ink if theme.colour else ""
     inside = Size(size.width - 2, size.height - 2)
     whole = tone != "buried"  # Scraps of a second name and of pips would only be clutter.

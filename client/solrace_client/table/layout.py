@@ -15,10 +15,10 @@ from solrace_client.table.canvas import Box
 from solrace_client.table.faces import Size
 from solrace_client.table.keys import in_lane
 
-COMPACT = Size(62, 22)
-"""The table of an 80×24 terminal. Up to this size, piles that grow have three-cell cards."""
-
-_BORDERED = (Size(13, 9), Size(11, 7), Size(9, 7), Size(7, 5), Size(7, 4), Size(5, 4), Size(5, 3))
+_BORDERED = (
+    *(Size(13, 9), Size(11, 7), Size(9, 7)),
+    *(Size(7, 5), Size(7, 4), Size(7, 3), Size(6, 4), Size(6, 3), Size(5, 4), Size(5, 3)),
+)
 _TILE, _CHIP = Size(3, 2), Size(3, 1)
 _CAPTION = Size(8, 3)
 
@@ -51,11 +51,12 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
     least = smallest_size(rules)
     if width < least[0] or height < least[1]:
         return None
-    for card, gap, air in _choices(rules, width, height):
+    for card, gap, air in _choices(rules):
         items = _items(rules, card, air)
         boxes = _place(items, card, gap)
         used = _extent(boxes)
-        if used.width + 2 * (gap - 1) <= width and used.height <= height:
+        margin = max(gap - 1, 1 if card.bordered else 0)
+        if used.width + 2 * margin <= width and used.height <= height:
             left, top = (width - used.width) // 2, (height - used.height) // 2
             if any(pile.fan == "down" and pile.takes for pile in rules.piles):
                 top = min(top // 2, 1)
@@ -67,12 +68,10 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
     return None
 
 
-def _choices(rules: Rules, width: int, height: int) -> Iterator[tuple[Size, int, int]]:
+def _choices(rules: Rules) -> Iterator[tuple[Size, int, int]]:
     """A card size, the columns between piles and the spare rows between them, best first."""
-    grows = any(pile.fan != "none" and pile.takes for pile in rules.piles)
-    roomy = width > COMPACT.width or height > COMPACT.height or not grows
     fanned = any(pile.fan != "none" for pile in rules.piles)
-    for card in (*(_BORDERED if roomy else ()), _TILE, _CHIP):
+    for card in (*_BORDERED, _TILE, _CHIP):
         for gap in (3, 2, 1) if fanned else (1,):
             for air in (1, 0):
                 yield card, gap, air
@@ -84,24 +83,26 @@ def _items(rules: Rules, card: Size, air: int) -> list[_Item]:
         pitch += pitch % 2  # Half a step down is then a whole number of rows.
     else:
         pitch += air
+    # Keys go in a row above the piles, but an empty place has its key inside.
+    top = 0 if all(p.role == "place" and p.takes for p in rules.piles if p.y == 0) else 1
     items = []
     for n, (pile, dealt) in enumerate(zip(rules.piles, _opening(rules), strict=True)):
         width, height = card
         covered = max(0, (pile.shows or len(dealt)) - 1)
         if pile.fan == "down":
-            height += _room_to_build(rules, card) if pile.takes else covered
+            height = _column_height(rules, card) + air if pile.takes else height + covered
         elif pile.fan != "none":
-            width += (8 if pile.takes else covered) * (3 if card.bordered else 2)
+            width += (_row_length(card) if pile.takes else covered) * (3 if card.bordered else 2)
         elif in_lane(rules, n):
             height += 1  # Its key goes underneath.
-        items.append(_Item(pile.x, 1 + round(pile.y * pitch), Size(width, height), pile.fan))
+        items.append(_Item(pile.x, top + round(pile.y * pitch), Size(width, height), pile.fan))
     lowest = max(item.row for item in items)
     for x, y in rules.caption_spots:
-        row = 1 + round(y * pitch)
+        row = top + round(y * pitch)
         if row > lowest:
             items.append(_Item(x, row - 1 - air, _CAPTION, "right"))
         else:
-            down = (card.height - 1) // 2
+            down = max(0, card.height - 2) // 2
             size = Size(_CAPTION.width, min(_CAPTION.height, pitch))
             items.append(_Item(x, row + down, size, "right"))
     return items
@@ -113,11 +114,20 @@ def _opening(rules: Rules) -> tuple[bytes, ...]:
     return rules.deal("").piles
 
 
-def _room_to_build(rules: Rules, card: Size) -> int:
-    """Rows for a column's covered cards: enough that folding is the exception."""
+def _column_height(rules: Rules, card: Size) -> int:
+    """Rows for a column that is built on: enough that folding is the exception."""
     if card == _CHIP:
-        return 9
-    return 13 if len(rules.pack) <= len(PACK) else 16
+        return 10
+    dealt = max(len(_opening(rules)[n]) for n in rules.columns)
+    long = len(rules.pack) > len(PACK) or dealt > 7
+    if card.bordered and card.width <= 7:  # Room is short, so a long column's top card gives way.
+        return 17 if long else 15
+    return card.height + (16 if long else 13)
+
+
+def _row_length(card: Size) -> int:
+    """How many covered cards a row that is built on has room for, before they close up."""
+    return 6 if card.width == 5 else 8
 
 
 def _place(items: list[_Item], card: Size, gap: int) -> list[Box]:

@@ -10,7 +10,8 @@ Tone = Literal["plain", "buried", "selected", "target", "best"]
 # Every colour is one of the standard 256, so that no terminal has to round it.
 _TWO_INKS = ("#000000", "#d70000", "#000000", "#d70000")
 _FOUR_INKS = ("#000000", "#d70000", "#008700", "#005fd7")
-_MARKED = {"selected": "#ffd75f", "target": "#afd7ff", "best": "#87ffaf"}
+# Where there are only 16, the marks round to yellow and cyan, which no card and no felt does.
+_MARKED = {"selected": "#ffd75f", "target": "#5fd7ff", "best": "#5fffaf"}
 _PLAIN_MARKS = {"selected": "bold underline", "target": "underline", "best": "underline"}
 _ASCII = str.maketrans("♠♥♣♦╭╮╰╯─│░▂·┆•↻›‹»…–−×’", "SHCD..''-|# |:*@><>.--x'")
 

@@ -34,9 +34,9 @@ class Squares(Rules):
         side = len(self.keys)
         self.goal = side * side
         self.caption_spots = (
-            *((_across(side), y) for y in range(side)),
+            *((_across(side - 1) + 1.125, y) for y in range(side)),
             *((_across(x), side) for x in range(side)),
-            (0, 2),
+            (0, 3),
         )
 
     def lay_out(self) -> list[Pile]:
@@ -44,7 +44,7 @@ class Squares(Rules):
             (_across(x), y, key) for y, row in enumerate(self.keys) for x, key in enumerate(row)
         ]
         return [
-            Pile("s", 0, 0, gives=TOP_CARD),
+            Pile("s", 0.25, 1, gives=TOP_CARD),
             *(Pile(f"p{n}", *spot, takes=ONE_CARD) for n, spot in enumerate(grid, 1)),
         ]
 
@@ -162,7 +162,7 @@ class CribbageSquares(Squares):
 
 def _across(column: int) -> float:
     """Right of the stock, and far enough apart to write each column's hand underneath."""
-    return 1.75 + 1.25 * column
+    return 1.625 + 1.25 * column
 
 
 def _sorted_ranks(cards: bytes) -> bytes:
