@@ -11,6 +11,7 @@ from math import ceil
 
 from solrace.cards import ACE, DOWN, KING, PACK, UNKNOWN, face_up, rank, ranks_of, suit
 from solrace.moves import DRAW, Move, Position
+from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
 
 _LONGEST_FINISH = 300
@@ -70,10 +71,8 @@ def _homes(rules: Rules) -> tuple[int, ...]:
 
 def _moves_home(rules: Rules, position: Position) -> list[Move]:
     """The legal moves to a foundation that builds up from the ace, lowest card first."""
-    piles, targets = position.piles, dict[int, int]()
-    for n, build in reversed(rules.takers):
-        if build.up_from_ace:
-            targets.update(dict.fromkeys(build.on[piles[n][-1]] if piles[n] else build.on_empty, n))
+    piles = position.piles
+    targets = _wanted(rules, tuple([piles[n] for n in _homes(rules)]))
     sources = [
         n
         for n, _ in rules.givers
@@ -84,6 +83,16 @@ def _moves_home(rules: Rules, position: Position) -> list[Move]:
     ]
     sources.sort(key=lambda n: (rank(piles[n][-1]), n == rules.waste))
     return [rules.notation.transfer(n, targets[piles[n][-1]], 1) for n in sources]
+
+
+@lru_cache(maxsize=256)
+def _wanted(rules: Rules, homes: tuple[bytes, ...]) -> dict[int, int]:
+    """For each card that can go home now, the first foundation that takes it."""
+    wanted: dict[int, int] = {}
+    for n, cards in zip(_homes(rules), homes, strict=True):
+        for card in UP_FROM_ACE.on[cards[-1]] if cards else UP_FROM_ACE.on_empty:
+            wanted.setdefault(card, n)
+    return wanted
 
 
 def _is_safe(rules: Rules, position: Position, source: int) -> bool:

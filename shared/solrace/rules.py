@@ -290,7 +290,8 @@ class Rules:
 
 
 def _getter(indexes: tuple[int, ...]) -> Callable[[tuple[bytes, ...]], tuple[bytes, ...]]:
-    """Picks some of a position's piles. `itemgetter` alone gives no tuple for fewer than two."""
-    if len(indexes) > 1:
-        return itemgetter(*indexes)
-    return itemgetter(slice(indexes[0], indexes[0] + 1) if indexes else slice(0))
+    """Picks some of a position's piles: by a slice where one will do, which is quickest."""
+    first = min(indexes, default=0)
+    if indexes == tuple(range(first, first + len(indexes))):
+        return itemgetter(slice(first, first + len(indexes)))
+    return itemgetter(*indexes)
