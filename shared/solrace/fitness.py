@@ -1,6 +1,8 @@
 """Whether a position from elsewhere is a whole game, and fit to race on."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
 
 from solrace.cards import DOWN, UNKNOWN, count_down, face_up, label, rank
 from solrace.errors import BadInput
@@ -25,8 +27,16 @@ def missing_in_words(rules: Rules, position: Position) -> str:
         return ""
     if len(missing) != short:  # The game deals only part of its pack, or some cards are unknown.
         return f"{short} of the {dealt} cards {'is' if short == 1 else 'are'} missing"
-    *others, last = map(label, missing)
-    return f"{', '.join(others)} and {last} are missing" if others else f"{last} is missing"
+    *others, last = _spans(sorted(missing))
+    names = f"{', '.join(others)} and {last}" if others else last
+    return f"{names} {'is' if short == 1 else 'are'} missing"
+
+
+def _spans(cards: list[int]) -> Iterator[str]:
+    """Each card's name, with three or more in a row as "3♠ to K♠"."""
+    for _, group in groupby(enumerate(cards), lambda each: each[1] - each[0]):
+        run = [label(card) for _, card in group]
+        yield from run if len(run) < 3 else [f"{run[0]} to {run[-1]}"]
 
 
 def check_fit_to_race(rules: Rules, position: Position) -> None:

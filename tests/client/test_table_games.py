@@ -185,13 +185,15 @@ def test_a_card_on_its_way_shows_as_unknown_in_every_game(name):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_help_fits_one_screen(preset):
+@pytest.mark.parametrize("one_key", [False, True])
+def test_help_fits_one_screen(preset, one_key):
     rules = rules_for(preset)
-    lines = help_lines(rules, 76)
+    lines = help_lines(rules, 76, one_key=one_key)
     assert len(lines) <= 22 and max(map(len, lines)) <= 76
     assert all(rule in " ".join(map(str.strip, lines)) for rule in rules.explain())
     for width in 80, 40:
-        assert len(key_hint(rules, width)) <= width and key_hint(rules, width).endswith("? help")
+        hint = key_hint(rules, width, one_key=one_key)
+        assert len(hint) <= width and hint.endswith("? help")
 
 
 def test_help_does_not_wait_for_prompt_toolkit_to_load():

@@ -74,6 +74,17 @@ def test_a_missing_card_is_named():
     assert missing_in_words(*read_board(case("missing-king.txt"))) == "K♠ is missing"
 
 
+@pytest.mark.parametrize(
+    ("position", "words"),
+    [
+        ("freecell\nt1: AS 2S JH KH", "3♠ to K♠, A♥ to 10♥, Q♥, A♣ to K♣ and A♦ to K♦ are missing"),
+        ("poker-squares\ns: AS", "24 of the 25 cards are missing"),
+    ],
+)
+def test_many_missing_cards_are_named_briefly(position, words):
+    assert missing_in_words(*read_board(f"game: {position}")) == words
+
+
 def test_fc_solves_cells_foundations_and_empty_columns():
     text = "Founds: H-2 C-0 D-A S-0\nFreecells: - 8H - 10s\n: 3H\n:\n: 4d 2D" + "\n:" * 5
     ours = "game: freecell\nc2: 8H\nc4: TS\nf1: AH 2H\nf2: AD\nt1: 3H\nt3: 4D 2D"

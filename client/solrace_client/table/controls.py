@@ -119,7 +119,7 @@ class Controls:
 
     @property
     def message(self) -> str:
-        """One line on why the last input did nothing; empty if all is well."""
+        """One row on why the last input did nothing, or what it needs next; often empty."""
         self._check_selection()
         if self.locked_for:
             return f"{self._message or 'Wrong key'} · locked for a second"
@@ -242,14 +242,16 @@ class Controls:
     def _shorten(self) -> None:
         if self._held:
             self._held = self._held._replace(size=0, shortened=self._held.shortened + 1)
-        else:
-            self._by_hand = self._one_key
+        elif self._one_key and picks_up(self._board.rules):
+            self._by_hand, self._message = True, "Pick a card, then where it goes"
 
     def _ask_for_rank(self) -> None:
         if not self._held:
             raise IllegalMove("Pick a column first, then the rank of the card to move")
+        self._message = "From which card? Press its rank: 1-0, j, q or k"
 
     def _lift_from(self, rank: int) -> None:
+        self._message = ""
         if self._held:
             rules, position = self._board.rules, self._board.position
             self._held = gestures.from_rank(rules, position, self._held, rank)

@@ -88,7 +88,7 @@ def key_table(rules: Rules, keycaps: Keycaps) -> list[tuple[str, str]]:
         table += [(cap(HOME), "home, to a foundation"), (cap("Tab"), "send every safe card home")]
     if moves_runs(rules):
         keys = f"{cap(SHORTEN)}, {cap(FROM_RANK)}9"
-        table.append((keys, "between the two keys: one card fewer; the run from the 9 (1-0, jqk)"))
+        table.append((keys, "between the two keys: one card fewer; the run from the 9"))
     if _draws(rules):
         button = " (or click [space])" if has_draw_button(rules) else ""
         table.append((cap("Space"), "draw from the stock" + button))
