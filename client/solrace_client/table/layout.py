@@ -15,10 +15,8 @@ from solrace_client.table.canvas import Box
 from solrace_client.table.faces import Size
 from solrace_client.table.keys import in_lane
 
-_BORDERED = (
-    *(Size(13, 9), Size(11, 7), Size(9, 7)),
-    *(Size(7, 5), Size(7, 4), Size(7, 3), Size(6, 4), Size(6, 3), Size(5, 4), Size(5, 3)),
-)
+_LARGE = (Size(13, 9), Size(11, 7), Size(9, 7))
+_MEDIUM = (Size(7, 5), Size(7, 4), Size(7, 3), Size(6, 4), Size(6, 3), Size(5, 4), Size(5, 3))
 _TILE, _CHIP = Size(3, 2), Size(3, 1)
 _CAPTION = Size(8, 3)
 
@@ -55,7 +53,7 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
         items = _items(rules, card, air)
         boxes = _place(items, card, gap)
         used = _extent(boxes)
-        margin = max(gap - 1, 1 if card.bordered else 0)
+        margin = max(gap - 1, 1 if card in _MEDIUM else 0)
         if used.width + 2 * margin <= width and used.height <= height:
             left, top = (width - used.width) // 2, (height - used.height) // 2
             if any(pile.fan == "down" and pile.takes for pile in rules.piles):
@@ -71,7 +69,7 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
 def _choices(rules: Rules) -> Iterator[tuple[Size, int, int]]:
     """A card size, the columns between piles and the spare rows between them, best first."""
     fanned = any(pile.fan != "none" for pile in rules.piles)
-    for card in (*_BORDERED, _TILE, _CHIP):
+    for card in (*_LARGE, *_MEDIUM, _TILE, _CHIP):
         for gap in (3, 2, 1) if fanned else (1,):
             for air in (1, 0):
                 yield card, gap, air
@@ -85,12 +83,13 @@ def _items(rules: Rules, card: Size, air: int) -> list[_Item]:
         pitch += air
     # Keys go in a row above the piles, but an empty place has its key inside.
     top = 0 if all(p.role == "place" and p.takes for p in rules.piles if p.y == 0) else 1
+    spare = air if card in _MEDIUM else 0  # A column's last row is worth more than a blank one.
     items = []
     for n, (pile, dealt) in enumerate(zip(rules.piles, _opening(rules), strict=True)):
         width, height = card
         covered = max(0, (pile.shows or len(dealt)) - 1)
         if pile.fan == "down":
-            height = _column_height(rules, card) + air if pile.takes else height + covered
+            height = _column_height(rules, card) + spare if pile.takes else height + covered
         elif pile.fan != "none":
             width += (_row_length(card) if pile.takes else covered) * (3 if card.bordered else 2)
         elif in_lane(rules, n):
@@ -118,11 +117,11 @@ def _column_height(rules: Rules, card: Size) -> int:
     """Rows for a column that is built on: enough that folding is the exception."""
     if card == _CHIP:
         return 10
-    dealt = max(len(_opening(rules)[n]) for n in rules.columns)
-    long = len(rules.pack) > len(PACK) or dealt > 7
-    if card.bordered and card.width <= 7:  # Room is short, so a long column's top card gives way.
-        return 17 if long else 15
-    return card.height + (16 if long else 13)
+    several_packs = len(rules.pack) > len(PACK)
+    if card in _MEDIUM:  # Room is short, so a long column's top card gives way.
+        dealt = max(len(_opening(rules)[n]) for n in rules.columns)
+        return 17 if several_packs or dealt > 7 else 15
+    return card.height + (16 if several_packs else 13)
 
 
 def _row_length(card: Size) -> int:
