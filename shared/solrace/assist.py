@@ -102,11 +102,11 @@ def _is_safe(rules: Rules, position: Position, source: int) -> bool:
         redeal_is_left = position.stage != rules.passes
         if redeal_is_left and rules.stock is not None and piles[rules.stock]:
             return False
-    return piles[source][-1] in _safe_cards(rules, b"".join([piles[n] for n in _homes(rules)]))
+    return piles[source][-1] in safe_cards(rules, b"".join([piles[n] for n in _homes(rules)]))
 
 
 @lru_cache(maxsize=4096)
-def _safe_cards(rules: Rules, home: bytes) -> frozenset[int]:
+def safe_cards(rules: Rules, home: bytes) -> frozenset[int]:
     """The cards that no win needs on the table, given those on the foundations.
 
     Such a card is of no use as a base: whatever could lie on it is home for good, or could go
