@@ -45,9 +45,10 @@ class Venue:
         await start(*sessions)
         return sessions
 
-    async def watcher(self, racer, name=""):
+    async def watcher(self, racer, name="", invited=True):
+        """With the watch link, if that racer has it to give."""
         session = await self.connect(name)
-        await session.enter(p.Watch(racer.lobby.code))
+        await session.enter(p.Watch(racer.lobby.code, racer.lobby.watch_key if invited else ""))
         return session
 
     def room(self, session):
@@ -70,6 +71,13 @@ async def play(session, moves):
         (await session.turn()).play(move)
     hand = session.hand
     await session.until(lambda: hand.settled)
+
+
+async def play_like_a_person(venue, session, moves):
+    """The server's clock jumps half a second before each move."""
+    for move in moves:
+        venue.server.clock._offset += 500
+        await play(session, [move])
 
 
 @asynccontextmanager

@@ -33,6 +33,7 @@ from solrace_server.store.archive import Archive
 from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError
 from solrace_server.store.journal import Journal
 from solrace_server.tasks import Tasks
+from solrace_server.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,9 @@ class Server:
     async def _start(self, stack: AsyncExitStack) -> None:
         config, data = self.config, Path(self.config.data).expanduser()
         self._open_stores(stack, data)
-        context = self._assemble()
+        self.workers = Workers()
+        stack.push_async_callback(self.workers.close)
+        context = self._assemble(data)
         listener = await listen(config, lambda: Session(context))
         stack.push_async_callback(self._stop, listener)
         try:
@@ -95,6 +98,8 @@ class Server:
             stack.callback(stop)
         self._tasks.spawn(self.dealer.run())
         self._tasks.spawn(self._maintain())
+        if not self._owner:
+            self._tasks.spawn(context.daily.deal_ahead())
         await listener.start_serving()
         self.port = listener.sockets[0].getsockname()[1]
 
@@ -118,13 +123,13 @@ class Server:
             raise BadInput(text) from None
         return lock
 
-    def _assemble(self) -> SessionContext:
+    def _assemble(self, data: Path) -> SessionContext:
         config, journal = self.config, self.journal
         self.clock = clock = Clock(journal.clock)
         self.commits = GroupCommit(journal, clock, self._own_loop, self._on_write_failure)
-        self.dealer, self._tasks = Dealer(), Tasks()
+        self.dealer, self._tasks = Dealer(self.workers, data / "stock"), Tasks()
         self._services = services = Services(
-            clock, journal, self.archive, self.commits, self.dealer, self._tasks
+            clock, journal, self.archive, self.commits, self.dealer, self.workers, self._tasks
         )
         self.rooms = rooms = Registry(config, services)
         self._limits = limits = RateLimits(config, journal.bans())
@@ -161,6 +166,7 @@ class Server:
 
     def _on_write_failure(self) -> None:
         self._drop_everybody(CloseCode.TRY_AGAIN_LATER, CANNOT_WRITE)
+        self.rooms.hold_races()
 
     def _drop_everybody(self, code: CloseCode, why: str) -> None:
         for connection in list(self.connections):

@@ -1,17 +1,21 @@
 """A race as messages for watchers, whether it is live or read from a record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from heapq import merge
+from operator import itemgetter
 from typing import Any, Protocol
 
 from solrace.moves import Position
 from solrace.positions import write_position
-from solrace.protocol import Boards, Opened, Race, Replay, Results, Row, Spot, Table
-from solrace.record import Record
+from solrace.protocol import Boards, Opened, Race, Rating, Replay, Results, Row, Spot, Table
+from solrace.record import BoardRecord, Record
 from solrace.rules import Rules, Score
-from solrace.scoring import Run, Standing
-from solrace.verify import new_run, play_back
+from solrace.scoring import Run, Standing, team_means
+from solrace.verdict import race_verdict
+from solrace.verify import final_standings, new_run, play_back
 from solrace.view import edits, visible
+from solrace.words import game_title
 
 
 class RaceTerms(Protocol):
@@ -23,6 +27,7 @@ class RaceTerms(Protocol):
     undo: bool
     chosen: bool
     hash: str
+    difficulty: str
 
 
 def announce(terms: RaceTerms, runs: Sequence[Run], ghosts: Sequence[Standing] = ()) -> Race:
@@ -30,7 +35,7 @@ def announce(terms: RaceTerms, runs: Sequence[Run], ghosts: Sequence[Standing] =
     return Race(
         id=terms.id,
         game=rules.spec,
-        title=rules.title,
+        title=game_title(rules),
         score=terms.score,
         goal=rules.goal,
         undo=terms.undo and rules.undoable,
@@ -40,6 +45,7 @@ def announce(terms: RaceTerms, runs: Sequence[Run], ghosts: Sequence[Standing] =
         caption_spots=rules.caption_spots,
         standings=[run.standing() for run in runs],
         ghosts=list(ghosts),
+        difficulty=terms.difficulty,
     )
 
 
@@ -70,21 +76,39 @@ def board_row(board: int, run: Run, shown: Position) -> tuple[Any, ...]:
     return row
 
 
-def opened(record: Record) -> Opened:
+def results(record: Record, ratings: Sequence[Rating] = (), embargoed: bool = False) -> Results:
+    standings = [board.standing for board in record.boards]
     deal = write_position(record.rules, record.deal)
-    return Opened(record.seed, record.salt, deal, record.solution)
+    opened = None if embargoed else Opened(record.seed, record.salt, deal, record.solution)
+    verdict, teams = race_verdict(record), team_means(standings)
+    return Results(record.id, standings, list(ratings), opened, verdict, teams)
+
+
+class Playback:
+    """A record as a live watcher got it, made one frame at a time, since there may be many."""
+
+    def __init__(self, record: Record) -> None:
+        self._record, self._runs = record, [new_run(record, board) for board in record.boards]
+        self._race = announce(record, self._runs)
+
+    def frames(self) -> Iterator[tuple[int, Row]]:
+        each_board = (self._frames_of(n, board) for n, board in enumerate(self._record.boards))
+        return merge(*each_board, key=itemgetter(0))
+
+    def _frames_of(self, n: int, board: BoardRecord) -> Iterator[tuple[int, Row]]:
+        run = self._runs[n]
+        shown = run.now
+        for ms in play_back(run, board):
+            yield ms, Row(*board_row(n, run, shown))
+            shown = run.now
+
+    def replay(self, frames: list[tuple[int, Row]], ratings: Sequence[Rating] = ()) -> Replay:
+        """Call it once `frames` has been read to its end."""
+        record = self._record.with_standings(final_standings(self._record, self._runs))
+        opening = boards(record.rules, [record.deal] * len(self._runs))
+        return Replay(self._race, opening, frames, results(record, ratings), record.started)
 
 
 def replay(record: Record) -> Replay:
-    runs = [new_run(record, board) for board in record.boards]
-    race = announce(record, runs)
-    frames: list[tuple[int, Row]] = []
-    for n, (run, board) in enumerate(zip(runs, record.boards, strict=True)):
-        shown = run.now
-        for ms in play_back(run, board):
-            frames.append((ms, Row(*board_row(n, run, shown))))
-            shown = run.now
-        board.standing.curve = run.curve
-    frames.sort(key=lambda frame: frame[0])
-    results = Results(record.id, [board.standing for board in record.boards], [], opened(record))
-    return Replay(race, boards(record.rules, [record.deal] * len(runs)), frames, results)
+    playback = Playback(record)
+    return playback.replay(list(playback.frames()))

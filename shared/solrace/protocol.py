@@ -11,11 +11,15 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from solrace.difficulty import Difficulty
 from solrace.errors import BadInput
 from solrace.piles import Fan, Role
 from solrace.rules import Score
 from solrace.scoring import Outcome, Player, Standing
+from solrace.scoring import Tally as Tally
+from solrace.scoring import TeamScore as TeamScore
 from solrace.settings import Settings, WatchMode
+from solrace.verdict import RaceVerdict
 from solrace.view import Edit, Reveal
 
 VERSION = 1
@@ -69,6 +73,8 @@ class Join(Message):
 
 class Watch(Message):
     code: str
+    key: str = ""
+    """From a watch link. It opens the boards of a room that shows them by invitation."""
 
 
 class Quick(Message):
@@ -97,6 +103,22 @@ class Configure(Message):
 
 class Kick(Message):
     name: str
+
+
+class AddBot(Message):
+    level: str = "regular"
+
+
+class LetIn(Message):
+    """Show the boards to somebody who is not playing; with no name, to all who are waiting."""
+
+    name: str = ""
+
+
+class TurnOut(Message):
+    """Take the boards away again, from everybody if there is no name. The watch link changes."""
+
+    name: str = ""
 
 
 class PickTeam(Message):
@@ -130,11 +152,19 @@ class GetRecord(Message):
 
 class GetReplay(Message):
     id: str
+    parts: bool = False
+    """Whether the first frames of a long replay may come ahead, as `ReplayPart`s."""
+
+
+class GetMatch(Message):
+    id: str
+    """Of any of its races."""
 
 
 class GetTop(Message):
     game: str = "klondike"
     by: Literal["rating", "time", "moves", "points"] = "rating"
+    difficulty: Difficulty = "normal"
 
 
 class GetStats(Message):
@@ -148,8 +178,10 @@ class GetDaily(Message):
 
 
 Entry = Open | Join | Watch | Quick | Daily
-Command = Ready | Start | Configure | Kick | PickTeam | Say | Pause | GiveUp
-Query = GetHistory | GetRecord | GetReplay | GetTop | GetStats | GetDaily
+Command = (
+    Ready | Start | Configure | Kick | AddBot | LetIn | TurnOut | PickTeam | Say | Pause | GiveUp
+)
+Query = GetHistory | GetRecord | GetReplay | GetMatch | GetTop | GetStats | GetDaily
 ClientMessage = Step | Hello | Entry | Leave | Command | GetRaces | Query
 
 
@@ -200,22 +232,6 @@ class Racer(Struct):
         return Player(self.name, self.bot).label
 
 
-class Tally(Struct):
-    """A row of a match's table."""
-
-    player: Player
-    team: int = 0
-    points: float = 0
-    out: int = 0
-    """The round after which a knockout dropped this racer, or 0."""
-
-
-class TeamScore(Struct):
-    team: int
-    points: float
-    """The mean of its members' points."""
-
-
 class Lobby(Message):
     """Who is in a room and how it stands; sent again whenever that changes, in every phase."""
 
@@ -241,7 +257,19 @@ class Lobby(Message):
     table: list[Tally]
     teams: list[TeamScore]
     champions: list[str]
-    """Empty until the last round is over."""
+    """The winners of `verdict`."""
+    verdict: RaceVerdict | None = None
+    """Of the match, or of the single race, once it is over."""
+    title: str = ""
+    """Of `game`."""
+    difficulty: str = ""
+    """Empty if the deal is not picked by its difficulty, or the game has only one."""
+    by_invitation: bool = False
+    watch_key: str = ""
+    """Told only to the host, and to watchers who have been invited."""
+    viewers: list[str] = []
+    """The first few, of `viewing` in all, who are shown the boards without having finished."""
+    viewing: int = 0
 
 
 class Spot(Struct):
@@ -270,12 +298,17 @@ class Race(Message):
     standings: list[Standing]
     """In the order of the boards."""
     ghosts: list[Standing]
+    difficulty: str = ""
 
 
 class Clock(Message):
     ms: int
     ends: int | None
     stopped: bool
+    held: bool = False
+    """Stopped after an outage, until the racers are back."""
+    resumes: int | None = None
+    """How long until it runs again, once they are."""
 
 
 class Seat(Message):
@@ -318,12 +351,14 @@ class Done(Message):
     board: int
     outcome: Outcome
     ms: int
+    allowance: int = 0
 
 
 class Rating(Struct):
     name: str
     before: int
     after: int
+    provisional: bool = False
 
 
 class Opened(Struct):
@@ -343,6 +378,10 @@ class Results(Message):
     ratings: list[Rating]
     opened: Opened | None
     """None for a daily deal that others can still play."""
+    verdict: RaceVerdict | None = None
+    """None only from an older server."""
+    teams: list[TeamScore] = []
+    """The mean of each team's points in this race, best first."""
 
 
 class Chat(Message):
@@ -368,6 +407,7 @@ class Listing(Struct):
     racers: int
     watching: int
     rated: bool
+    title: str = ""
 
 
 class Races(Message):
@@ -381,6 +421,22 @@ class Past(Struct):
     score: Score
     racers: int
     winners: list[str]
+    title: str = ""
+    verdict: RaceVerdict | None = None
+    round: int = 0
+    """Its round in a match, or 0."""
+    match_verdict: RaceVerdict | None = None
+    """On the last round of a match that is over."""
+
+
+class MatchResult(Message):
+    id: str
+    """That of its first race."""
+    table: list[Tally]
+    teams: list[TeamScore]
+    verdict: RaceVerdict | None
+    """None while it goes on."""
+    rounds: list[Past] = []
 
 
 class History(Message):
@@ -399,9 +455,25 @@ class Replay(Message):
     boards: Boards
     frames: list[tuple[int, Row]]
     results: Results
+    started: str = ""
+    match: MatchResult | None = None
+    """The match of which the race was a round, as it stands now."""
 
 
-FORM_LEGEND = "Recent races, oldest first: F first place, W won but not first, L neither"
+class ReplayPart(Message):
+    frames: list[tuple[int, Row]]
+
+
+FORM_LEGEND = "Recent races, oldest first: F first, W solved, L neither"
+
+
+class Best(Struct):
+    """A player's records at one difficulty."""
+
+    difficulty: Difficulty
+    best_ms: int | None = None
+    fewest_moves: int | None = None
+    best_points: int | None = None
 
 
 class Form(Struct):
@@ -412,14 +484,19 @@ class Form(Struct):
     rating: int | None
     races: int
     wins: int
-    """Games completed and won, whatever the place."""
+    """Deals solved, whatever the place."""
     firsts: int
-    """First places, in races against others."""
+    """Races against others that they won."""
     best_ms: int | None
     fewest_moves: int | None
     best_points: int | None
     recent: str
-    """The last ten races, oldest first: F for a first place, W for another win, L for neither."""
+    """The last ten races, oldest first: see `FORM_LEGEND`."""
+    title: str = ""
+    rank: int | None = None
+    """Its place in a table. The unrated and the provisional have none by rating."""
+    provisional: bool = False
+    bests: list[Best] = []
 
 
 class Forms(Message):
@@ -434,9 +511,10 @@ class DailyTable(Message):
     standings: list[Standing]
     records: list[str]
     """The record id for each of `standings`, once the day is over; until then empty."""
+    title: str = ""
 
 
-Answer = Races | History | RecordText | Replay | Forms | DailyTable
+Answer = Races | History | RecordText | Replay | ReplayPart | MatchResult | Forms | DailyTable
 RaceNews = Update | Race | Clock | Seat | Boards | Refused | Played | Done | Results
 ServerMessage = Welcome | Problem | Lobby | Chat | Left | RaceNews | Answer
 

@@ -1,20 +1,25 @@
 """The record of a finished race, and its text format. docs/records.md describes the format."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple, TypeVar, cast, get_args
 
+from solrace.difficulty import Difficulty
 from solrace.errors import BadInput, quoted
 from solrace.moves import Position
-from solrace.positions import read_position, write_position
+from solrace.positions import content_rows, read_position, write_position
 from solrace.rules import Rules, Score
 from solrace.scoring import Outcome, Player, Standing
 from solrace.text import clean_name, clean_text
 
-FORMAT = 1
+FORMAT = 2
 MAX_CHARACTERS = 64_000_000
 MAX_BOARDS = 64
+
+_SECTIONS_NEEDED = "A record needs a [deal] section and then a [board] section for each board"
 
 _T = TypeVar("_T")
 
@@ -24,6 +29,8 @@ class TimedMove(NamedTuple):
     move: str
     mover: int = 0
     """On a shared board, the index of the player who made it."""
+    waited: int = 0
+    """How long the card before it took to reach the racer."""
 
 
 class BoardRecord(NamedTuple):
@@ -44,35 +51,75 @@ class Record:
     rated: bool
     chosen: bool
     seed: str
+    """Empty if the host gave the board itself."""
     salt: str
     hash: str
     solution: list[str]
     boards: list[BoardRecord]
+    difficulty: str = ""
+    """Empty for a deal that was not picked by its difficulty."""
+
+    def with_standings(self, standings: list[Standing]) -> "Record":
+        moves = (board.moves for board in self.boards)
+        return replace(self, boards=[*map(BoardRecord, standings, moves)])
+
+    def made_progress(self, standing: Standing) -> bool:
+        return standing.progress > self.rules.progress(self.deal)
 
 
 def write_record(record: Record) -> str:
-    return "\n".join(_lines(record)) + "\n"
+    return "\n".join(_rows(record)) + "\n"
 
 
-def _lines(record: Record) -> Iterator[str]:
-    yield f"solrace record {FORMAT}"
-    for key in ("id", "started", "score", "limit", "seed", "salt", "hash"):
-        yield f"{key}: {getattr(record, key)}"
-    for key in ("undo", "rated", "chosen"):
-        yield f"{key}: {'yes' if getattr(record, key) else 'no'}"
-    yield f"solution: {' '.join(record.solution)}".rstrip()
+def _rows(record: Record) -> Iterator[str]:
+    # A reader of format 1 skips the rows that it does not know, but it would misread these.
+    waits = any(move.waited for board in record.boards for move in board.moves)
+    yield f"solrace record {2 if waits or not record.seed else 1}"
+    heading = {
+        "id": record.id,
+        "started": record.started,
+        "score": record.score,
+        "limit": record.limit,
+        "seed": record.seed,
+        "salt": record.salt,
+        "hash": record.hash,
+        "undo": _yes_or_no(record.undo),
+        "rated": _yes_or_no(record.rated),
+        "chosen": _yes_or_no(record.chosen),
+        "solution": " ".join(record.solution),
+    }
+    yield from (f"{key}: {value}".rstrip() for key, value in heading.items())
+    if record.difficulty:
+        yield f"difficulty: {record.difficulty}"
     yield "\n[deal]\n" + write_position(record.rules, record.deal).rstrip()
-    for standing, moves in record.boards:
-        yield "\n[board]"
-        yield from (
-            f"{'bot' if player.bot else 'racer'}: {player.name}" for player in standing.players
-        )
-        for key in ("team", "place", "outcome", "moves", "progress", "points"):
-            yield f"{key}: {getattr(standing, key)}"
-        yield f"time: {seconds(standing.ms)}"
-        shared = len(standing.players) > 1
-        for ms, move, mover in moves:
-            yield f"{seconds(ms)} {move} {mover + 1}" if shared else f"{seconds(ms)} {move}"
+    for board in record.boards:
+        yield "\n".join(_board_rows(*board))
+
+
+def _board_rows(standing: Standing, moves: list[TimedMove]) -> Iterator[str]:
+    yield "\n[board]"
+    for player in standing.players:
+        yield f"{'bot' if player.bot else 'racer'}: {player.name}"
+    for key in ("team", "place", "outcome", "moves", "progress", "points"):
+        yield f"{key}: {getattr(standing, key)}"
+    yield f"time: {seconds(standing.ms)}"
+    if standing.allowance:
+        yield f"allowance: {seconds(standing.allowance)}"
+    if standing.watched:
+        yield "watched: yes"
+    if standing.absent:
+        yield "absent: yes"
+    for ms, move, mover, waited in moves:
+        if len(standing.players) > 1:
+            yield f"{seconds(ms)} {move} {mover + 1}"
+        elif waited:
+            yield f"{seconds(ms)} {move} ({seconds(waited)})"
+        else:
+            yield f"{seconds(ms)} {move}"
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"
 
 
 def seconds(ms: int) -> str:
@@ -83,35 +130,41 @@ def seconds(ms: int) -> str:
 class _Section:
     title: str
     start: int
-    lines: list[tuple[int, str]] = field(default_factory=list)
+    rows: list[tuple[int, str]] = field(default_factory=list)
     fields: dict[str, tuple[int, str]] = field(default_factory=dict)
 
-    def add_field(self, number: int, line: str) -> None:
-        key, colon, value = line.partition(":")
+    def add_field(self, number: int, row: str) -> None:
+        key, colon, value = row.partition(":")
         key = key.strip().lower()
         if not colon or key in self.fields:
             fault = "is given twice" if colon else "is not a 'name: value' line"
             raise BadInput(f"Line {number}: {quoted(key)} {fault}")
         self.fields[key] = number, value.strip()
 
-    def get(self, key: str, convert: Callable[[str], _T]) -> _T:
-        if key not in self.fields:
+    def get(self, key: str, convert: Callable[[str], _T], default: _T | None = None) -> _T:
+        if key in self.fields:
+            return _read(*self.fields[key], convert)
+        if default is None:
             raise BadInput(f"The {self.title} at line {self.start} has no '{key}:' line")
-        return _read(*self.fields[key], convert)
+        return default
 
 
 def read_record(text: str) -> Record:
     """Reads the format only; `solrace.verify` checks what the record says."""
     if len(text) > MAX_CHARACTERS:
         raise BadInput(f"A record is at most {MAX_CHARACTERS:,} characters long")
-    head, *sections = _sections(text)
-    if [section.title for section in sections] != ["deal"] + ["board"] * max(1, len(sections) - 1):
-        raise BadInput("A record needs a [deal] section and then a [board] section for each board")
-    if len(sections) > 1 + MAX_BOARDS:  # Ranking compares each with each.
+    sections = _sections(text)
+    head, deal_section = next(sections), next(sections, None)
+    if deal_section is None or deal_section.title != "deal":
+        raise BadInput(_SECTIONS_NEEDED)
+    boards = [*map(_board, islice(sections, MAX_BOARDS + 1))]
+    if not boards:
+        raise BadInput(_SECTIONS_NEEDED)
+    if len(boards) > MAX_BOARDS:  # Ranking compares each with each.
         raise BadInput(f"A record has at most {MAX_BOARDS} boards")
-    for number, line in head.lines:
-        head.add_field(number, line)
-    deal = dict(sections[0].lines)
+    for number, row in head.rows:
+        head.add_field(number, row)
+    deal = dict(deal_section.rows)
     try:
         # Blank lines keep the line numbers in errors true.
         rules, position = read_position("\n".join(deal.get(n, "") for n in range(1, max(deal) + 1)))
@@ -131,38 +184,42 @@ def read_record(text: str) -> Record:
         salt=head.get("salt", _text).lower(),
         hash=head.get("hash", _text).lower(),
         solution=head.get("solution", str.split),
-        boards=[_board(section) for section in sections[1:]],
+        boards=boards,
+        difficulty=head.get("difficulty", _one_of(*get_args(Difficulty)), ""),
     )
 
 
-def _sections(text: str) -> list[_Section]:
-    numbered = enumerate(map(str.strip, text.removeprefix("\ufeff").splitlines()), 1)
-    lines = ((number, line) for number, line in numbered if line and line[0] != "#")
-    start, first = next(lines, (1, ""))
+def _sections(text: str) -> Iterator[_Section]:
+    """One at a time: all the rows of a large record would take far more memory than its moves."""
+    rows = content_rows(text)
+    start, first = next(rows, (1, ""))
     version = re.fullmatch(r"solrace\s+record\s+([0-9]{1,9})", first.lower())
     if not version:
         raise BadInput("This is not a race record: those begin with 'solrace record'")
-    if int(version[1]) != FORMAT:
+    if not 1 <= int(version[1]) <= FORMAT:
         raise BadInput(f"This record is in format {version[1]}; upgrade Solrace to read it")
-    sections = [_Section("heading", start)]
-    for number, line in lines:
-        if line[0] == "[":
-            sections.append(_Section(line.strip("[] ").lower(), number))
+    section = _Section("heading", start)
+    for number, row in rows:
+        if row[0] == "[":
+            yield section
+            section = _Section(row.strip("[] ").lower(), number)
         else:
-            sections[-1].lines.append((number, line))
-    return sections
+            section.rows.append((number, row))
+    yield section
 
 
 def _board(section: _Section) -> BoardRecord:
+    if section.title != "board":
+        raise BadInput(_SECTIONS_NEEDED)
     players, moves = [], []
-    for number, line in section.lines:
-        key, _, name = line.partition(":")
-        if line[0].isdigit():
-            moves.append(_read(number, line, _timed_move))
+    for number, row in section.rows:
+        key, _, name = row.partition(":")
+        if row[0].isdigit():
+            moves.append(_read(number, row, _timed_move))
         elif (kind := key.strip().lower()) in ("racer", "bot"):
             players.append(Player(_read(number, name, clean_name), kind == "bot"))
         else:
-            section.add_field(number, line)
+            section.add_field(number, row)
     if not players:
         raise BadInput(f"The board at line {section.start} has no 'racer:' line")
     standing = Standing(
@@ -174,6 +231,9 @@ def _board(section: _Section) -> BoardRecord:
         progress=section.get("progress", _whole),
         points=section.get("points", _whole),
         place=section.get("place", _whole),
+        allowance=section.get("allowance", _milliseconds, 0),
+        watched=section.get("watched", _yes, False),
+        absent=section.get("absent", _yes, False),
     )
     return BoardRecord(standing, moves)
 
@@ -217,8 +277,13 @@ def _milliseconds(value: str) -> int:
     return int(match[1] + (match[2] or "").ljust(3, "0"))
 
 
-def _timed_move(line: str) -> TimedMove:
-    time, *rest = line.split()
+def _timed_move(row: str) -> TimedMove:
+    time, *rest = row.split()
     if len(rest) not in (1, 2):
-        raise BadInput(f"{quoted(line)} is not a time and a move, such as '12.345 t1-f'")
-    return TimedMove(_milliseconds(time), rest[0], _whole(rest[1]) - 1 if rest[1:] else 0)
+        raise BadInput(f"{quoted(row)} is not a time and a move, such as '12.345 t1-f'")
+    ms, move = _milliseconds(time), sys.intern(rest[0])
+    if len(rest) == 1:
+        return TimedMove(ms, move)
+    if rest[1][0] == "(":
+        return TimedMove(ms, move, waited=_milliseconds(rest[1].strip("()")))
+    return TimedMove(ms, move, mover=_whole(rest[1]) - 1)

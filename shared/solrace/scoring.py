@@ -3,12 +3,15 @@
 import hashlib
 from array import array
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal
 
 from msgspec import Struct
 
 from solrace.errors import IllegalMove
+from solrace.lag import allowance
 from solrace.moves import UNDO, Move, Position
+from solrace.pace import is_too_fast
 from solrace.rules import Rules, Score
 from solrace.view import Board
 
@@ -32,7 +35,7 @@ class Standing(Struct):
     team: int = 0
     outcome: Outcome = "playing"
     ms: int = 0
-    """When its game ended."""
+    """When its game ended, less `allowance`."""
     moves: int = 0
     progress: int = 0
     """The latest while the race runs; in results, the best."""
@@ -41,10 +44,33 @@ class Standing(Struct):
     """0 until the results."""
     curve: list[tuple[int, int]] = []
     """The time and progress of each new best."""
+    allowance: int = 0
+    """Time spent waiting for cards, which has been taken off `ms`."""
+    too_fast: bool = False
+    """Played faster than a person could. It keeps its place, and counts for nothing else."""
+    watched: bool = False
+    """Somebody from outside saw the boards while it was played, so it sets no record."""
+    absent: bool = False
+    """Its racer was never connected during the race, so it is not rated."""
 
     @property
     def label(self) -> str:
         return " + ".join(player.label for player in self.players)
+
+
+class Tally(Struct):
+    """A row of a match's table."""
+
+    player: Player
+    team: int = 0
+    points: float = 0
+    out: int = 0
+    """The round in which this racer went out of a knockout, or 0."""
+
+
+class TeamScore(Struct):
+    team: int
+    points: float
 
 
 class Run(Board):
@@ -52,7 +78,7 @@ class Run(Board):
 
     __slots__ = (
         *("best", "best_moves", "curve", "level", "log", "movers", "ms", "outcome", "owners"),
-        *("players", "team", "times"),
+        *("allowance", "players", "team", "times", "waits"),
     )
 
     def __init__(
@@ -61,18 +87,20 @@ class Run(Board):
         super().__init__(rules, deal, undo)
         self.players, self.team = players, team
         self.outcome: Outcome = "playing"
-        self.ms = self.best_moves = 0
+        self.ms = self.best_moves = self.allowance = 0
         self.level = self.best = rules.progress(deal)
         """The progress now, and the best so far."""
         self.curve = [(0, self.best)]
         self.log: list[Move] = []
         self.times = array("Q")
+        self.waits: dict[int, int] = {}
+        """For moves of `log`: how long the card before each took to reach the racer."""
         self.movers = bytearray()
         """On a shared board: who made each move of `log`, as an index into `players`."""
         self.owners = bytearray()
         """Likewise for `line`."""
 
-    def make(self, move: Move, ms: int, mover: int = 0) -> None:
+    def make(self, move: Move, ms: int, mover: int = 0, waited: int = 0) -> None:
         """Make a move at a time, or raise IllegalMove and change nothing."""
         if self.outcome != "playing":
             raise IllegalMove("Your game is over")
@@ -80,6 +108,8 @@ class Run(Board):
             self.advance(move)
         else:
             self._advance_shared(move, mover)
+        if waited:
+            self.waits[len(self.log)] = waited
         self.log.append(move)
         self.times.append(ms)
         rules = self.rules
@@ -104,7 +134,14 @@ class Run(Board):
             self.owners.append(mover)
 
     def end(self, outcome: Outcome, ms: int) -> None:
-        self.outcome, self.ms = outcome, ms
+        if outcome in COMPLETE and self.waits:
+            self.allowance = allowance(self.times, self.waits)
+        self.outcome, self.ms = outcome, ms - self.allowance
+
+    def is_too_fast(self) -> bool:
+        if not self.log or any(player.bot for player in self.players):
+            return False
+        return is_too_fast(self.rules, self.opening, self.log, self.times[-1], len(self.players))
 
     def standing(self) -> Standing:
         return Standing(
@@ -116,6 +153,7 @@ class Run(Board):
             self.level,
             self.points,
             curve=self.curve.copy(),
+            allowance=self.allowance,
         )
 
 
@@ -136,14 +174,27 @@ def rank(runs: Sequence[Run], score: Score, rated: bool) -> list[Standing]:
     standings = [run.standing() for run in runs]
     for standing, run, own in zip(standings, runs, orders, strict=True):
         standing.place = 1 + sum(other < own for other in orders)
-        standing.progress = run.best
+        standing.progress, standing.too_fast = run.best, run.is_too_fast()
     return standings
+
+
+def points_for(results: Sequence[float]) -> list[float]:
+    """For each result, a point for each lower one and half for each other that is equal."""
+    return [sum(other < own for other in results) + (results.count(own) - 1) / 2 for own in results]
 
 
 def match_points(standings: Sequence[Standing]) -> list[float]:
     """For each board, a point for each that it beat and half for each that it tied."""
-    places = [standing.place for standing in standings]
-    return [sum(p > own for p in places) + (places.count(own) - 1) / 2 for own in places]
+    return points_for([-standing.place for standing in standings])
+
+
+def team_means(standings: Sequence[Standing]) -> list[TeamScore]:
+    """The mean of each team's match points, best first; none unless two or more teams raced."""
+    points: dict[int, list[float]] = {}
+    for standing, own in zip(standings, match_points(standings), strict=True):
+        points.setdefault(standing.team, []).append(own)
+    scores = [TeamScore(team, fmean(each)) for team, each in sorted(points.items())]
+    return sorted(scores, key=lambda score: -score.points) if len(scores) > 1 else []
 
 
 def deal_hash(salt: str, deal: str) -> str:

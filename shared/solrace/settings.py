@@ -5,8 +5,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from solrace.difficulty import Difficulty, difficulties
 from solrace.errors import BadInput
+from solrace.fitness import check_fit_to_race
 from solrace.games import rules_for
+from solrace.positions import read_position, write_position
 from solrace.rules import Rules, Score
 from solrace.text import clean_seed
 
@@ -15,7 +18,8 @@ WatchMode = Literal["live", "sealed", "off"]
 MAX_ROUNDS = 50
 MAX_TEAMS = 8
 HIDDEN_SEED = "(hidden)"
-"""Stands for a chosen seed in a lobby. Sent back in new settings, it keeps that seed."""
+"""Stands for a chosen seed or board in a lobby. Sent back in new settings, it keeps that."""
+MAX_BOTS = 15
 _Seconds = Annotated[int, Meta(ge=0, le=7 * 24 * 3600)]
 
 
@@ -35,11 +39,14 @@ class Settings(Struct, frozen=True):
     undo: bool = True
     public: bool = False
     watch: WatchMode | None = None
-    """None: sealed if public or rated, else live."""
+    """None: sealed, and by invitation unless it is public or rated."""
     knockout: bool = False
     teams: int = 0
     coop: bool = False
     rated: bool = False
+    difficulty: Difficulty = "normal"
+    board: str = ""
+    """Position text, to race on in place of a deal."""
 
     def checked(self) -> "Settings":
         """These settings in their standard spelling, or BadInput if they do not make sense."""
@@ -53,15 +60,41 @@ class Settings(Struct, frozen=True):
             raise BadInput(f"There can be from 2 to {MAX_TEAMS} teams")
         if self.knockout and (self.teams or self.coop):
             raise BadInput("A knockout is for single racers, not teams")
-        seed = clean_seed(self.seed)
+        tidy = replace(
+            self,
+            games=tuple(rules.spec for rules in games),
+            seed=clean_seed(self.seed),
+            board=self._checked_board(games[0]),
+            teams=self.teams or int(self.coop),
+        )
         if self.rated:
-            self._check_rated(games, seed)
-        specs = tuple(rules.spec for rules in games)
-        return replace(self, games=specs, seed=seed, teams=self.teams or int(self.coop))
+            tidy._check_rated(games)
+        if self.difficulty != "normal":
+            tidy._check_difficulty(games)
+        return tidy
 
-    def _check_rated(self, games: list[Rules], seed: str) -> None:
+    def _checked_board(self, rules: Rules) -> str:
+        if not self.board:
+            return ""
+        if self.seed.strip() or self.is_match:
+            raise BadInput("A board holds its own cards for one race; give no seed and no rounds")
+        if self.board == HIDDEN_SEED:
+            return self.board
+        _, position = read_position(self.board, rules)
+        check_fit_to_race(rules, position)
+        return write_position(rules, position)
+
+    def _check_difficulty(self, games: list[Rules]) -> None:
+        if self.chosen or self.any_deal:
+            raise BadInput("Only a proven deal that the server picks has a difficulty")
+        if not any(self.difficulty in difficulties(rules) for rules in games):
+            levels = " and ".join(difficulties(games[0]))
+            raise BadInput(f"{games[0].spec} has no {self.difficulty} deals, only {levels} ones")
+
+    def _check_rated(self, games: list[Rules]) -> None:
         obstacles = {
-            "use a chosen seed": seed,
+            "use a chosen seed": self.seed,
+            "use a chosen board": self.board,
             "be watched live": self.watch == "live",
             "share boards": self.coop,
             **{f"be a game of {rules.title}": not rules.has_choices for rules in games},
@@ -72,11 +105,21 @@ class Settings(Struct, frozen=True):
 
     def shown(self) -> "Settings":
         """As a room is told them: the seed would give the deal away."""
-        return replace(self, seed=HIDDEN_SEED) if self.seed else self
+        return replace(self, seed=self.seed and HIDDEN_SEED, board=self.board and HIDDEN_SEED)
+
+    @property
+    def chosen(self) -> bool:
+        """Whether the host chose the cards."""
+        return bool(self.seed or self.board)
 
     @property
     def watch_mode(self) -> WatchMode:
-        return self.watch or ("sealed" if self.public or self.rated else "live")
+        return self.watch or "sealed"
+
+    @property
+    def by_invitation(self) -> bool:
+        """Whether the host can show a sealed race's boards to some of its watchers."""
+        return not (self.watch or self.public or self.rated)
 
     @property
     def last_round(self) -> int:
@@ -96,6 +139,5 @@ class Settings(Struct, frozen=True):
     def limit_for(self, rules: Rules) -> int:
         return 60 * rules.minutes if self.limit is None else self.limit
 
-    def seed_for(self, round: int) -> str:
-        """A chosen seed must not give every round of a match the same deal."""
-        return f"{self.seed}/{round}" if self.seed and round > 1 else self.seed
+    def difficulty_for(self, rules: Rules) -> Difficulty:
+        return self.difficulty if self.difficulty in difficulties(rules) else "normal"

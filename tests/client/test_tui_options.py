@@ -7,10 +7,10 @@ import pytest
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import Settings
+from solrace.words import game_title
 from solrace_client.arguments import parse_command
 from solrace_client.cli import main
 from solrace_client.table import help_lines, key_hint
-from solrace_client.text.words import game_title
 from solrace_client.tui.looks import Looks, read_looks
 
 SERVER = "ws://127.0.0.1:1"

@@ -35,4 +35,8 @@ async def test_a_data_folder_of_schema_1(tmp_path):
         (past,) = (await ann.ask(p.GetHistory(), p.History)).races
         assert (await ann.ask(p.GetRecord(past.id), p.RecordText)).text == RECORD
         top = (await ann.ask(p.GetTop("wish"), p.Forms)).forms
-        assert [(form.name, form.rating) for form in top] == [("ann", 1138), ("bob", 927)]
+        # A script made these moves, in a few milliseconds, so they count for nothing now.
+        assert [(f.name, f.rating, f.best_ms) for f in top] == [
+            ("ann", 1000, None),
+            ("bob", 1000, None),
+        ]

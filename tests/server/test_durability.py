@@ -247,7 +247,7 @@ async def test_an_error_in_one_race_stays_in_that_race(venue, caplog, fault):
         room.barred = broken
     elif fault == "tick":
         await venue.watcher(ann)
-        venue.server.rooms.with_code(room.code).audience.lobby = broken
+        venue.server.rooms.with_code(room.code).audience._lobby = broken
     else:
         setattr(room.race, {"move": "play", "command": "withdraw"}.get(fault, fault), broken)
     ann.hand.play("t1-c")

@@ -9,17 +9,19 @@ from solrace import Game
 from solrace.cards import DOWN
 from solrace.games import PRESETS, rules_for
 from solrace.view import Board, claim
+from solrace_server.logic import visibility
 from solrace_server.logic.deal import Deal
-from solrace_server.rooms import audience, chat, feed
+from solrace_server.rooms import chat, feed
 from tests.playouts import playout, twin_deal
 from tests.raw import Raw, kind, only
 from tests.serving import serving
 
 MODES = {
-    "live": {},
+    "live": {"watch": "live"},
+    "by moves": {"watch": "live", "score": "moves"},
     "sealed": {"watch": "sealed"},
-    "teams": {"teams": 2},
-    "co-op": {"teams": 2, "coop": True},
+    "teams": {"teams": 2, "watch": "live"},
+    "co-op": {"teams": 2, "coop": True, "watch": "live"},
 }
 
 
@@ -54,7 +56,8 @@ def scrubbed(message):
         return {
             k: scrubbed(v)
             for k, v in message.items()
-            if k not in ("hash", "id", "ping", "seats") and (k != "code" or "text" in message)
+            if k not in ("hash", "id", "ping", "seats", "watch_key")
+            and (k != "code" or "text" in message)
         }
     return [*map(scrubbed, message)] if isinstance(message, list) else message
 
@@ -86,7 +89,9 @@ async def streams(folder, script, seed, mode):
         code = only(await ann.say("open", settings=settings), "lobby")[0]["code"]
         for raw, entry in (bob, "join"), (cat, "join"), (eve, "watch"):
             await raw.say(entry, code=code)
-        server.rooms.with_code(code).room.deal = Deal(script.rules.spec, seed, "proven", [seed])
+        server.rooms.with_code(code).room.deal = Deal(
+            script.rules.spec, seed, "proven", [seed], polished=True
+        )
         await ann.say("start")
 
         own, rival = Game(script.rules, script.deals[seed]), Game(script.rules, script.deals[seed])
@@ -167,7 +172,7 @@ def reveal_one_more(board, before, reveal=Board.reveal):
     [
         (Board, "known", lambda board, position: position),
         (Board, "reveal", reveal_one_more),
-        (audience, "sees_boards", lambda *anyone: True),
+        (visibility, "sees_boards", lambda *anyone: True),
         (chat, "knowledge", lambda *anyone: 0),
         (feed.news, "score_row", lambda n, run: (n, run.moves, sum(run.now.piles[0]))),
     ],
@@ -175,7 +180,7 @@ def reveal_one_more(board, before, reveal=Board.reveal):
 )
 async def test_the_comparison_catches_a_planted_leak(tmp_path, monkeypatch, where, name, leak):
     monkeypatch.setattr(where, name, leak)
-    (racer, _), (twin_racer, _) = await compare(tmp_path, monkeypatch, "klondike-draw3", "live")
+    (racer, _), (twin_racer, _) = await compare(tmp_path, monkeypatch, "klondike-draw3", "by moves")
     assert racer != twin_racer
 
 
@@ -198,7 +203,9 @@ async def test_a_chosen_seed_is_told_only_with_the_results(venue):
 
 async def test_memory_never_sends_a_turned_down_card_again(venue):
     ann = await Raw.connect(venue, "ann")
-    code = (await ann.say("open", settings={"games": ["memory"], "seed": "x"}))[0]["code"]
+    code = (await ann.say("open", settings={"games": ["memory"], "seed": "x", "watch": "live"}))[0][
+        "code"
+    ]
     await ann.say("start")
     for number in 1, 2, 3:
         await ann.step(number, f"p{number}")
@@ -217,7 +224,9 @@ async def test_a_daily_deal_and_its_ghosts_give_nothing_away(tmp_path, monkeypat
             server = venue.server
             server.clock.stopped = 0
             await server.archive.daily_deal(
-                server.clock.today(), "klondike", Deal("klondike", seed, "proven", [seed])
+                server.clock.today(),
+                "klondike",
+                Deal("klondike", seed, "proven", [seed], polished=True),
             )
             eve = await Raw.connect(venue, "eve")
             for name, line in ("bob", script.rival), ("ann", script.line):

@@ -14,6 +14,7 @@ from solrace.settings import Settings
 from solrace_client.session import Unreachable
 from solrace_server.config import Limits
 from solrace_server.net import rate_limits
+from solrace_server.store.archive import RaceContext
 from tests.raw import Raw
 from tests.serving import serving
 from tests.trials import tools, wire
@@ -100,7 +101,7 @@ async def test_a_client_that_never_reads_is_cut_off(tmp_path, caplog):
     async with serving(tmp_path, {"queued_bytes": 10_000}) as venue:
         server, race = venue.server, tools.played_room(random.Random(1), 2, 500).race
         race.finish(now=500, gone=set())
-        await server.archive.save(race, "public", "")
+        await server.archive.save(race, RaceContext("public"))
         async with wire.line(venue.port) as (_, writer):
             writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
             writer.transport.pause_reading()

@@ -8,18 +8,18 @@ import pytest
 
 from solrace import Game
 from solrace import protocol as p
-from solrace.settings import Settings
 from solrace_client.session import Session, Unreachable
 from solrace_server.clock import Clock
+from solrace_server.store.archive import RaceContext
 from tests.playouts import playout
-from tests.serving import Venue, play, reach, secret_of, serving, start
+from tests.serving import Venue, play, play_like_a_person, reach, secret_of, serving, start
 
 PLAYLIST = "klondike", "tripeaks", "freecell", "golf", "pyramid"
 
 
-def scripted(round, name):
+def scripted(seed, round, name):
     """A racer's moves in a round, and how they rank by moves: the less, the better."""
-    game = Game.deal(PLAYLIST[round - 1], Settings(seed="night").seed_for(round))
+    game = Game.deal(PLAYLIST[round - 1], seed)
     line, merit = [], (0, 0)
     for move in playout(game, f"{name} {round}", 24):
         line.append(move)
@@ -30,8 +30,8 @@ def scripted(round, name):
 async def test_a_whole_night_with_comings_goings_and_a_restart(tmp_path):
     names, expected = [f"racer{n}" for n in range(1, 12)], Counter()
     async with AsyncExitStack() as clients, AsyncExitStack() as running:
-        port = (await running.enter_async_context(serving(tmp_path))).port
-        venue = Venue(clients, port)
+        server = (await running.enter_async_context(serving(tmp_path))).server
+        venue = Venue(clients, port := server.port)
         sessions = await venue.lobby(*names, games=PLAYLIST, seed="night", score="moves")
         racers = dict(zip(names, sessions, strict=True))
         watchers = [await venue.watcher(sessions[0]) for _ in range(3)]
@@ -40,7 +40,8 @@ async def test_a_whole_night_with_comings_goings_and_a_restart(tmp_path):
             for racer in racers.values():
                 racer.send(p.Ready())
             await reach("running", *racers.values(), *watchers)
-            scripts = {name: scripted(round, name) for name in racers}
+            seed = server.rooms.with_code(code).room.race.state.deal.seed
+            scripts = {name: scripted(seed, round, name) for name in racers}
             await asyncio.gather(*(play(racers[n], line[:9]) for n, (line, _) in scripts.items()))
             if round == 2:
                 late = racers["latecomer"] = await venue.connect("latecomer")
@@ -55,7 +56,7 @@ async def test_a_whole_night_with_comings_goings_and_a_restart(tmp_path):
                 await racers["racer5"].enter(p.Join(code))
             if round == 4:
                 await running.aclose()
-                await running.enter_async_context(serving(tmp_path, port=port))
+                server = (await running.enter_async_context(serving(tmp_path, port=port))).server
             await asyncio.gather(*(play(racers[n], line[9:]) for n, (line, _) in scripts.items()))
             if round == 1:
                 await racers.pop("racer1").leave()
@@ -80,7 +81,7 @@ def said(session):
 
 
 async def test_watchers_chat_reaches_racers_only_when_they_are_done(venue):
-    ann, bob = await venue.race("ann", "bob")
+    ann, bob = await venue.race("ann", "bob", watch="live")
     eve = await venue.watcher(ann, "eve")
     eve.send(p.Say("  the ace is\tunder the 2 "))
     await eve.until(lambda: eve.chat)
@@ -176,7 +177,7 @@ async def test_a_hosts_server_ends_the_race_if_they_quit_but_not_if_cut_off(tmp_
 
 
 async def win(venue, session):
-    await play(session, venue.room(session).race.state.solution)
+    await play_like_a_person(venue, session, venue.room(session).race.state.deal.solution)
 
 
 async def test_a_quick_race_is_rated_exactly_once(venue):
@@ -191,7 +192,7 @@ async def test_a_quick_race_is_rated_exactly_once(venue):
     loser, winner = ann.race.results.ratings
     assert loser.after < loser.before == winner.before == 1000 < winner.after
 
-    again = await venue.server.archive.save(venue.room(ann).race, "public", "")
+    again = await venue.server.archive.save(venue.room(ann).race, RaceContext("public"))
     assert again.ratings == [loser, winner]
     top = (await cat.ask(p.GetTop("wish"), p.Forms)).forms
     assert [(f.name, f.rating, f.races, f.wins, f.fewest_moves, f.recent) for f in top] == [

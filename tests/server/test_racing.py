@@ -52,7 +52,7 @@ async def test_a_deal_is_proven_by_default_and_par_comes_with_the_results(venue)
     (ann,) = await venue.lobby("ann", games=("tripeaks",), any_deal=False)
     await start(ann)
     assert ann.lobby.proof == "proven"
-    await play(ann, venue.room(ann).race.state.solution)
+    await play(ann, venue.room(ann).race.state.deal.solution)
     await reach("results", ann)
     assert places(ann) == {"ann": (1, "won")}
     assert len(ann.race.results.opened.solution) == ann.hand.moves

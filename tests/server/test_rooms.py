@@ -1,105 +1,21 @@
 """The room and race logic on a clock of the test's own, with no sockets."""
 
-from datetime import datetime
-
 import pytest
 
 from solrace import BadInput, IllegalMove
 from solrace import protocol as p
-from solrace.scoring import Player, rank
 from solrace.settings import Settings
-from solrace_server.logic import lifecycle
-from solrace_server.logic.commands import Outsiders, obey
-from solrace_server.logic.deal import Deal
 from solrace_server.logic.lifecycle import HOST_ABSENCE
-from solrace_server.logic.policies import Hosted, Quick
+from solrace_server.logic.policies import Quick
 from solrace_server.logic.policies.base import Timing
 from solrace_server.logic.race import ABSENCE
-from solrace_server.logic.room import PROOF_WAIT, Room
-from solrace_server.logic.visibility import knowledge, sees_boards
-from tests.lines import winning_line
-
-
-class Evening:
-    """Does the runner's part. Players whose names begin with "bot" are bots."""
-
-    def __init__(self, *names, policy=Hosted, deals=True, **settings):
-        self.now, self.deals = 0, deals
-        settings = Settings(**{"games": ("freecell",)} | settings).checked()
-        self.room = Room("CODE", policy(), settings, Timing(), active=0)
-        for name in names:
-            self.join(name)
-
-    def settle(self):
-        room = self.room
-        if (self.deals or room.skip_proof) and room.waiting and not room.deal:
-            room.deal = Deal(room.rules.spec, "ms-1")
-        lifecycle.advance(room, self.now, datetime(2030, 1, 1))
-        if room.skip_proof and not room.deal:
-            self.settle()
-        if room.phase == "running" and room.race.state.over is not None:
-            race = room.race
-            standings = rank(race.runs, race.score, race.terms.rated)
-            lifecycle.conclude(room, p.Results(race.id, standings, [], None), self.now)
-            self.settle()
-
-    def wait(self, ms):
-        """Wakes the room only when it asks to be woken, as its runner does."""
-        end = self.now + ms
-        while (due := lifecycle.deadline(self.room, self.now)) is not None and due <= end:
-            self.now = due
-            self.settle()
-        self.now = end
-
-    def join(self, name):
-        self.room.admit(Player(name, name.startswith("bot")), b"token", 64, self.now)
-        self.settle()
-
-    def leave(self, name):
-        self.room.remove(name, self.now)
-        self.settle()
-
-    def drop(self, name):
-        self.room.members[name].away_since = self.now
-        self.settle()
-
-    def do(self, name, command):
-        obey(self.room, name, command, Outsiders(), self.now)
-        self.settle()
-
-    def start(self):
-        self.do(self.room.host, p.Start())
-        self.wait(3000)
-        assert self.room.phase == "running"
-        return self
-
-    def play(self, name, moves, pace=100):
-        race = self.room.race
-        for move in moves:
-            self.wait(pace)
-            ms = self.now - race.state.began
-            race.play(race.seat_of[name], race.rules.notation.parse(move), None, ms, 10_000)
-        self.settle()
-
-    def finish_in_order(self, *names):
-        for name in names:
-            self.play(name, winning_line())
-
-    @property
-    def results(self):
-        return {
-            each.players[0].name: (each.place, each.outcome) for each in self.room.results.standings
-        }
-
-
-def to_progress(cards):
-    """The start of the winning line, as far as it takes to send that many cards home."""
-    homes = [n for n, move in enumerate(winning_line(), 1) if move.endswith("-f")]
-    return winning_line()[: homes[cards - 1]]
+from solrace_server.logic.room import PROOF_WAIT
+from solrace_server.logic.visibility import Viewer, knowledge, sees_boards
+from tests.server.room_driver import RoomDriver, to_progress
 
 
 def test_the_others_have_the_grace_period_after_a_persons_win_but_not_a_bots():
-    night = Evening("ann", "bob", "bot").start()
+    night = RoomDriver("ann", "bob", "bot").start()
     night.finish_in_order("bot")
     night.wait(200_000)
     night.finish_in_order("ann")
@@ -110,10 +26,10 @@ def test_the_others_have_the_grace_period_after_a_persons_win_but_not_a_bots():
 
 
 def test_a_race_by_moves_has_no_grace_period_and_ends_at_its_limit():
-    night = Evening("ann", "bob", score="moves").start()
+    night = RoomDriver("ann", "bob", score="moves").start()
     night.finish_in_order("ann")
     race = night.room.race
-    night.wait(599_999 - race.clock(night.now))
+    night.wait(599_999 - race.elapsed(night.now))
     assert night.room.phase == "running"
     with pytest.raises(IllegalMove, match="Time is up"):
         race.play(1, race.rules.notation.parse("t1-c"), None, 600_000, 99)
@@ -121,15 +37,15 @@ def test_a_race_by_moves_has_no_grace_period_and_ends_at_its_limit():
     assert night.room.results.standings[1].ms == 600_000
 
 
-def test_nobody_waits_for_bots():
-    night = Evening("ann", "bot").start()
+def test_nobody_waits_for_an_outside_bot():
+    night = RoomDriver("ann", "bot").start()
     night.do("ann", p.GiveUp())
     assert night.results == {"ann": (1, "gave up"), "bot": (1, "out of time")}
 
 
 @pytest.mark.parametrize(("score", "order"), [("time", [1, 2, 3]), ("moves", [1, 3, 2])])
 def test_those_who_do_not_win_go_by_best_progress_then_by_time_or_moves(score, order):
-    night = Evening("far", "soon", "thrifty", score=score).start()
+    night = RoomDriver("far", "soon", "thrifty", score=score).start()
     night.play("soon", ["t1-c", "u", *to_progress(2)])
     night.play("thrifty", to_progress(2))
     night.play("far", [*to_progress(3), *["u"] * len(to_progress(3))])
@@ -137,8 +53,8 @@ def test_those_who_do_not_win_go_by_best_progress_then_by_time_or_moves(score, o
     assert [place for place, _ in night.results.values()] == order
 
 
-def test_a_dropped_line_holds_its_place_while_anybody_plays_and_then_for_a_minute():
-    night = Evening("ann", "bob").start()
+def test_a_lost_connection_holds_its_place_while_anybody_plays_and_then_for_a_minute():
+    night = RoomDriver("ann", "bob").start()
     night.drop("bob")
     night.wait(5 * ABSENCE)
     night.join("bob")
@@ -152,7 +68,7 @@ def test_a_dropped_line_holds_its_place_while_anybody_plays_and_then_for_a_minut
 
 
 def test_the_host_passes_on_to_a_person_in_any_phase():
-    night = Evening("ann", "bot", "bob", "cat", "dan")
+    night = RoomDriver("ann", "bot", "bob", "cat", "dan")
     night.leave("ann")
     assert night.room.host == "bob"
     night.start().drop("bob")
@@ -163,15 +79,15 @@ def test_the_host_passes_on_to_a_person_in_any_phase():
 
 
 def test_an_idle_lobby_expires():
-    night = Evening("ann")
+    night = RoomDriver("ann")
     night.wait(Timing().idle - 1)
     assert not night.room.closed
     night.wait(1)
     assert "idle" in night.room.closed
 
 
-def test_a_lobby_never_hangs_for_want_of_a_proof():
-    night = Evening("ann", deals=False)
+def test_only_a_host_can_choose_to_start_without_a_proof():
+    night = RoomDriver("ann", deals=False)
     night.do("ann", p.Start())
     assert (night.room.phase, night.room.proof(night.now)) == ("lobby", "searching")
     night.wait(PROOF_WAIT)
@@ -179,13 +95,13 @@ def test_a_lobby_never_hangs_for_want_of_a_proof():
     night.do("ann", p.Start(unproven=True))
     assert (night.room.phase, night.room.proof(night.now)) == ("countdown", "unproven")
 
-    hostless = Evening("ann", "bob", policy=Quick, deals=False)
-    hostless.wait(PROOF_WAIT)
-    assert hostless.room.phase == "countdown"
+    hostless = RoomDriver("ann", "bob", policy=Quick, deals=False)
+    hostless.wait(60 * PROOF_WAIT)
+    assert (hostless.room.phase, hostless.room.proof(hostless.now)) == ("lobby", "searching")
 
 
 def test_new_settings_need_new_agreement():
-    night = Evening("ann", "bob", "cat")
+    night = RoomDriver("ann", "bob", "cat")
     night.do("bob", p.Ready())
     night.do("ann", p.Configure(Settings(("golf",), teams=2)))
     members = night.room.members.values()
@@ -198,7 +114,7 @@ def test_new_settings_need_new_agreement():
 
 
 def test_leaving_a_rated_race_is_a_loss_but_leaving_its_countdown_is_nothing():
-    night = Evening("ann", "bob", rated=True)
+    night = RoomDriver("ann", "bob", rated=True)
     night.do("ann", p.Start())
     night.leave("bob")
     night.wait(5000)
@@ -210,8 +126,8 @@ def test_leaving_a_rated_race_is_a_loss_but_leaving_its_countdown_is_nothing():
     assert night.results == {"ann": (1, "gave up"), "bob": (2, "left")}
 
 
-def test_a_line_that_drops_in_a_rated_countdown_is_no_result_either():
-    night = Evening("ann", "bob", rated=True)
+def test_a_connection_that_drops_in_a_rated_countdown_is_no_result_either():
+    night = RoomDriver("ann", "bob", rated=True)
     night.do("ann", p.Start())
     night.drop("bob")
     night.wait(5000)
@@ -226,24 +142,24 @@ def test_a_line_that_drops_in_a_rated_countdown_is_no_result_either():
 
 
 def test_a_knockout_ends_when_all_who_are_still_in_it_leave():
-    night = Evening("ann", "bob", "cat", knockout=True).start()
+    night = RoomDriver("ann", "bob", "cat", knockout=True).start()
     night.finish_in_order("cat", "bob", "ann")
     night.wait(18_000)
     night.leave("bob")
     night.leave("cat")
-    assert (night.room.match.champions, night.room.due) == (["cat"], None)
+    assert (night.room.match.verdict.labels, night.room.due) == ([], None)
     assert list(night.start().room.race.seat_of) == ["ann"]
 
 
 def test_a_knockout_that_nobody_plays_does_not_go_on_for_ever():
-    night = Evening("ann", "bob", knockout=True).start()
+    night = RoomDriver("ann", "bob", knockout=True).start()
     night.wait(48 * 3600_000)
-    assert (night.room.races, night.room.match.champions) == (100, ["ann", "bob"])
+    assert (night.room.races, night.room.match.verdict.labels) == (100, [])
     assert "idle" in night.room.closed
 
 
 def test_the_first_to_leave_a_rated_race_loses_it():
-    night = Evening("ann", "bob", rated=True).start()
+    night = RoomDriver("ann", "bob", rated=True).start()
     night.play("ann", to_progress(3))
     night.leave("ann")
     night.wait(1000)
@@ -252,7 +168,7 @@ def test_the_first_to_leave_a_rated_race_loses_it():
 
 
 def test_a_knockout_drops_the_last_but_nobody_on_a_tie():
-    night = Evening("ann", "bob", "cat", knockout=True).start()
+    night = RoomDriver("ann", "bob", "cat", knockout=True).start()
     night.finish_in_order("ann")
     night.wait(120_000 + 18_000)
     assert len(night.room.race.seats) == 3
@@ -261,7 +177,7 @@ def test_a_knockout_drops_the_last_but_nobody_on_a_tie():
     night.join("ann")
     night.wait(18_000)
     assert list(night.room.race.seat_of) == ["bob", "cat"]
-    assert sees_boards(night.room, "ann", caster=False)
+    assert sees_boards(night.room, Viewer("ann", invited=True))
     night.finish_in_order("bob", "cat")
     match = night.room.match
     assert [(t.player.name, t.points, t.out) for t in match.tallies()] == [
@@ -269,18 +185,18 @@ def test_a_knockout_drops_the_last_but_nobody_on_a_tie():
         ("cat", 2.5, 3),
         ("ann", 2, 2),
     ]
-    assert (match.champions, night.room.due) == (["bob"], None)
+    assert (match.verdict.labels, night.room.due) == (["bob"], None)
 
 
 def test_teams_go_by_their_members_mean():
-    night = Evening("ann", "bob", "cat", "dan", "eve", teams=2).start()
+    night = RoomDriver("ann", "bob", "cat", "dan", "eve", teams=2).start()
     night.finish_in_order("ann", "bob", "dan", "cat", "eve")
-    assert night.room.match.teams() == [p.TeamScore(2, 2.5), p.TeamScore(1, 5 / 3)]
-    assert night.room.match.champions == ["bob", "dan"]
+    assert night.room.match.teams == [p.TeamScore(2, 2.5), p.TeamScore(1, 5 / 3)]
+    assert night.room.match.verdict.labels == ["bob", "dan"]
 
 
 def test_a_shared_board_is_given_up_only_by_all_of_its_people():
-    night = Evening("ann", "bob", "bot", coop=True).start()
+    night = RoomDriver("ann", "bob", "bot", coop=True).start()
     night.do("ann", p.GiveUp())
     assert night.room.phase == "running"
     night.leave("bob")
@@ -288,7 +204,7 @@ def test_a_shared_board_is_given_up_only_by_all_of_its_people():
 
 
 def test_a_shared_board_is_left_once_its_people_have_gone_in_either_way():
-    night = Evening("ann", "bob", "bot", coop=True).start()
+    night = RoomDriver("ann", "bob", "bot", coop=True).start()
     night.leave("ann")
     night.drop("bob")
     night.wait(ABSENCE)
@@ -298,23 +214,26 @@ def test_a_shared_board_is_left_once_its_people_have_gone_in_either_way():
 @pytest.mark.parametrize(
     ("settings", "seeing"),
     [
-        ({}, {"winner", "quitter", "watcher", "caster"}),
+        ({}, {"winner", "caster"}),
+        ({"watch": "live"}, {"winner", "quitter", "watcher", "caster"}),
         ({"public": True}, {"winner", "caster"}),
-        ({"teams": 2}, {"quitter", "watcher", "caster"}),
+        ({"teams": 2, "watch": "live"}, {"quitter", "watcher", "caster"}),
     ],
 )
 def test_who_sees_the_boards_and_who_hears_them(settings, seeing):
-    night = Evening("winner", "quitter", "player", **settings).start()
+    night = RoomDriver("winner", "quitter", "player", **settings).start()
     night.finish_in_order("winner")
     night.do("quitter", p.GiveUp())
     names = "winner", "quitter", "player", "watcher", "caster"
-    assert {name for name in names if sees_boards(night.room, name, name == "caster")} == seeing
-    circles = {name: knowledge(night.room, name, name == "caster") for name in names}
+    assert {
+        name for name in names if sees_boards(night.room, Viewer(name, name == "caster"))
+    } == seeing
+    circles = {name: knowledge(night.room, Viewer(name, name == "caster")) for name in names}
     assert min(circles[name] for name in seeing) > max(circles[n] for n in {*names} - seeing)
 
 
 def test_squares_go_by_points_and_a_short_grid_has_finished():
-    night = Evening("ann", "bob", "cat", games=("poker-squares",)).start()
+    night = RoomDriver("ann", "bob", "cat", games=("poker-squares",)).start()
     night.play("ann", [f"s-p{n}" for n in range(1, 26)])
     night.play("bob", [f"s-p{n * 7 % 25 + 1}" for n in range(25)])
     night.play("cat", [f"s-p{n}" for n in range(1, 25)])

@@ -16,13 +16,13 @@ from websockets.exceptions import ConnectionClosed
 
 from solrace import protocol as p
 from solrace.games import PRESETS
-from solrace.record import read_record
 from solrace.verify import verify
 from solrace.view import claim
-from solrace_server.deals.dealer import fresh_seed
+from solrace_server.deals.proofs import fresh_seed
 from solrace_server.logic import lifecycle
 from solrace_server.logic.deal import Deal
 from solrace_server.store.database import JOURNAL_FILE
+from solrace_server.store.figures import unpack
 from solrace_server.store.journal import Journal
 from tests.serving import Venue, serving, start
 from tests.trials import tools, wire
@@ -122,6 +122,8 @@ class Pest:
             "name": ("host", "member", "victim", "stranger", "Victim", "a (bot)"),
             "move": ("d", "u", "t1-t2", "t1-f", "w-f", "p1+p2", "p3", "t1-t1/999", "s-w"),
             "day": ("", "2027-01-01", "0001-01-01", "9999-12-31", "2027-W01-1"),
+            "level": ("rookie", "Expert"),
+            "board": ("",),
             "seed": ("", "ms-1", "#seed", "seed: two"),
         }
         return invent(rng, rng.choice(_MESSAGES), words)
@@ -205,6 +207,10 @@ async def _check_journal(server):
     assert saved == {each.room.code: room_state(each.room) for each in server.rooms}
 
 
+async def find_at_once(kind, address):
+    return Deal(kind.game, fresh_seed())
+
+
 async def trial(folder, inputs, seed=1):
     rng, tally = random.Random(seed), Counter()
     with tools.no_errors_logged() as errors:
@@ -212,16 +218,15 @@ async def trial(folder, inputs, seed=1):
             server = venue.server
             server.clock.stop()
             # A proof could arrive at any moment too, so there is always a deal in stock instead.
-            server.dealer.take, server.dealer.order = (
-                lambda game: Deal(game, fresh_seed()),
-                lambda _: None,
-            )
+            server.dealer.take = lambda kind: Deal(kind.game, fresh_seed())
+            server.workers.proofs.size = server.workers.bots.size = 0
+            server.dealer.find = find_at_once
             for done in range(0, inputs, _SCENE):
                 async with asyncio.timeout(60):
                     await _scene(venue, rng, min(_SCENE, inputs - done), tally, errors)
             races = await server.archive.history(None, inputs)
             for race in races:
-                verify(read_record((await server.archive.record(race.id, None)).text))
+                verify(unpack((await server.archive.record(race.id, None)).packed))
     assert tally["accepted"] and tally["refused"]
     return {"messages": inputs, **tally, "races, all verified": len(races)}
 

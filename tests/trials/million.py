@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, closing
 
 from solrace import protocol as p
 from solrace_server.clock import Clock
-from solrace_server.store.archive import TABLE_LENGTH, Archive
+from solrace_server.store.archive import TABLE_LENGTH, Archive, RaceContext
 from solrace_server.store.database import ARCHIVE_FILE
 from tests.serving import Venue
 from tests.trials import tools
@@ -21,13 +21,16 @@ _FILL = """
         (SELECT 2 UNION ALL SELECT n + 1 FROM up WHERE n < {races}) SELECT n FROM up;
     CREATE TEMP TABLE model AS SELECT * FROM races;
     INSERT INTO races SELECT n, printf('%064d', n), printf('%08d', n), printf('%08d-1', n), started,
-        game, score, racers, winners, iif(n % 100, 'code', 'public'), day, ratings, record
+        game, score, racers, verdict, iif(n % 100, 'code', 'public'), day, ratings, record,
+        paused, match, round
         FROM numbers, model;
     INSERT INTO entries SELECT 'racer 0', n FROM numbers;
     INSERT INTO entries SELECT 'p' || (n % {players}), n FROM numbers;
-    INSERT INTO careers SELECT 'p' || n, 'p' || n, column1, n * 7919 % 2000, 10, n % 10, n % 5,
-        n * 7919 % 500000, 80 + n % 97, NULL, 'FWL', 25, 8
+    INSERT INTO careers SELECT 'p' || n, column1, n % 2, n * 7919 % 2000, n % 10, 10,
+        json_object('name', 'p' || n, 'game', column1, 'races', 10)
         FROM numbers, (VALUES ('klondike'), ('freecell'), ('golf')) WHERE n <= {players};
+    INSERT INTO bests SELECT player, game, 'normal', rating * 251, 80 + rating % 97, NULL
+        FROM careers WHERE player LIKE 'p%';
     INSERT INTO attempts SELECT '{day}', 'klondike', 'p' || n, n % 2, n * 7919 % 500000, n,
         CAST('{{"players": [{{"name": "p"}}]}}' AS BLOB), printf('%08d-1', n)
         FROM numbers WHERE n <= {players};
@@ -39,7 +42,7 @@ async def fill(folder, races, rng):
     race = tools.played_room(rng, racers=2, moves=10).race
     race.finish(now=1000, gone=set())
     with closing(Archive(folder / ARCHIVE_FILE)) as archive:
-        await archive.save(race, "code", "")
+        await archive.save(race, RaceContext("code"))
     with closing(sqlite3.connect(folder / ARCHIVE_FILE)) as db:
         db.executescript(_FILL.format(races=races, players=races // 10, day=Clock().today()))
 

@@ -14,7 +14,7 @@ from websockets.frames import Opcode
 
 from solrace import protocol as p
 from solrace.text import new_code
-from solrace_server.store.archive import Archive
+from solrace_server.store.archive import Archive, RaceContext
 from solrace_server.store.database import ARCHIVE_FILE
 from tests.serving import Venue, reach
 from tests.trials import tools, wire
@@ -79,7 +79,7 @@ async def trial(folder, seconds, clients):
     past = tools.played_room(rng, racers=4, moves=1000).race
     past.finish(now=1000, gone=set())
     with closing(Archive(folder / ARCHIVE_FILE)) as archive:
-        await archive.save(past, "public", "")
+        await archive.save(past, RaceContext("public"))
 
     async with AsyncExitStack() as stack:
         server = stack.enter_context(tools.serve(folder))

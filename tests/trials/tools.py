@@ -130,7 +130,7 @@ def played_room(rng, racers, moves, game="freecell", journal=None):
     room = Room("PASTRACE", Hosted(), Settings((game,), limit=0), Timing(countdown=0), active=0)
     for n in range(racers):
         room.admit(Player(f"racer {n}"), b"token", racers, now=0)
-    room.deal, room.starting = Deal(game, "trial", salt=secrets.token_hex()), True
+    room.deal, room.start_wanted = Deal(game, "trial", salt=secrets.token_hex()), True
     lifecycle.advance(room, 0, datetime.now(UTC))
     race = room.race
     for number in range(1, moves + 1):

@@ -1,19 +1,25 @@
-"""Starting an attempt at the daily deal."""
+"""Making the daily deals, and starting an attempt at one."""
 
 import asyncio
+from contextlib import suppress
+from datetime import date, timedelta
+from itertools import product
 
-from solrace.games import rules_for
-from solrace.protocol import require
+from solrace.games import FAMILIES, rules_for
+from solrace.protocol import Rejected, require
 from solrace_server.api.rooms import RoomRequests
-from solrace_server.deals.dealer import Order, fresh_seed
-from solrace_server.logic.deal import Deal
+from solrace_server.deals.proofs import fresh_seed
+from solrace_server.logic.deal import Deal, DealKind
 from solrace_server.logic.policies import Daily
 from solrace_server.net.connection import Connection
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.services import Services
+from solrace_server.store.database import StoreError
 
 _GHOSTS = 12
-_PROOF_SECONDS = 20
+_PROOF_SECONDS = 60
+_SETTLING_SECONDS = 60
+"""After a start, the rooms that are waiting for deals go first."""
 
 
 class DailyRequests:
@@ -32,10 +38,12 @@ class DailyRequests:
         require(not connection.player.bot, "The daily deal is for people")
         requests.check_may_open(connection)
         spec = rules.spec
-        deal = await archive.daily_deal(day, spec) or await archive.daily_deal(
-            day, spec, await self._new_deal(spec, connection.address)
-        )
-        assert deal
+        try:
+            async with asyncio.timeout(_PROOF_SECONDS):
+                deal = await self._deal(day, spec, connection.address)
+        except TimeoutError:
+            text = f"Today's {spec} is not proven winnable yet; try again in a minute"
+            raise Rejected("unavailable", text) from None
         _, ghosts, _ = await archive.daily_table(day, spec)
         first = await archive.begin_attempt(day, spec, key)
         require(first, f"You have had today's {spec}; a new deal comes at 00:00 UTC")
@@ -48,16 +56,25 @@ class DailyRequests:
             return requests.join(connection, runner)
         return runner.act()  # Closing the empty room gives the attempt back.
 
-    async def _new_deal(self, game: str, address: str) -> Deal:
-        if not rules_for(game).needs_proof:
-            return Deal(game, fresh_seed(), "needless")
-        if deal := self._dealer.take(game):
-            return deal
-        found: asyncio.Future[Deal] = asyncio.Future()
-        order = Order(game, "", address, found.set_result)
-        self._dealer.order(order)
-        try:
-            await asyncio.wait([found], timeout=_PROOF_SECONDS)
-        finally:
-            self._dealer.cancel(order)
-        return found.result() if found.done() else Deal(game, fresh_seed())
+    async def deal_ahead(self) -> None:
+        """Keep today's and tomorrow's deals ready, for every game and each variant in use."""
+        await asyncio.sleep(_SETTLING_SECONDS)
+        while True:
+            today = date.fromisoformat(self._clock.today())
+            with suppress(StoreError):  # Whatever stores a result next will report it.
+                in_use = await self._archive.daily_games(str(today - timedelta(7)))
+                games = dict.fromkeys([*in_use, *(family.name for family in FAMILIES)])
+                for day, game in product((today, today + timedelta(1)), games):
+                    await self._deal(str(day), game, address="")
+            await asyncio.sleep(3600)
+
+    async def _deal(self, day: str, game: str, address: str) -> Deal:
+        """With no address nobody is waiting, so there is time to find par too."""
+        if stored := await self._archive.daily_deal(day, game):
+            return stored
+        deal = Deal(game, fresh_seed(), "needless")
+        if rules_for(game).needs_proof:
+            deal = await self._dealer.find(DealKind(game, "normal"), address)
+            if not address:
+                deal = await self._dealer.polish(deal, address)
+        return await self._archive.daily_deal(day, game, deal) or deal

@@ -1,16 +1,15 @@
 """Answers about races past and present. None of them holds up a race."""
 
-import asyncio
 from datetime import date
 from heapq import nsmallest
 
 from solrace import protocol as p
-from solrace.broadcast import replay
 from solrace.errors import quoted
 from solrace.games import rules_for
 from solrace.protocol import Rejected
-from solrace.record import read_record
 from solrace.text import clean_code, name_key
+from solrace.words import game_title
+from solrace_server.api.downloads import Downloads
 from solrace_server.api.names import Names
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
@@ -27,7 +26,7 @@ class LookUps:
     ) -> None:
         self._rooms, self._names, self._limits = rooms, names, limits
         self._archive, self._clock = services.archive, services.clock
-        self._replays: dict[object, asyncio.Future[bytes]] = {}
+        self._downloads = Downloads(services.workers.replays)
 
     def public_rooms(self) -> p.Races:
         """Open lobbies first, and then the most watched."""
@@ -44,20 +43,27 @@ class LookUps:
                 count = max(1, min(query.count, _MOST_LISTED))
                 send(p.History(await archive.history(self._reader(connection), count)))
             case p.GetRecord():
-                stored = await self._record(connection, query.id)
-                send(p.RecordText(stored.id, stored.text))
+                await self._downloads.send_record(
+                    connection, await self._record(connection, query.id)
+                )
             case p.GetReplay():
                 stored = await self._record(connection, query.id)
-                connection.post(await self._replay(connection, stored))
+                await self._downloads.send_replay(connection, stored, query.parts)
+            case p.GetMatch():
+                if not (match := (await self._record(connection, query.id)).match):
+                    raise Rejected("not_found", "That race was not a round of a match")
+                send(match)
             case p.GetTop():
-                send(p.Forms(await archive.top(rules_for(query.game).spec, query.by)))
+                game = rules_for(query.game).spec
+                send(p.Forms(await archive.top(game, query.by, query.difficulty)))
             case p.GetStats():
                 send(p.Forms(await archive.stats(name_key(query.name))))
             case p.GetDaily():
                 rules, day = rules_for(query.game), _day(query.day.strip() or self._clock.today())
                 count, standings, records = await archive.daily_table(day, rules.spec)
                 shown = [] if self._embargoed(day, rules.spec) else records
-                send(p.DailyTable(rules.spec, day, rules.scores[0], count, standings, shown))
+                score, title = rules.scores[0], game_title(rules)
+                send(p.DailyTable(rules.spec, day, score, count, standings, shown, title))
 
     def _reader(self, connection: Connection) -> str | None:
         """Whose private races a connection may list; None for everybody's."""
@@ -80,16 +86,6 @@ class LookUps:
         closed = stored.day and self._embargoed(stored.day, stored.game)
         p.require(not closed, "A daily deal stays closed until its day and last attempt end")
         return stored
-
-    async def _replay(self, connection: Connection, stored: Stored) -> bytes:
-        """A whole audience asks for the same replay at once, so the latest few are shared."""
-        pack, made = connection.pack, self._replays
-        if (key := (stored.id, pack)) not in made:
-            job = asyncio.to_thread(lambda: pack(replay(read_record(stored.text))))
-            made[key] = asyncio.ensure_future(job)
-            if len(made) > 4:
-                del made[next(iter(made))]
-        return await asyncio.shield(made[key])
 
     def _embargoed(self, day: str, game: str) -> bool:
         """Whether anybody is playing this daily deal, or still could."""

@@ -25,7 +25,7 @@ class ServerMetrics(Collector):
         yield gauge("solrace_connections", "Open connections", len(self._connections))
         yield counter("solrace_moves", "Moves journalled", services.journal.written)
         yield counter("solrace_races", "Races finished", services.archive.saved)
-        yield gauge("solrace_deals_awaited", "Proofs awaited", len(services.dealer.orders))
+        yield gauge("solrace_deals_awaited", "Proofs awaited", services.dealer.waiting)
         yield gauge("solrace_store_failing", "1 while writes fail", services.commits.failed)
         rooms = gauge("solrace_rooms", "Open rooms", labels=["phase"])
         phases = Counter(runner.room.phase for runner in self._rooms)

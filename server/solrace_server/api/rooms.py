@@ -1,5 +1,7 @@
 """Entering a room, and what is asked of it there, within the server's limits."""
 
+import hmac
+
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.protocol import Rejected, require
@@ -25,7 +27,7 @@ class RoomRequests:
             self._limits.commands.spend(connection.address)
         match entry:
             case p.Watch():
-                self._find(connection, entry.code).watch(connection)
+                self._watch(connection, self._find(connection, entry.code), clean_code(entry.key))
             case p.Join():
                 self.join(connection, self._find(connection, entry.code))
             case p.Open():
@@ -54,6 +56,13 @@ class RoomRequests:
             text = f"You are in {limits.races_per_player} rooms (limits.races_per_player)"
             raise Rejected("limit", text)
         runner.join(connection, limits.racers)
+
+    def _watch(self, connection: Connection, runner: RoomRunner, key: str) -> None:
+        """A link that is out of date still shows the standings."""
+        invited = bool(key) and hmac.compare_digest(key.encode(), runner.room.watch_key.encode())
+        if key and not invited:
+            self._limits.wrong_codes.spend(connection.address)
+        runner.watch(connection, invited)
 
     def _find(self, connection: Connection, code: str) -> RoomRunner:
         runner = self._rooms.with_code(clean_code(code))

@@ -220,6 +220,10 @@ class Session(Connection):
             if runner and self not in runner.audience.watchers:
                 runner.audience.lobby_changed()
 
+    def on_echo(self, tag: bytes) -> None:
+        if (runner := self._context.rooms.holding(self)) and runner.audience.feed:
+            runner.audience.feed.on_echo(self, tag, self._context.clock.now())
+
     def on_gone(self) -> None:
         self._context.rooms.leave(self, for_good=False)
 

@@ -1,138 +1,103 @@
-"""Fresh secret deals that are known to be winnable, found by a worker process."""
+"""Fresh secret deals that are known to be winnable, from a stock that follows demand."""
 
 import asyncio
 import logging
-import secrets
-import subprocess
-import sys
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
-from msgspec import json
+from msgspec.structs import replace
 
-from solrace_server.logic.deal import Deal
+from solrace_server.deals import proofs
+from solrace_server.deals.stock import Stock
+from solrace_server.logic.deal import Deal, DealKind
+from solrace_server.workers import Workers
+from solrace_server.workers.pool import WorkerError, WorkerPool
 
 log = logging.getLogger(__name__)
 
-_STOCK = 2
-_GAMES_STOCKED = 32
-_RESTOCK_SECONDS = 30
-"""How long after a game was last asked for the worker still tries to stock it."""
-_ORDER_SECONDS = 120
-_STUCK_SECONDS = 60
+_T = TypeVar("_T")
 
-
-def fresh_seed() -> str:
-    return secrets.token_hex(16)
-
-
-@dataclass(eq=False)
-class Order:
-    game: str
-    seed: str
-    """The host's own seed, to prove if we can; or empty, for any winnable deal."""
-    address: str
-    deliver: Callable[[Deal], None]
-    placed: float = field(default_factory=time.monotonic)
+_DEMAND_SECONDS = 60
+_LEAST_STOCK, _MOST_STOCK = 2, 100
+"""In between, the stock of a kind is a quarter of what was asked for in the last minute."""
 
 
 class Dealer:
-    def __init__(self) -> None:
-        self.orders: list[Order] = []
-        self._stock: dict[str, list[Deal]] = {}
-        self._asked: dict[str, float] = {}
-        self._spent = Counter[str]()
-        """The worker's recent milliseconds, for each address and for each game."""
-        self._work = asyncio.Event()
-        self._worker: asyncio.subprocess.Process | None = None
+    def __init__(self, workers: Workers, folder: Path) -> None:
+        self.waiting = 0
+        """How many rooms are waiting for a deal."""
+        self._workers, self._stock = workers, Stock(folder)
+        self._asked: dict[DealKind, deque[float]] = {}
+        self._restocking = Counter[DealKind]()
+        self._demand = asyncio.Event()
 
-    def take(self, game: str) -> Deal | None:
-        """A proven deal from stock, if there is one."""
-        self._stock[game] = stock = self._stock.pop(game, [])
-        self._asked[game] = time.monotonic()
-        if len(self._stock) > _GAMES_STOCKED:
-            stalest = next(iter(self._stock))
-            del self._stock[stalest], self._asked[stalest]
-        self._work.set()
-        return stock.pop() if stock else None
+    def take(self, kind: DealKind) -> Deal | None:
+        """A deal from stock, if there is one."""
+        self._asked.setdefault(kind, deque(maxlen=4 * _MOST_STOCK)).append(time.monotonic())
+        self._demand.set()
+        return self._stock.take(kind)
 
-    def offer(self, deal: Deal) -> None:
-        """Hand a proven deal that nobody has seen to whoever has waited longest, or stock it."""
-        for order in self.orders:
-            if order.game == deal.game and not order.seed:
-                self.cancel(order)
-                order.deliver(deal)
-                return
-        if deal.game in self._stock and len(self._stock[deal.game]) < 2 * _STOCK:
-            self._stock[deal.game].append(deal)
-
-    def order(self, order: Order) -> None:
-        self.orders.append(order)
-        self._work.set()
-
-    def cancel(self, order: Order) -> None:
-        with suppress(ValueError):
-            self.orders.remove(order)
-
-    async def run(self) -> None:
+    async def find(self, kind: DealKind, address: str) -> Deal:
+        """Search until there is one. With no address, it waits until no room needs a worker."""
+        self.waiting += bool(address)
         try:
             while True:
-                if order := self._next():
-                    await self._work_on(order)
-                else:
-                    self._work.clear()
-                    await self._work.wait()
+                if deal := self._stock.take(kind) or await self._search(kind, address):
+                    return deal
         finally:
-            await self._stop_worker()
+            self.waiting -= bool(address)
 
-    def _next(self) -> Order | None:
-        """Whoever has had least of the worker lately goes first, so a flood waits for itself."""
-        now, spent = time.monotonic(), self._spent
-        orders = [o for o in self.orders if o.seed or now < o.placed + _ORDER_SECONDS] or [
-            Order(game, "", "", self.offer)
-            for game, stock in self._stock.items()
-            if len(stock) < _STOCK and now < self._asked[game] + _RESTOCK_SECONDS
-        ]
-        return min(orders, key=lambda o: (spent[o.address], spent[o.game]), default=None)
+    def give_back(self, deal: Deal) -> None:
+        """For a deal that nobody has seen."""
+        if self._stock.count(DealKind(deal.game, deal.difficulty)) < _MOST_STOCK:
+            self._stock.add(replace(deal, salt=""))
 
-    async def _work_on(self, order: Order) -> None:
-        began = time.monotonic()
-        deal = await self._attempt(order)
-        cost = int(1000 * (time.monotonic() - began))
-        self._spent = +Counter({payer: ms * 15 // 16 for payer, ms in self._spent.items()})
-        self._spent.update({order.address: cost, order.game: cost})
-        if not order.seed:
-            if deal.solution:
-                self.offer(deal)
-        elif order in self.orders:
-            self.cancel(order)
-            order.deliver(deal)
+    async def prove(self, deal: Deal, address: str) -> Deal:
+        """Try to win a deal that a host chose."""
+        job = partial(proofs.prove_chosen, deal)
+        return await _run(self._workers.proofs, job, address) or replace(deal, proof="unproven")
 
-    async def _attempt(self, order: Order) -> Deal:
-        try:
-            self._worker = worker = self._worker or await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "solrace_server.deals.prover"),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # It may share a terminal with a player.
-                limit=1 << 20,
-            )
-            assert worker.stdin and worker.stdout
-            worker.stdin.write(json.encode([order.game, order.seed]) + b"\n")
-            async with asyncio.timeout(_STUCK_SECONDS):
-                return json.decode(await worker.stdout.readline(), type=Deal)
-        except (OSError, RuntimeError, ValueError) as error:
-            log.warning("the solver's process failed on %s (%s)", order.game, type(error).__name__)
-            await self._stop_worker()
-            await asyncio.sleep(1)
-            return Deal(order.game, order.seed)
+    async def polish(self, deal: Deal, address: str) -> Deal:
+        """Shorten its solution, with CPU time that nothing else wants."""
+        job = partial(proofs.with_par, deal)
+        return await _run(self._workers.idle, job, address) or replace(deal, polished=True)
 
-    async def _stop_worker(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            with suppress(ProcessLookupError):
-                worker.kill()
-            await worker.communicate()
+    async def run(self) -> None:
+        await asyncio.gather(*(self._restock() for _ in range(self._workers.proofs.size)))
+
+    async def _restock(self) -> None:
+        while True:
+            self._demand.clear()
+            short = [kind for kind in self._asked if self._shortage(kind) > 0]
+            if not short:
+                await self._demand.wait()
+            for kind in short:
+                if self._shortage(kind) > 0:
+                    self._restocking[kind] += 1
+                    deal = await self._search(kind, "")
+                    self._restocking[kind] -= 1
+                    if deal and not self._stock.add(deal):
+                        self._asked[kind].clear()
+
+    def _shortage(self, kind: DealKind) -> int:
+        asked = self._asked[kind]
+        while asked and asked[0] < time.monotonic() - _DEMAND_SECONDS:
+            asked.popleft()
+        wanted = max(_LEAST_STOCK, len(asked) // 4) if asked else 0
+        return wanted - self._stock.count(kind) - self._restocking[kind]
+
+    async def _search(self, kind: DealKind, address: str) -> Deal | None:
+        return await _run(self._workers.proofs, partial(proofs.search, kind), address)
+
+
+async def _run(pool: WorkerPool, job: Callable[[], _T], address: str) -> _T | None:
+    try:
+        return await pool.run(job, address)
+    except WorkerError as error:
+        log.warning("a solver's process failed (%s)", error)
+        await asyncio.sleep(1)
+        return None

@@ -1,80 +1,102 @@
-"""What a finished race does to its racers' figures."""
+"""What a finished race counts for, in its racers' figures."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import cast
 
 from msgspec import Struct
 
-from solrace.protocol import Rating
+from solrace.difficulty import Difficulty
+from solrace.protocol import Best, Form, Rating
 from solrace.record import Record
 from solrace.scoring import COMPLETE, Standing
-
-if TYPE_CHECKING:
-    from openskill.models import PlackettLuce
+from solrace.text import name_key
+from solrace.verdict import race_verdict
+from solrace.words import game_title
+from solrace_server.logic.ratings import Entrant, Skill, rate
 
 
 class Career(Struct):
-    """One player in one game: a `Form`, and what its rating is made from."""
+    """One player in one game."""
 
     name: str
     game: str
-    rating: int | None = None
     races: int = 0
-    wins: int = 0
+    solved: int = 0
     firsts: int = 0
-    best_ms: int | None = None
-    fewest_moves: int | None = None
-    best_points: int | None = None
     recent: str = ""
-    mu: float = 25
-    sigma: float = 25 / 3
+    bests: dict[Difficulty, Best] = {}
+    skill: Skill | None = None
 
-    def add(self, standing: Standing, last_place: int, sets_records: bool) -> None:
-        won, first = standing.outcome == "won", standing.place == 1 < last_place
+    @property
+    def ranked(self) -> bool:
+        return self.skill is not None and not self.skill.provisional
+
+    def form(self, difficulty: Difficulty = "normal") -> Form:
+        best = self.bests.get(difficulty) or Best(difficulty)
+        return Form(
+            name=self.name,
+            game=self.game,
+            rating=self.skill.rating if self.skill else None,
+            races=self.races,
+            wins=self.solved,
+            firsts=self.firsts,
+            best_ms=best.best_ms,
+            fewest_moves=best.fewest_moves,
+            best_points=best.best_points,
+            recent=self.recent,
+            title=game_title(self.game),
+            provisional=self.skill is not None and self.skill.provisional,
+            bests=list(self.bests.values()),
+        )
+
+    def add(self, standing: Standing, first: bool) -> None:
+        solved = standing.outcome == "won"
         self.races += 1
-        self.wins += won
+        self.solved += solved
         self.firsts += first
-        self.recent = self.recent[-9:] + ("F" if first else "W" if won else "L")
-        if sets_records and won:
-            self.best_ms = min(standing.ms, self.best_ms or standing.ms)
-            self.fewest_moves = min(standing.moves, self.fewest_moves or standing.moves)
-        if sets_records and standing.outcome in COMPLETE and standing.points:
-            self.best_points = max(standing.points, self.best_points or 0)
+        self.recent = self.recent[-9:] + ("F" if first else "W" if solved else "L")
 
-    def shown_rating(self) -> int:
-        """A cautious estimate of skill, on a scale where a newcomer has 1000."""
-        return round(1000 + 40 * (self.mu - 3 * self.sigma))
+    def improve(self, standing: Standing, difficulty: Difficulty) -> None:
+        best = self.bests.setdefault(difficulty, Best(difficulty))
+        if standing.outcome == "won":
+            best.best_ms = min(standing.ms, best.best_ms or standing.ms)
+            best.fewest_moves = min(standing.moves, best.fewest_moves or standing.moves)
+        if standing.points:
+            best.best_points = max(standing.points, best.best_points or 0)
 
 
 def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> list[Rating]:
     """Add a race to its people's careers, given by name. Gives the changes to their ratings."""
-    counted, places = [], []
-    last_place = max(board.standing.place for board in record.boards)
+    winners = race_verdict(record).players if len(record.boards) > 1 else []
+    difficulty = cast(Difficulty, record.difficulty or "normal")
+    entrants: dict[str, Entrant] = {}
     for standing, _ in record.boards:
-        fair = not (record.chosen or paused or len(standing.players) > 1)
         for player in standing.players:
-            if not player.bot:
-                careers[player.name].add(standing, last_place, sets_records=fair)
-                counted.append(careers[player.name])
-                places.append(standing.place)
-    if not record.rated:
-        return []
-    before = [career.shown_rating() for career in counted]
-    _rate(counted, places)
-    changes = zip(counted, before, strict=True)
-    return [Rating(career.name, old, career.shown_rating()) for career, old in changes]
+            if player.bot:
+                continue
+            career = careers[player.name]
+            career.add(standing, first=player in winners)
+            if _sets_records(record, standing) and not paused:
+                career.improve(standing, difficulty)
+            if record.rated and not standing.absent:
+                career.skill = career.skill or Skill()
+                progress = record.made_progress(standing)
+                entrants[player.name] = Entrant(
+                    name_key(player.name), career.skill, standing, progress
+                )
+    before = {name: entrant.skill.rating for name, entrant in entrants.items()}
+    if len(entrants) > 1:
+        rate(list(entrants.values()))
+    return [
+        Rating(name, before[name], entrant.skill.rating, entrant.skill.provisional)
+        for name, entrant in entrants.items()
+    ]
 
 
-def _rate(careers: Sequence[Career], places: Sequence[int]) -> None:
-    teams = [[_model().rating(career.mu, career.sigma)] for career in careers]
-    for career, (after,) in zip(careers, _model().rate(teams, ranks=[*places]), strict=True):
-        career.mu, career.sigma = after.mu, after.sigma
-        career.rating = career.shown_rating()
+def takes_a_daily_place(standing: Standing) -> bool:
+    return not standing.too_fast
 
 
-@cache
-def _model() -> "PlackettLuce":
-    from openskill.models import PlackettLuce  # Slow to import, and most races are unrated.
-
-    return PlackettLuce()
+def _sets_records(record: Record, standing: Standing) -> bool:
+    unfair = record.chosen or standing.too_fast or standing.watched or len(standing.players) > 1
+    return standing.outcome in COMPLETE and not unfair

@@ -4,20 +4,23 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from solrace import protocol as p
+from solrace.bots import LEVELS
+from solrace.errors import quoted
 from solrace.protocol import Rejected, require
 from solrace.text import name_key
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
 
 
-class Outsiders(NamedTuple):
-    """People whom a room does not keep track of itself, by `name_key`."""
+class Circumstances(NamedTuple):
+    """What a room does not keep track of itself. People are given by `name_key`."""
 
     watchers: Collection[str] = ()
     casters: Collection[str] = ()
+    most_racers: int = 64
 
 
-def obey(room: Room, key: str, command: p.Command, outsiders: Outsiders, now: int) -> None:
+def obey(room: Room, key: str, command: p.Command, around: Circumstances, now: int) -> None:
     """Carry out the command of the member `key`, or raise `Rejected` and change nothing."""
     member = room.members[key]
     match command:
@@ -27,13 +30,17 @@ def obey(room: Room, key: str, command: p.Command, outsiders: Outsiders, now: in
         case p.Start():
             room.policy.check_start(member.player, key == room.host, room.attendance())
             require(room.waiting, "The race has already started")
-            room.starting = True
-            room.skip_proof |= command.unproven and not room.deal
+            room.start_wanted = True
+            room.skip_proof |= command.unproven and key == room.host and not room.deal
         case p.Configure():
             require(key == room.host, "Only the host can change the settings")
-            room.reconfigure(command.settings, outsiders.casters, now)
+            room.reconfigure(command.settings, around.casters, now)
         case p.Kick():
-            _kick(room, key, name_key(command.name), outsiders, now)
+            _kick(room, key, name_key(command.name), around, now)
+        case p.AddBot():
+            _add_bot(room, key, command.level.strip().lower(), around, now)
+        case p.LetIn() | p.TurnOut():
+            _invite(room, key, name_key(command.name), isinstance(command, p.LetIn), around)
         case p.PickTeam():
             settled = room.match.under_way and key in room.match.table
             require(room.waiting and not settled, "Teams are picked before the match")
@@ -43,7 +50,7 @@ def obey(room: Room, key: str, command: p.Command, outsiders: Outsiders, now: in
             race = _own_race(room, key)
             alone = sum(not seat.player.bot for seat in race.seats) == 1 and not member.player.bot
             require(alone and not race.ends, "Only a lone person with no time limit can pause")
-            race.pause(command.paused, now)
+            race.clock.pause(command.paused, now)
         case p.GiveUp():
             race = _own_race(room, key)
             race.withdraw(race.seat_of[key], "gave up", now)
@@ -56,12 +63,36 @@ def _own_race(room: Room, key: str) -> Race:
     return room.race
 
 
-def _kick(room: Room, key: str, target: str, outsiders: Outsiders, now: int) -> None:
-    if target not in room.members and target not in outsiders.watchers:
-        raise Rejected("not_found", "Nobody here has that name")
+def _kick(room: Room, key: str, target: str, around: Circumstances, now: int) -> None:
+    _check_present(room, target, around)
     require(key == room.host, "Only the host can remove somebody")
     require(target != key, "You cannot remove yourself; leave instead")
     rival = room.race is not None and room.race.rated and room.race.is_playing(target)
     require(not rival, "Nobody can be removed from a rated race while they play")
     room.barred.add(target)
     room.remove(target, now)
+
+
+def _add_bot(room: Room, key: str, level: str, around: Circumstances, now: int) -> None:
+    alone = room.people() == [room.members[key].player]
+    require(key == room.host if room.policy.has_host else alone, "Only the host can add a bot")
+    if level not in LEVELS:
+        text = f"There is no level {quoted(level)}; choose from {', '.join(LEVELS)}"
+        raise Rejected("bad_request", text)
+    room.add_bot(level, around.most_racers, now)
+
+
+def _invite(room: Room, key: str, target: str, invited: bool, around: Circumstances) -> None:
+    """For the room's members. Its watchers' invitations are kept with their connections."""
+    require(key == room.host, "Only the host can say who sees the boards")
+    require(room.settings.by_invitation, "This room does not show its boards by invitation")
+    if target:
+        _check_present(room, target, around)
+    for other, member in room.members.items():
+        if target in ("", other):
+            member.invited = invited and not (room.race and room.race.is_playing(other))
+
+
+def _check_present(room: Room, target: str, around: Circumstances) -> None:
+    if target not in room.members and target not in around.watchers:
+        raise Rejected("not_found", "Nobody here has that name")

@@ -4,7 +4,20 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from solrace.games import rules_for
+from solrace.moves import Position
+from solrace.positions import read_position
 from solrace.protocol import Proof
+
+
+class Cards(NamedTuple):
+    game: str
+    seed: str
+    board: str = ""
+    """Position text, in place of a seed."""
+
+    def opening(self) -> Position:
+        return read_position(self.board)[1] if self.board else rules_for(self.game).deal(self.seed)
 
 
 class Deal(Struct, frozen=True):
@@ -14,10 +27,23 @@ class Deal(Struct, frozen=True):
     solution: list[str] = []
     salt: str = ""
     """Random, and new for each race on this deal."""
+    board: str = ""
+    difficulty: str = ""
+    """Empty unless it is fresh, and was picked for its difficulty."""
+    polished: bool = False
+    """Whether `solution` has been shortened, to serve as par."""
+
+    @property
+    def cards(self) -> Cards:
+        return Cards(self.game, self.seed, self.board)
+
+
+class DealKind(NamedTuple):
+    game: str
+    difficulty: str
 
 
 class DealRequest(NamedTuple):
-    game: str
-    seed: str
-    """The host's own, or empty for a fresh one."""
+    kind: DealKind
+    chosen: Cards | None
     proven: bool

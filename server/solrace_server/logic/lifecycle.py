@@ -2,9 +2,12 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from solrace.protocol import Results
 from solrace_server.logic.match import Match
 from solrace_server.logic.race import ABSENCE, Race, RaceState, Seat, Terms
+from solrace_server.logic.race_clock import RaceClock
 from solrace_server.logic.room import PROOF_WAIT, Room
 
 HOST_ABSENCE = 15_000
@@ -14,15 +17,17 @@ def advance(room: Room, now: int, utc: datetime) -> None:
     """Take every step that is due. Called after each command, and at `deadline`."""
     away = {k: m.away_since for k, m in room.members.items() if m.away_since is not None}
     if room.race:
-        room.race.advance(now, away)
+        room.race.advance(now, away, room.timing.countdown)
     for key, since in away.items():
         if now >= since + ABSENCE and not (room.race and room.race.is_playing(key)):
             del room.members[key]
     if room.phase != "running" and not room.closed:
-        if not room.members:
+        if all(member.level for member in room.members.values()):
             room.closed = "Everybody has left"
         elif now >= room.active + room.timing.idle:
             room.closed = "The room was closed after standing idle (limits.idle_minutes)"
+    if room.closed and room.phase != "running":
+        room.match.abandon()
     if room.waiting and not room.closed:
         _await_start(room, now)
     if room.phase == "countdown" and not room.closed:
@@ -44,10 +49,23 @@ def deadline(room: Room, now: int) -> int | None:
 def conclude(room: Room, results: Results, now: int) -> None:
     """Called once the race's record is safely stored."""
     room.phase, room.results, room.active, room.asked = "results", results, now, now
-    room.match.add_round(results.standings, room.settings.knockout)
-    room.match.crown(room.settings, room.members)
+    if room.race and room.race.state.deal.proof == "searching":
+        room.race.state.deal = replace(room.race.state.deal, proof="unproven")
+    room.match.add_round(results, room.settings)
+    room.match.check_rivals(room.members)
     if room.match.under_way:
         room.due = now + room.timing.intermission
+    else:
+        _end_match(room, now)
+
+
+def _end_match(room: Room, now: int) -> None:
+    """The results have shown the chosen cards, so a rematch gets fresh ones."""
+    room.settings = replace(room.settings, seed="", board="")
+    room.due, room.start_wanted = None, False
+    room.discard_deal(now)
+    for member in room.members.values():
+        member.ready = False
 
 
 def _pass_on_host(room: Room, now: int) -> None:
@@ -61,20 +79,16 @@ def _pass_on_host(room: Room, now: int) -> None:
 
 def _await_start(room: Room, now: int) -> None:
     if room.match.under_way:
-        room.match.crown(room.settings, room.members)
-        if room.match.champions:  # The rivals in a knockout have left.
-            room.due, room.starting = None, False
-            room.discard_deal(now)
+        room.match.check_rivals(room.members)
+        if room.match.verdict:
+            _end_match(room, now)
+            return  # Everybody is told who won, and then says afresh whether they are ready.
     elif room.phase == "lobby":
         wait = room.policy.starts_after(room.attendance(), room.timing)
         room.due = None if wait is None else room.due or now + wait
-    present = [member for member in room.entrants() if member.away_since is None]
-    all_ready = len(present) > 1 and all(map(room.is_ready, present))
-    if all_ready or (room.due is not None and now >= room.due):
-        room.starting = True
-    if room.starting and not room.deal and not room.host and now >= room.asked + PROOF_WAIT:
-        room.skip_proof = True  # There is no host to ask.
-    if room.starting and room.deal and present:
+    if room.due is not None and now >= room.due:
+        room.start_wanted = True
+    if room.starting and room.deal:
         _count_down(room, now)
 
 
@@ -88,7 +102,7 @@ def _count_down(room: Room, now: int) -> None:
             if member.away_since is None or not (room.settings.rated or member.player.bot)
         }
     room.phase, room.race, room.results = "countdown", None, None
-    room.starting, room.due, room.active = False, now + room.timing.countdown, now
+    room.start_wanted, room.due, room.active = False, now + room.timing.countdown, now
     room.quorum = 2 if room.would_be_rated() else 1
     for member in room.members.values():
         member.ready = False
@@ -113,22 +127,20 @@ def _begin(room: Room, now: int, utc: datetime) -> None:
     room.races += 1
     terms = Terms(
         id=f"{room.code}-{room.races}",
-        game=deal.game,
-        seed=deal.seed,
-        salt=deal.salt,
         score=settings.score_for(rules),
         limit=settings.limit_for(rules),
         grace=settings.grace,
         undo=settings.undo,
         rated=room.would_be_rated(),
-        chosen=bool(settings.seed),
+        chosen=settings.chosen,
         started=utc.strftime("%Y-%m-%dT%H:%M:%SZ"),
     )
     teams = sorted({member.team for member in entrants})
-    seats = [
-        Seat(member.player, member.team, teams.index(member.team) if settings.coop else n)
-        for n, member in enumerate(entrants)
-    ]
-    room.race = Race(terms, RaceState(seats, now, deal.proof, deal.solution))
+    seats = []
+    for n, member in enumerate(entrants):
+        board = teams.index(member.team) if settings.coop else n
+        absent, member.invited = member.away_since is not None, False
+        seats.append(Seat(member.player, member.team, board, level=member.level, absent=absent))
+    room.race = Race(terms, RaceState(deal, seats, RaceClock(now)))
     room.phase, room.due = "running", None
     room.discard_deal(now)

@@ -1,6 +1,8 @@
 """A room: its members, its settings and its deal. `lifecycle` takes it from phase to phase."""
 
+import hmac
 from collections.abc import Collection
+from itertools import chain, count
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -8,16 +10,16 @@ from msgspec.structs import replace
 from solrace.protocol import Phase, Proof, Rejected, Results, require
 from solrace.rules import Rules
 from solrace.scoring import Player
-from solrace.settings import HIDDEN_SEED, Settings
+from solrace.settings import HIDDEN_SEED, MAX_BOTS, Settings
 from solrace.text import name_key
-from solrace_server.logic.deal import Deal, DealRequest
+from solrace_server.logic.deal import Cards, Deal, DealKind, DealRequest
 from solrace_server.logic.match import Match
 from solrace_server.logic.policies import AnyPolicy
 from solrace_server.logic.policies.base import Attendance, Timing
 from solrace_server.logic.race import Race
 
 PROOF_WAIT = 10_000
-"""How long a lobby waits for a proven deal before it may take an unproven one."""
+"""How long a lobby waits for a proven deal before its host may take an unproven one."""
 
 
 class Member(Struct):
@@ -27,6 +29,10 @@ class Member(Struct):
     team: int = 0
     ready: bool = False
     away_since: int | None = None
+    level: str = ""
+    """Set for a built-in bot, which the server plays."""
+    invited: bool = False
+    """Whether the host has let them see the boards, until they next race."""
 
 
 class Room(Struct):
@@ -40,18 +46,25 @@ class Room(Struct):
     """When somebody last did something."""
     address: str = ""
     """Where it was opened from."""
+    watch_key: str = ""
+    """The secret part of the watch link."""
+    seed_key: bytes = b""
+    """The token of whoever chose the seed."""
     members: dict[str, Member] = {}
     """By `name_key`, in the order of arrival."""
     host: str = ""
     barred: set[str] = set()
     phase: Phase = "lobby"
     match: Match = field(default_factory=Match)
+    unscored_rounds: int = 0
+    """After an upgrade: how many stored races the match must be worked out from again."""
     deal: Deal | None = None
     """For the next race."""
     asked: int = 0
     """Since when that deal has been wanted."""
     skip_proof: bool = False
-    starting: bool = False
+    start_wanted: bool = False
+    """By the host, or because the time for it has come."""
     due: int | None = None
     quorum: int = 1
     """How many must stay through the countdown."""
@@ -103,30 +116,44 @@ class Room(Struct):
     def is_ready(self, member: Member) -> bool:
         return member.ready or (member.player.bot and bool(self.people()))
 
+    @property
+    def starting(self) -> bool:
+        """Whether a race will start as soon as it has a deal."""
+        present = [member for member in self.entrants() if member.away_since is None]
+        all_ready = len(present) > 1 and all(map(self.is_ready, present))
+        return self.waiting and bool(present) and (self.start_wanted or all_ready)
+
     # The next deal.
 
     def proof(self, now: int) -> Proof:
         if self.race and not self.starting:
-            return self.race.state.proof
+            return self.race.state.deal.proof
         if self.deal:
             return self.deal.proof
-        return "slow" if now >= self.asked + PROOF_WAIT else "searching"
+        return "slow" if self.policy.has_host and now >= self.asked + PROOF_WAIT else "searching"
 
     def deal_request(self) -> DealRequest:
         rules, settings = self.rules, self.settings
         proven = rules.needs_proof and not (settings.any_deal or self.skip_proof)
-        return DealRequest(rules.spec, settings.seed_for(self.round), proven)
+        chosen = Cards(rules.spec, self._seed(), settings.board) if settings.chosen else None
+        return DealRequest(DealKind(rules.spec, settings.difficulty_for(rules)), chosen, proven)
+
+    def _seed(self) -> str:
+        """The results of a round show its seed, which must not lead to any other round's."""
+        if not self.settings.is_match:
+            return self.settings.seed
+        text = f"{self.settings.seed}/{self.round}"
+        return hmac.digest(self.seed_key, text.encode(), "sha256")[:16].hex()
 
     def discard_deal(self, now: int) -> None:
         self.deal, self.asked, self.skip_proof = None, now, False
 
-    def learn_proof(self, proved: Deal) -> None:
-        """A race on the host's own seed does not wait for its proof, which may come later."""
-        which = proved.game, proved.seed
-        if self.deal and (self.deal.game, self.deal.seed) == which:
-            self.deal = replace(proved, salt=self.deal.salt)
-        if self.race and (self.race.terms.game, self.race.terms.seed) == which:
-            self.race.state.proof, self.race.state.solution = proved.proof, proved.solution
+    def learn_solution(self, solved: Deal) -> None:
+        """A race waits neither for the proof of a chosen deal nor for par."""
+        if self.deal and self.deal.salt == solved.salt:
+            self.deal = solved
+        if self.race and not self.race.is_over and self.race.state.deal.salt == solved.salt:
+            self.race.state.deal = solved
 
     # Coming and going.
 
@@ -138,20 +165,47 @@ class Room(Struct):
             if member.token != token:
                 raise Rejected("name", f"Somebody here is called {player.name}; pick another name")
             member.away_since = None
-            return
-        live = self.settings.watch_mode == "live"
-        require(live or not caster, "A caster cannot enter a sealed race")
-        self.policy.check_entry(player, self.attendance())
+        else:
+            require(
+                not (caster and _bars_casters(self.settings)), "A caster cannot enter a sealed race"
+            )
+            self._add(Member(player, token), most, now)
+            self.seed_key = self.seed_key or token
+        if self.race and key in self.race.seat_of:
+            self.race.arrive(self.race.seat_of[key])
+
+    def add_bot(self, level: str, most: int, now: int) -> None:
+        if sum(bool(member.level) for member in self.members.values()) >= MAX_BOTS:
+            raise Rejected("limit", f"A room has at most {MAX_BOTS} built-in bots")
+        taken = self.members.keys() | self.barred | self.match.table.keys()
+        names = chain([level.title()], (f"{level.title()} {n}" for n in count(2)))
+        name = next(name for name in names if name_key(name) not in taken)
+        self._add(Member(Player(name, bot=True), b"built in", level=level), most, now)
+
+    def _add(self, member: Member, most: int, now: int) -> None:
+        self.policy.check_entry(member.player, self.attendance())
         if len(self.members) >= most:
             raise Rejected("limit", f"This room is full at {most} (limits.racers); you can watch")
-        self.members[key] = Member(player, token, self._smallest_team(key))
-        self.active = now
+        key = name_key(member.player.name)
+        member.team = self._team_for(key)
+        self.members[key], self.active = member, now
 
-    def _smallest_team(self, key: str) -> int:
+    def _team_for(self, key: str) -> int:
+        """Their own, if they are coming back to a race or a match; or else the smallest."""
+        if self.phase == "running" and self.race and key in self.race.seat_of:
+            return self.race.seats[self.race.seat_of[key]].team
         if self.match.under_way and key in self.match.table:
             return self.match.table[key].team
         taken = [member.team for member in self.members.values()]
         return min(range(1, self.settings.teams + 1), key=taken.count, default=0)
+
+    def hold(self, now: int) -> None:
+        """An outage has cut everybody off. A race under way waits for them."""
+        for key, member in self.members.items():
+            if not member.level:
+                self.disconnect(key, now)
+        if self.race and not self.race.is_over:
+            self.race.clock.hold(now)
 
     def disconnect(self, key: str, now: int) -> None:
         """The place is kept for a while."""
@@ -166,13 +220,16 @@ class Room(Struct):
     def reconfigure(self, settings: Settings, casters: Collection[str], now: int) -> None:
         require(self.waiting and not self.match.under_way, "Wait for the match to end")
         require(not (settings.rated and self.has_bots), "A rated race cannot have bots")
-        sealed_in = settings.watch_mode != "live" and any(key in casters for key in self.members)
+        sealed_in = _bars_casters(settings) and any(key in casters for key in self.members)
         require(not sealed_in, "A race with a caster in it cannot be sealed")
-        if settings.seed == HIDDEN_SEED:
-            settings = replace(settings, seed=self.settings.seed)
-        old, old_request, self.settings = self.settings, self.deal_request(), settings
+        old, old_request, kept = self.settings, self.deal_request(), settings.seed == HIDDEN_SEED
+        seed = old.seed if kept else settings.seed
+        board = old.board if settings.board == HIDDEN_SEED else settings.board
+        self.settings = replace(settings, seed=seed, board=board).checked()
+        if not kept:
+            self.seed_key = self.members[self.host].token
         self.phase, self.match, self.race, self.results = "lobby", Match(), None, None
-        self.starting = False
+        self.start_wanted = False
         if self.deal_request() != old_request:
             self.discard_deal(now)
         for n, member in enumerate(self.members.values()):
@@ -182,5 +239,9 @@ class Room(Struct):
 
     def close(self, why: str, now: int) -> None:
         self.closed = why
-        if self.race and not self.race.is_over:
+        if self.race and not (self.race.is_over or self.race.awaits_bots):
             self.race.abort(now)
+
+
+def _bars_casters(settings: Settings) -> bool:
+    return settings.watch_mode != "live" and not settings.by_invitation

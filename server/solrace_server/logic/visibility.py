@@ -1,38 +1,61 @@
 """Who may see the boards, and hear whom. With one deal for all, any board gives away the others."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from solrace.scoring import COMPLETE
 from solrace_server.logic.room import Room
 
 Access = Literal["public", "code", "racers"]
 """Who may read a record: anybody, whoever has its room's code, or its racers."""
 
 
-def sees_boards(room: Room, key: str, caster: bool) -> bool:
-    race = room.race
-    if race is None or room.policy.embargoed:
-        return False
-    if race.is_over:
-        return True
-    live = room.settings.watch_mode == "live"
-    if key not in race.seat_of:
-        return live or caster
-    if race.is_playing(key):
-        return False
-    # Otherwise giving up would be a way to scout a sealed race for a friend.
-    return live or race.runs[race.seats[race.seat_of[key]].board].outcome in COMPLETE
-
-
-def knowledge(room: Room, key: str, caster: bool) -> int:
-    """How much somebody could know, from 0 to 2. Chat reaches only those who know as much."""
-    if room.race is None or room.race.is_over or room.race.is_playing(key):
-        return 0
-    return 2 if sees_boards(room, key, caster) else 1
+class Viewer(NamedTuple):
+    key: str
+    caster: bool = False
+    invited: bool = False
 
 
 def may_watch(room: Room, key: str) -> bool:
     return key not in room.barred and room.settings.watch_mode != "off"
+
+
+def follows(room: Room, key: str) -> bool:
+    """Whether somebody in the room is told of its race at all."""
+    raced = key in room.match.table or (room.race is not None and key in room.race.seat_of)
+    return raced or room.settings.watch_mode != "off"
+
+
+def sees_boards(room: Room, viewer: Viewer) -> bool:
+    race = room.race
+    if race is None or room.policy.embargoed or not follows(room, viewer.key):
+        return False
+    if race.is_over or race.has_completed(viewer.key):
+        return True
+    # Where only bots are left, nobody has anything to gain.
+    return is_shown_live(room, viewer) or (room.settings.by_invitation and not race.people_playing)
+
+
+def is_shown_live(room: Room, viewer: Viewer) -> bool:
+    """Whether they get the boards of people who are playing, without having finished their own."""
+    race, settings = room.race, room.settings
+    if race and (race.is_playing(viewer.key) or race.has_completed(viewer.key)):
+        return False
+    casting = viewer.caster and not (race and viewer.key in race.seat_of)
+    allowed = (
+        settings.watch_mode == "live" or casting or (settings.by_invitation and viewer.invited)
+    )
+    return allowed and not room.policy.embargoed
+
+
+def spoils_records(room: Room, viewer: Viewer) -> bool:
+    """They could be a racer's second window. The operator vouches for casters."""
+    return is_shown_live(room, viewer) and not viewer.caster
+
+
+def knowledge(room: Room, viewer: Viewer) -> int:
+    """How much somebody could know, from 0 to 2. Chat reaches only those who know as much."""
+    if room.race is None or room.race.is_over or room.race.is_playing(viewer.key):
+        return 0
+    return 2 if sees_boards(room, viewer) else 1
 
 
 def record_access(room: Room) -> Access:

@@ -1,25 +1,26 @@
 """The connections in a room. `publish` tells them whatever has changed in it."""
 
 from collections.abc import Callable
-from itertools import islice
+
+from msgspec.structs import replace
 
 from solrace import protocol as p
+from solrace_server.logic import visibility
 from solrace_server.logic.room import Room
-from solrace_server.logic.visibility import sees_boards
 from solrace_server.net.connection import Connection, broadcast
+from solrace_server.rooms import lobby
 from solrace_server.rooms.chat import ChatRoom
 from solrace_server.rooms.feed import Feed
 from solrace_server.rooms.services import Services
-
-_WATCHERS_NAMED = 20
 
 
 class Audience:
     def __init__(self, room: Room, services: Services, on_error: Callable[[], None]) -> None:
         self.members: dict[str, Connection] = {}
-        self.watchers: dict[Connection, None] = {}
+        self.watchers: dict[Connection, bool] = {}
+        """Each with whether it is invited to see the boards."""
         self.feed: Feed | None = None
-        self.chat = ChatRoom(room, self.members, self.watchers)
+        self.chat = ChatRoom(room, self.members, self.watchers, self._viewer)
         self._room, self._services, self._on_error = room, services, on_error
         self._phase, self._results = room.phase, room.results
         self._lobby_changed = False
@@ -30,17 +31,26 @@ class Audience:
     def is_seated(self, connection: Connection) -> bool:
         return self.feed is not None and connection in self.feed.seat_of
 
-    def add(self, connection: Connection, watcher: bool) -> None:
-        if watcher:
-            self.watchers[connection] = None
-        else:
-            self.members[connection.key] = connection
-        connection.set_urgent(not watcher)
+    def listing(self) -> p.Listing:
+        return lobby.listing(self._room, len(self.watchers))
+
+    # Coming and going.
+
+    def add_member(self, connection: Connection) -> None:
+        self.members[connection.key] = connection
+        self._welcome(connection)
+
+    def add_watcher(self, connection: Connection, invited: bool) -> None:
+        self.watchers[connection] = invited
+        self._welcome(connection)
+
+    def _welcome(self, connection: Connection) -> None:
+        connection.set_urgent(connection not in self.watchers)
         if self.feed:
             self._subscribe(self.feed, [connection])
             if self._room.results:
-                connection.send(self._room.results)
-        connection.send(self.lobby())
+                broadcast(self._followers([connection]), self._room.results)
+        self._send_lobby([connection])
         self.lobby_changed()
 
     def remove(self, connection: Connection) -> None:
@@ -51,15 +61,51 @@ class Audience:
         self.watchers.pop(connection, None)
         self.lobby_changed()
 
+    # Who sees the boards.
+
+    def invite(self, key: str, invited: bool) -> None:
+        """For the watchers of this name, or with none for all; members are marked in the room."""
+        for watcher in self.watchers:
+            if key in ("", watcher.key):
+                self.watchers[watcher] = invited
+        if feed := self.feed:
+            shown = filter(feed.has_boards, self.everybody())
+            turned_out = [each for each in shown if not self._sees_boards(each)]
+            for connection in turned_out:
+                feed.remove(connection)
+            self._subscribe(feed, turned_out)
+            self._show_boards(feed, feed.without_boards())
+
+    def _viewer(self, connection: Connection) -> visibility.Viewer:
+        if connection in self.watchers:
+            invited = self.watchers[connection]
+        else:
+            member = self._room.members.get(connection.key)
+            invited = member is not None and member.invited
+        return visibility.Viewer(connection.key, connection.caster, invited)
+
+    def _sees_boards(self, connection: Connection) -> bool:
+        return visibility.sees_boards(self._room, self._viewer(connection))
+
+    def _followers(self, connections: list[Connection]) -> list[Connection]:
+        return [each for each in connections if visibility.follows(self._room, each.key)]
+
     def _subscribe(self, feed: Feed, connections: list[Connection]) -> None:
         seat_of, attempt = feed.race.seat_of, self._room.policy.attempt
-        seats = {c: None if c in self.watchers else seat_of.get(c.key) for c in connections}
+        followers = self._followers(connections)
+        seats = {c: None if c in self.watchers else seat_of.get(c.key) for c in followers}
         feed.add(seats, attempt.ghosts if attempt else (), self._services.clock.now())
-        self._show_boards(feed, connections)
+        self._show_boards(feed, followers)
 
     def _show_boards(self, feed: Feed, connections: list[Connection]) -> None:
-        if allowed := [c for c in connections if sees_boards(self._room, c.key, c.caster)]:
+        room = self._room
+        if allowed := list(filter(self._sees_boards, connections)):
             feed.show_boards(allowed)
+            if any(visibility.spoils_records(room, self._viewer(each)) for each in allowed):
+                feed.race.mark_watched()
+                self._services.journal.rooms[room.code] = room
+
+    # Telling.
 
     def publish(self) -> None:
         room, services = self._room, self._services
@@ -69,17 +115,17 @@ class Audience:
                 self.feed = Feed(room.race, services.journal, self._request_tick)
                 self._subscribe(self.feed, self.everybody())
         if self.feed and self.feed.publish(services.clock.now()):
-            self._show_boards(self.feed, list(self.feed.without_boards))
+            self._show_boards(self.feed, self.feed.without_boards())
         if room.results is not self._results:
             self._results = room.results
             if room.results:
-                broadcast(self.everybody(), room.results)
+                broadcast(self._followers(self.everybody()), room.results)
                 self.chat.release()
         if room.phase == self._phase:
             self.lobby_changed()
         else:
             self._phase, self._lobby_changed = room.phase, False
-            broadcast(self.everybody(), self.lobby())
+            self._send_lobby(self.everybody())
 
     def lobby_changed(self) -> None:
         """The whole lobby is sent again, once for all the changes of a tick."""
@@ -87,11 +133,14 @@ class Audience:
             self._lobby_changed = True
             self._services.commits.ticker.add(self._tick_lobby, self._services.clock.now())
 
+    def flush_lobby(self) -> None:
+        if self._lobby_changed:
+            self._lobby_changed = False
+            self._send_lobby(self.everybody())
+
     def _tick_lobby(self) -> None:
         try:
-            if self._lobby_changed:
-                self._lobby_changed = False
-                broadcast(self.everybody(), self.lobby())
+            self.flush_lobby()
         except Exception:
             self._on_error()
 
@@ -105,49 +154,24 @@ class Audience:
         except Exception:
             self._on_error()
 
-    def lobby(self) -> p.Lobby:
-        room, now = self._room, self._services.clock.now()
-        race = room.race
-        racers = [
-            p.Racer(m.player.name, m.player.bot, m.team, room.is_ready(m), *self._presence(key))
-            for key, m in room.members.items()
-        ]
+    def _send_lobby(self, connections: list[Connection]) -> None:
+        room, message = self._room, self._lobby()
+        with_key, plain, outside = (list[Connection]() for _ in range(3))
+        for each in connections:
+            invited = self.watchers.get(each, each.key == room.host) and message.by_invitation
+            follows = room.race is None or visibility.follows(room, each.key)
+            (with_key if invited else plain if follows else outside).append(each)
+        broadcast(plain, message)
+        if with_key:
+            broadcast(with_key, replace(message, watch_key=room.watch_key))
+        if outside:
+            broadcast(outside, lobby.without_results(message))
+
+    def _lobby(self) -> p.Lobby:
+        room, race = self._room, self._room.race
         # Those who came too late for a seat see all that a watcher does, so they are named too.
         unseated = [c for key, c in self.members.items() if race and key not in race.seat_of]
-        watchers = [*unseated, *islice(self.watchers, _WATCHERS_NAMED)][:_WATCHERS_NAMED]
-        return p.Lobby(
-            code=room.code,
-            kind=room.policy.kind,
-            phase=room.phase,
-            settings=room.settings.shown(),
-            watch=room.settings.watch_mode,
-            game=room.rules.spec,
-            round=room.match.played if room.phase == "results" else room.round,
-            host=room.host_name,
-            racers=racers,
-            watchers=[connection.player.label for connection in watchers],
-            watching=len(unseated) + len(self.watchers),
-            proof=room.proof(now),
-            starting=room.starting,
-            due=None if room.due is None else max(0, room.due - now),
-            rated=race.rated if race else room.would_be_rated(),
-            table=room.match.tallies(),
-            teams=room.match.teams(),
-            champions=room.match.champions,
-        )
-
-    def _presence(self, key: str) -> tuple[bool, int]:
-        return (True, self.members[key].ping) if key in self.members else (False, 0)
-
-    def listing(self) -> p.Listing:
-        room = self._room
-        return p.Listing(
-            code=room.code,
-            kind=room.policy.kind,
-            game=room.rules.spec,
-            phase=room.phase,
-            host=room.host_name,
-            racers=len(room.members),
-            watching=len(self.watchers),
-            rated=room.settings.rated,
-        )
+        watchers = self._followers([*unseated, *self.watchers])
+        idle = self.everybody() if race and not race.is_over else self.watchers
+        viewers = [each for each in idle if visibility.is_shown_live(room, self._viewer(each))]
+        return lobby.describe(room, self.members, watchers, viewers, self._services.clock.now())

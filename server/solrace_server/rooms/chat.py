@@ -1,23 +1,28 @@
 """A room's chat. What could give cards away is held back from racers until the results."""
 
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from solrace import protocol as p
 from solrace_server.logic.room import Room
-from solrace_server.logic.visibility import knowledge
+from solrace_server.logic.visibility import Viewer, knowledge
 from solrace_server.net.connection import Connection, broadcast
 
 _MOST_HELD = 50
 
 
 class ChatRoom:
-    __slots__ = ("_held", "_members", "_room", "_watchers")
+    __slots__ = ("_held", "_members", "_room", "_viewer", "_watchers")
 
     def __init__(
-        self, room: Room, members: Mapping[str, Connection], watchers: Collection[Connection]
+        self,
+        room: Room,
+        members: Mapping[str, Connection],
+        watchers: Collection[Connection],
+        viewer: Callable[[Connection], Viewer],
     ) -> None:
         self._room, self._members, self._watchers = room, members, watchers
+        self._viewer = viewer
         self._held: deque[tuple[p.Chat, int, frozenset[str]]] | None = None
         """Each message, its team or 0, and the members who have yet to get it."""
 
@@ -41,7 +46,7 @@ class ChatRoom:
         self._held = None
 
     def _knowledge(self, connection: Connection) -> int:
-        return knowledge(self._room, connection.key, connection.caster)
+        return knowledge(self._room, self._viewer(connection))
 
     def _listeners(self, team: int) -> list[Connection]:
         if not team:

@@ -1,73 +1,84 @@
-"""Gets a room its next deal."""
+"""Gets a room its next deal, and then that deal's proof or par."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
 
 from solrace.protocol import Proof
-from solrace_server.deals.dealer import Dealer, Order, fresh_seed
-from solrace_server.logic.deal import Deal, DealRequest
+from solrace_server.deals.proofs import fresh_seed
+from solrace_server.logic.deal import Deal, DealKind, DealRequest
 from solrace_server.logic.room import Room
+from solrace_server.rooms.services import Services
 
 
 class DealSupply:
-    __slots__ = ("_act", "_dealer", "_order", "_room")
+    __slots__ = ("_act", "_room", "_services", "_task", "_wanted")
 
     def __init__(
-        self, room: Room, dealer: Dealer, act: Callable[[Callable[[], None]], None]
+        self, room: Room, services: Services, act: Callable[[Callable[[], None]], None]
     ) -> None:
-        """`act` makes a change to the room when a deal arrives."""
-        self._room, self._dealer, self._act = room, dealer, act
-        self._order: Order | None = None
+        """`act` makes a change to the room when something arrives."""
+        self._room, self._services, self._act = room, services, act
+        self._wanted: DealKind | Deal | None = None
+        """A kind of deal to find, or a deal to solve."""
+        self._task: asyncio.Task[None] | None = None
 
     def update(self) -> bool:
         """Supply or order what the room needs now. True if it has just got a deal."""
         room = self._room
-        if not room.waiting or room.closed:
-            return False
-        request = room.deal_request()
-        found = None if room.deal else self._at_hand(request)
-        if found:
-            self._supply(found)
-        wanted = request[:2] if not room.deal or room.deal.proof == "searching" else None
-        if wanted != (self._order and (self._order.game, self._order.seed)):
-            self._cancel()
-            if wanted:
-                self._order = Order(*wanted, room.address, self._on_arrival)
-                self._dealer.order(self._order)
-        return found is not None
+        if room.waiting and not room.closed and not room.deal:
+            request = room.deal_request()
+            if deal := self._at_hand(request):
+                self._supply(deal)
+            self._want(_unsolved(room) if deal else request.kind)
+            return deal is not None
+        self._want(_unsolved(room))
+        return False
 
     def close(self) -> None:
-        """A proven deal that nobody has seen goes back to stock."""
-        room, deal = self._room, self._room.deal
-        self._cancel()
-        if deal and deal.proof == "proven" and not (room.settings.seed or room.policy.attempt):
-            self._dealer.offer(deal)
+        self._want(None)
+        deal = self._room.deal
+        if deal and deal.difficulty and not self._room.policy.attempt:
+            self._services.dealer.give_back(deal)
 
     def _at_hand(self, request: DealRequest) -> Deal | None:
-        room, (game, seed, proven) = self._room, request
+        room, (kind, chosen, proven) = self._room, request
         if attempt := room.policy.attempt:
             return attempt.deal
+        proof: Proof = (
+            "searching" if proven else "unproven" if room.rules.needs_proof else "needless"
+        )
+        if chosen:
+            return Deal(kind.game, chosen.seed, proof, board=chosen.board)
         if not proven:
-            proof: Proof = "unproven" if room.rules.needs_proof else "needless"
-            return Deal(game, seed or fresh_seed(), proof)
-        return Deal(game, seed, "searching") if seed else self._dealer.take(game)
+            return Deal(kind.game, fresh_seed(), proof)
+        return None if self._wanted == kind else self._services.dealer.take(kind)
 
     def _supply(self, deal: Deal) -> None:
         self._room.deal = replace(deal, salt=fresh_seed())
 
-    def _on_arrival(self, deal: Deal) -> None:
-        self._order = None
-        self._act(partial(self._accept, deal))
+    def _want(self, wanted: DealKind | Deal | None) -> None:
+        if wanted != self._wanted:
+            if self._task:
+                self._task.cancel()
+            self._wanted = wanted
+            self._task = self._services.tasks.spawn(self._fetch(wanted)) if wanted else None
 
-    def _accept(self, deal: Deal) -> None:
-        room = self._room
-        room.learn_proof(deal)
-        if room.waiting and not room.deal and not room.settings.seed:
-            self._supply(deal)
+    async def _fetch(self, wanted: DealKind | Deal) -> None:
+        room, dealer = self._room, self._services.dealer
+        if isinstance(wanted, DealKind):
+            change = partial(self._supply, await dealer.find(wanted, room.address))
+        else:
+            solve = dealer.prove if wanted.proof == "searching" else dealer.polish
+            change = partial(room.learn_solution, await solve(wanted, room.address))
+        self._wanted = self._task = None
+        self._act(change)
 
-    def _cancel(self) -> None:
-        if self._order:
-            self._dealer.cancel(self._order)
-            self._order = None
+
+def _unsolved(room: Room) -> Deal | None:
+    deal = room.race.state.deal if room.race and not room.race.is_over else room.deal
+    if deal and (deal.proof == "searching" or (deal.solution and not deal.polished)):
+        return deal
+    return None

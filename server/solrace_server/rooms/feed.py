@@ -3,87 +3,153 @@
 This is the server's hot path.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from solrace import broadcast as news
 from solrace import protocol as p
 from solrace.errors import IllegalMove
+from solrace.moves import Move
 from solrace.scoring import Standing
+from solrace.view import Reveal
 from solrace_server.logic.race import Race
 from solrace_server.net.connection import Connection, broadcast
 from solrace_server.rooms.standings import StandingsNews
+from solrace_server.rooms.waits import NOTICEABLE, Waits
 from solrace_server.store.journal import Journal
+
+_MOST_DEFERRED = 1000
 
 
 class Feed:
     __slots__ = (
-        *("_clock_told", "_done", "_journal", "_news", "_request_tick", "_shown"),
-        *("race", "seat_of", "with_boards", "without_boards"),
+        *("_by_moves", "_clock_told", "_deferred", "_done", "_journal", "_moved", "_news"),
+        *("_racing", "_request_tick", "_shown", "_waits", "_with_boards", "_with_scores"),
+        *("race", "seat_of"),
     )
 
     def __init__(self, race: Race, journal: Journal, request_tick: Callable[[int], None]) -> None:
         self.race, self._journal, self._request_tick = race, journal, request_tick
         self.seat_of: dict[Connection, int] = {}
-        # Everybody is in one of these two, which are dicts for their order.
-        self.without_boards: dict[Connection, None] = {}
-        self.with_boards: dict[Connection, None] = {}
-        self._news = StandingsNews(len(race.seats))
+        # Everybody is in one of these three, which are dicts for their order.
+        self._racing: dict[Connection, int] = {}
+        """Their screens show a rival's progress, and the count of moves only if that is scored."""
+        self._with_scores: dict[Connection, None] = {}
+        self._with_boards: dict[Connection, None] = {}
+        self._moved: dict[int, None] = {}
+        """The boards that the next tick tells of."""
+        self._news, self._waits = StandingsNews(len(race.seats)), Waits()
+        self._by_moves = race.score == "moves"
+        self._deferred: dict[Connection, list[p.Step]] = {}
         self._shown = [run.now for run in race.runs]
         self._done = {n for n, run in enumerate(race.runs) if run.outcome != "playing"}
         self._clock_told = self._clock_state()
+
+    # Moves.
 
     def step(self, connection: Connection, step: p.Step, now: int) -> bool:
         """Judge a move. True if it ended its board's game."""
         race, n = self.race, self.seat_of.get(connection)
         if n is None:
             raise p.Rejected("not_allowed", "You have no seat in this race")
+        if race.clock.held and not race.is_over:
+            return self._defer(connection, step)
         number, text, meant = step
         seat = race.seats[n]
         if number != seat.last + 1:
             raise p.Rejected("bad_request", f"Your next move is number {seat.last + 1}")
-        seat.last, ms = number, now - race.state.began
+        seat.last, ms, board = number, now - race.clock.began, seat.board
+        run, waited = race.runs[board], self._waits.measured.pop(n, 0)
+        level = run.level
         try:
             move = race.rules.notation.parse(text[:40])
-            reveals = race.play(n, move, meant, ms, connection.limits.moves_per_game)
+            reveals = race.play(n, move, meant, ms, connection.limits.moves_per_game, waited)
         except IllegalMove as refusal:
             connection.send(p.Refused(number, str(refusal)))
             return False
-        self._journal.moves.append((race.id, n, number, move.text, ms))
+        self._journal.moves.append((race.id, n, number, move.text, ms, waited))
 
-        board, runs = seat.board, race.runs
-        riding = self._news.to_ride(n, board, ms)
-        rows = [news.score_row(other, runs[other]) for other in riding] if riding else ()
+        riding = self._news.to_ride(n, board, ms) if self._news.changed else ()
+        rows = self._score_rows(riding) if riding else ()
         update = (number, rows, reveals) if reveals else (number, rows) if rows else (number,)
         connection.post(connection.pack(update))
-        if not self._news.changed:
-            self._request_tick(now)
-        self._news.note(board)
-
-        run = runs[board]
         if len(run.players) > 1:
-            mates = (c for c, m in self.seat_of.items() if m != n and race.seats[m].board == board)
-            broadcast(mates, p.Played(seat.player.name, move.text, reveals))
+            self._tell_teammates(n, move, reveals)
+        elif reveals and connection.ping >= NOTICEABLE:
+            self._waits.start(n, connection, number, ms)
+        self._note(board, run.level != level, now)
         return run.outcome != "playing"
 
-    def tick(self) -> None:
-        changed, runs, seats = self._news.changed, self.race.runs, self.race.seats
-        if not changed:
+    def bot_move(self, n: int, text: str, ms: int, now: int) -> bool:
+        """True if it ended its board's game."""
+        race, board = self.race, self.race.seats[n].board
+        run, move = race.runs[board], race.rules.notation.parse(text)
+        level, ms = run.level, max(ms, run.times[-1] if run.times else 0)
+        self._tell_teammates(n, move, race.make(n, move, ms))
+        self._journal.moves.append((race.id, n, 0, text, ms))
+        self._note(board, run.level != level, now)
+        return run.outcome != "playing"
+
+    def on_echo(self, connection: Connection, tag: bytes, now: int) -> None:
+        if (n := self._racing.get(connection)) is not None:
+            self._waits.on_echo(n, tag, self.race.seats[n].last, self.race.clock.read(now))
+
+    def _defer(self, connection: Connection, step: p.Step) -> bool:
+        """A move made during an outage is answered once the clock runs again."""
+        steps = self._deferred.setdefault(connection, [])
+        if len(steps) >= _MOST_DEFERRED:
+            raise p.Rejected("limit", "The race is held; wait until its clock runs again")
+        steps.append(step)
+        return False
+
+    def answer_deferred(self, now: int) -> bool:
+        """True if there were any to answer."""
+        if not self._deferred or (self.race.clock.held and not self.race.is_over):
+            return False
+        deferred, self._deferred = self._deferred, {}
+        for connection, steps in deferred.items():
+            for step in steps:
+                try:
+                    self.step(connection, step, now)
+                except p.Rejected as error:
+                    connection.send(p.Problem(error.code, str(error), "step"))
+        return True
+
+    def _tell_teammates(self, n: int, move: Move, reveals: Sequence[Reveal]) -> None:
+        seats = self.race.seats
+        mates = (c for c, m in self.seat_of.items() if m != n and seats[m].board == seats[n].board)
+        broadcast(mates, p.Played(seats[n].player.name, move.text, reveals))
+
+    # Standings and boards.
+
+    def _note(self, board: int, progressed: bool, now: int) -> None:
+        if progressed or self._by_moves:
+            self._news.note(board)
+        elif not (self._with_boards or self._with_scores):
             return
-        seat_of, is_behind = self.seat_of.get, self._news.is_behind
-        behind = [
-            connection
-            for connection in self.without_boards
-            if (n := seat_of(connection)) is None or is_behind(n, seats[n].board)
-        ]
-        if behind:
-            broadcast(behind, (0, [news.score_row(n, runs[n]) for n in changed]))
-        if self.with_boards:
-            shown = self._shown
-            rows = [news.board_row(n, runs[n], shown[n]) for n in changed]
-            broadcast(self.with_boards, (0, rows))
-            for n in changed:
+        if not self._moved:
+            self._request_tick(now)
+        self._moved[board] = None
+
+    def tick(self) -> None:
+        moved, changed = self._moved, self._news.changed
+        runs, seats, shown = self.race.runs, self.race.seats, self._shown
+        if changed:
+            is_behind = self._news.is_behind
+            if behind := [c for c, n in self._racing.items() if is_behind(n, seats[n].board)]:
+                broadcast(behind, (0, self._score_rows(changed)))
+            changed.clear()
+        if moved and self._with_scores:
+            broadcast(self._with_scores, (0, self._score_rows(moved)))
+        if moved and self._with_boards:
+            broadcast(self._with_boards, (0, [news.board_row(n, runs[n], shown[n]) for n in moved]))
+            for n in moved:
                 shown[n] = runs[n].now
-        changed.clear()
+        moved.clear()
+
+    def _score_rows(self, boards: Iterable[int]) -> list[object]:
+        return [news.score_row(n, self.race.runs[n]) for n in boards]
+
+    # Coming and going.
 
     def add(
         self, seats: Mapping[Connection, int | None], ghosts: Sequence[Standing], now: int
@@ -93,46 +159,75 @@ class Feed:
         broadcast(seats, news.announce(race, race.runs, ghosts))
         broadcast(seats, self._clock(now))
         for connection, n in seats.items():
-            self.without_boards[connection] = None
             if n is not None:
-                self.seat_of[connection] = n
-                seat = race.seats[n]
-                run = race.runs[seat.board]
-                (piles, stage), line = run.story()
-                told = [*map(list, piles)], stage, [*map(str, line)]
-                connection.send(p.Seat(seat.board, seat.last, *told, run.moves))
+                self._seat(connection, n, now)
+            if connection not in self._racing:
+                self._with_scores[connection] = None
+
+    def _seat(self, connection: Connection, n: int, now: int) -> None:
+        seat = self.race.seats[n]
+        run = self.race.runs[seat.board]
+        (piles, stage), line = run.story()
+        told = [*map(list, piles)], stage, [*map(str, line)]
+        connection.send(p.Seat(seat.board, seat.last, *told, run.moves))
+        self.seat_of[connection] = n
+        if run.outcome == "playing":
+            self._racing[connection] = n
+            if not seat.last and len(run.players) == 1 and connection.ping >= NOTICEABLE:
+                self._waits.start(n, connection, 0, self.race.clock.read(now))
+
+    def without_boards(self) -> list[Connection]:
+        return list(self._with_scores)
+
+    def has_boards(self, connection: Connection) -> bool:
+        return connection in self._with_boards
 
     def show_boards(self, connections: list[Connection]) -> None:
-        if not self.with_boards:
+        if not self._with_boards:
             self._shown = [run.now for run in self.race.runs]
         broadcast(connections, news.boards(self.race.rules, self._shown))
         for connection in connections:
-            del self.without_boards[connection]
-            self.with_boards[connection] = None
+            del self._with_scores[connection]
+            self._with_boards[connection] = None
 
     def remove(self, connection: Connection) -> None:
-        self.without_boards.pop(connection, None)
-        self.with_boards.pop(connection, None)
+        for group in self._racing, self._with_scores, self._with_boards:
+            group.pop(connection, None)
         self.seat_of.pop(connection, None)
+        self._deferred.pop(connection, None)
+
+    # The ends of games, and the clock.
 
     def publish(self, now: int) -> bool:
         """Tell everybody of games that have ended and of changes to the clock. True if any."""
-        runs = enumerate(self.race.runs)
-        ended = [(n, run) for n, run in runs if run.outcome != "playing" and n not in self._done]
+        runs = self.race.runs
+        ended = [
+            n for n, run in enumerate(runs) if run.outcome != "playing" and n not in self._done
+        ]
         if not ended and self._clock_told == self._clock_state():
             return False
         self.tick()
-        everybody = [*self.without_boards, *self.with_boards]
-        for n, run in ended:
-            self._done.add(n)
-            broadcast(everybody, p.Done(n, run.outcome, run.ms))
+        self._done.update(ended)
+        finished = [c for c, n in self._racing.items() if self.race.seats[n].board in self._done]
+        broadcast(finished, (0, self._score_rows(range(len(runs)))))
+        for connection in finished:
+            del self._racing[connection]
+            self._with_scores[connection] = None
+        everybody = [*self._racing, *self._with_scores, *self._with_boards]
+        for n in ended:
+            broadcast(everybody, p.Done(n, runs[n].outcome, runs[n].ms, runs[n].allowance))
         if self._clock_told != self._clock_state():
             self._clock_told = self._clock_state()
             broadcast(everybody, self._clock(now))
         return True
 
-    def _clock_state(self) -> tuple[int | None, bool]:
-        return self.race.ends, self.race.state.paused_since is not None or self.race.is_over
+    def _clock_state(self) -> tuple[int | None, bool, bool, int | None]:
+        race, clock = self.race, self.race.clock
+        if race.is_over:
+            return race.ends, True, False, None
+        return race.ends, clock.paused_since is not None, clock.held, clock.resumes
 
     def _clock(self, now: int) -> p.Clock:
-        return p.Clock(self.race.clock(now), *self._clock_state())
+        ends, stopped, held, resumes = self._clock_state()
+        wait = None if resumes is None else max(0, resumes - now)
+        return p.Clock(self.race.elapsed(now), ends, stopped, held, wait)

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from solrace.settings import Settings
 from solrace.text import new_code
 from solrace_server.config import Config
@@ -45,7 +47,7 @@ class Registry:
 
     def open(self, policy: AnyPolicy, settings: Settings, address: str) -> RoomRunner:
         now = self._services.clock.now()
-        room = Room(new_code(), policy, settings, self._timing, now, address, asked=now)
+        room = Room(new_code(), policy, settings, self._timing, now, address, new_code(), asked=now)
         runner = RoomRunner(room, self._services, self._index)
         log.info(
             "room %s opened from %s: %s, %s", runner.label, address, policy.kind, room.rules.spec
@@ -56,6 +58,11 @@ class Registry:
         if runner := self.holding(connection):
             runner.leave(connection, for_good)
 
+    def hold_races(self) -> None:
+        """Called when everybody is cut off."""
+        for runner in self:
+            runner.room.hold(self._services.clock.now())
+
     async def recover(self) -> None:
         """Open the rooms that are in the journal, and start the clock."""
         services = self._services
@@ -64,11 +71,22 @@ class Registry:
             if room.race and not room.race.is_over and await services.archive.has(room.race):
                 services.journal.rooms[room.code] = None
                 continue
-            for key in room.members:
-                room.disconnect(key, services.clock.now())
+            if room.unscored_rounds:
+                await self._rescore(room)
+            room.hold(services.clock.now())
             RoomRunner(room, services, self._index)
         services.clock.start()
         for runner in self:
             runner.act()
         if len(self):
             log.info("recovered %d rooms", len(self))
+
+    async def _rescore(self, room: Room) -> None:
+        last = room.races - 1 if room.phase == "running" else room.races
+        ids = [f"{room.code}-{n + 1}" for n in range(last - room.unscored_rounds, last)]
+        rounds = await self._services.archive.adopt_rounds(ids, room.settings.is_match)
+        for results in rounds:
+            room.match.add_round(results, room.settings)
+        if room.results and rounds:
+            room.results = replace(rounds[-1], opened=room.results.opened)
+        room.unscored_rounds = 0

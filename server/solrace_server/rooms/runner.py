@@ -6,17 +6,19 @@ import logging
 from collections.abc import Callable, Collection
 
 from solrace import protocol as p
+from solrace.text import name_key, new_code
 from solrace_server.logic import lifecycle
-from solrace_server.logic.commands import Outsiders, obey
+from solrace_server.logic.commands import Circumstances, obey
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
-from solrace_server.logic.visibility import may_watch, record_access
+from solrace_server.logic.visibility import may_watch
 from solrace_server.net.connection import Connection
+from solrace_server.rooms.archiver import Archiver
 from solrace_server.rooms.audience import Audience
+from solrace_server.rooms.bots import BotPlayer
 from solrace_server.rooms.deal_supply import DealSupply
 from solrace_server.rooms.index import RoomIndex
 from solrace_server.rooms.services import Services
-from solrace_server.store.database import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +31,9 @@ class RoomRunner:
         self.audience = Audience(room, services, self.fail)
         self.is_open, self.saving = True, False
         self._services, self._index = services, index
-        self._deals = DealSupply(room, services.dealer, self.act)
+        self._deals = DealSupply(room, services, self.act)
+        self._archiver = Archiver(room, services, self.label)
+        self._bots: BotPlayer | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._indexed: frozenset[str] = frozenset()
         index.add(room.code, room.address, self)
@@ -46,13 +50,15 @@ class RoomRunner:
             if old := self.audience.members.get(connection.key):
                 self._detach(old)
                 old.dismiss(p.FINAL_CLOSE, "You joined this room from somewhere else")
-            self._attach(connection, watcher=False)
+            self._index.by_connection[connection] = self
+            self.audience.add_member(connection)
 
-    def watch(self, connection: Connection) -> None:
+    def watch(self, connection: Connection, invited: bool) -> None:
         p.require(may_watch(self.room, connection.key), "This room is closed to watchers")
         if connection.key in self.room.members:
             raise p.Rejected("name", "You are racing there; join it, or watch under another name")
-        self._attach(connection, watcher=True)
+        self._index.by_connection[connection] = self
+        self.audience.add_watcher(connection, invited)
 
     def leave(self, connection: Connection, for_good: bool) -> None:
         """A lost connection keeps its place for a while; leaving gives it up."""
@@ -65,15 +71,17 @@ class RoomRunner:
     def command(self, connection: Connection, command: p.Command, casters: Collection[str]) -> None:
         room, watchers = self.room, self.audience.watchers
         p.require(connection not in watchers, "A watcher cannot do that")
-        outsiders = Outsiders({watcher.key for watcher in watchers}, casters)
-        obey(room, connection.key, command, outsiders, self._services.clock.now())
-        for watcher in [each for each in watchers if not may_watch(room, each.key)]:
+        around = Circumstances({each.key for each in watchers}, casters, connection.limits.racers)
+        obey(room, connection.key, command, around, self._services.clock.now())
+        if isinstance(command, p.LetIn | p.TurnOut):
+            self.audience.invite(name_key(command.name), isinstance(command, p.LetIn))
+        barred = [each for each in watchers if not may_watch(room, each.key)]
+        # Whoever loses the boards must not get them back with the link that they hold.
+        if isinstance(command, p.TurnOut) or any(watchers[each] for each in barred):
+            room.watch_key = new_code()
+        for watcher in barred:
             self._evict(watcher, "The host has closed the room to you")
         self.settle()
-
-    def _attach(self, connection: Connection, watcher: bool) -> None:
-        self._index.by_connection[connection] = self
-        self.audience.add(connection, watcher)
 
     def _detach(self, connection: Connection) -> None:
         del self._index.by_connection[connection]
@@ -100,18 +108,22 @@ class RoomRunner:
         room, audience, services = self.room, self.audience, self._services
         now, utc = services.clock.now(), services.clock.utc()
         lifecycle.advance(room, now, utc)
-        if self._deals.update():
+        answered = audience.feed and audience.feed.answer_deferred(now)
+        self._archiver.store_match()
+        if self._deals.update() or answered:
             lifecycle.advance(room, now, utc)
         for key in audience.members.keys() - room.members.keys():
             self._evict(audience.members[key], "The host removed you from the room")
         self._index_members(frozenset(room.members))
         self._save(room)
         audience.publish()
+        self._run_bots()
         if room.phase == "running":
             if room.race and room.race.is_over and not self.saving:
                 self.saving = True
                 services.tasks.spawn(self._conclude(room.race))
         elif room.closed:
+            audience.flush_lobby()  # It may hold the match's verdict.
             return self._close(room.closed)
         return self._set_timer(lifecycle.deadline(room, now), now)
 
@@ -143,29 +155,35 @@ class RoomRunner:
             wait = (deadline - now + 1) / 1000
             self._timer = asyncio.get_running_loop().call_later(wait, self.act)
 
+    def _run_bots(self) -> None:
+        feed = self.audience.feed
+        if self._bots and not (self.is_open and feed and not feed.race.is_over):
+            self._bots.stop()
+            self._bots = None
+        elif self._bots:
+            self._bots.notice()
+        elif feed and not feed.race.is_over and any(seat.level for seat in feed.race.seats):
+            self._bots = BotPlayer(feed, self._services, self.room.address, self.act)
+
     async def _conclude(self, race: Race) -> None:
-        """Results are told only once they would survive a power cut."""
-        room, services = self.room, self._services
-        day = attempt.day if (attempt := room.policy.attempt) else ""
-        while True:
-            try:
-                # The race's end goes in the journal first, or a crash could reopen a stored race.
-                if services.commits.commit():
-                    results = await services.archive.save(race, record_access(room), day)
-                    break
-            except StoreError as error:
-                log.error("cannot store the result in room %s (%s); retrying", self.label, error)
-            except Exception:
-                return self.fail()
-            await asyncio.sleep(1)
+        try:
+            results = await self._archiver.store_race(race)
+        except Exception:
+            return self.fail()
         self.saving = False
         log.info(
-            "room %s finished a race of %d at %s", self.label, len(race.seats), race.terms.game
+            "room %s finished a race of %d at %s", self.label, len(race.seats), race.rules.spec
         )
-        return self.act(lambda: lifecycle.conclude(room, results, services.clock.now()))
+
+        def tell() -> None:
+            lifecycle.conclude(self.room, results, self._services.clock.now())
+            self._archiver.store_match()
+            self.audience.publish()  # The next round may begin at once.
+
+        return self.act(tell)
 
     def _close(self, why: str) -> None:
-        room, services = self.room, self._services
+        room = self.room
         if not self.is_open:
             return
         self.suspend()
@@ -175,8 +193,7 @@ class RoomRunner:
         for connection in self.audience.everybody():
             self._evict(connection, why)
         self.audience.feed = None
+        self._run_bots()
         self._deals.close()
-        if (attempt := room.policy.attempt) and not room.races:
-            game = attempt.deal.game
-            services.tasks.spawn(services.archive.cancel_attempt(attempt.day, game, attempt.player))
+        self._archiver.cancel_unplayed_attempt()
         log.info("room %s closed: %s", self.label, why)

@@ -8,6 +8,7 @@ from solrace_server.rooms.group_commit import GroupCommit
 from solrace_server.store.archive import Archive
 from solrace_server.store.journal import Journal
 from solrace_server.tasks import Tasks
+from solrace_server.workers import Workers
 
 
 class Services(NamedTuple):
@@ -16,4 +17,5 @@ class Services(NamedTuple):
     archive: Archive
     commits: GroupCommit
     dealer: Dealer
+    workers: Workers
     tasks: Tasks

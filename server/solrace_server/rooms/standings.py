@@ -25,7 +25,7 @@ class StandingsNews:
     def to_ride(self, seat: int, own_board: int, ms: int) -> Sequence[int]:
         """The boards to tell of with this seat's acknowledgement. It has then heard of them."""
         pause, self._moved_at[seat] = ms - self._moved_at[seat], ms
-        if pause < _RIDE_AFTER or not self.changed:
+        if pause < _RIDE_AFTER:
             return ()
         heard, self._heard[seat] = self._heard[seat], self._count
         return [n for n, count in self.changed.items() if count > heard and n != own_board]

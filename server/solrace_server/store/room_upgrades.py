@@ -10,6 +10,8 @@ from typing import Any
 
 from msgspec import msgpack
 
+from solrace.text import new_code
+
 
 def rooms_to_format_2(db: sqlite3.Connection) -> None:
     for code, state in db.execute("SELECT code, state FROM rooms").fetchall():
@@ -20,14 +22,22 @@ def rooms_to_format_2(db: sqlite3.Connection) -> None:
 
 def _room_in_format_2(room: dict[str, Any]) -> dict[str, Any]:
     """Decoding ignores the fields that a class does not have, so none need be removed."""
-    race = room["race"]
+    race, deal, settings = room["race"], room["deal"], room["settings"]
     room["policy"] = {"type": room["kind"]}
     if room["day"]:
-        deal = room["deal"] or race["deal"]
-        room["policy"] |= {key: room[key] for key in ("day", "ghosts")}
-        room["policy"] |= {"player": room["attempt"], "deal": deal}
-    if room["deal"]:
-        room["deal"]["salt"] = secrets.token_hex(16)
+        room["policy"] |= {"day": room["day"], "ghosts": room["ghosts"], "player": room["attempt"]}
+        room["policy"]["deal"] = deal or race["deal"]
+    if deal:
+        deal["salt"] = secrets.token_hex(16)
     if race:
-        room["race"] = [race | race["deal"]] * 2  # As its terms, and as its state.
+        race["deal"]["salt"] = race["salt"]
+        room["race"] = race, race | {"clock": race}
+    if room["phase"] == "results" and room["match"]["champions"]:
+        settings["seed"], room["deal"] = "", None
+    elif deal and room["match"]["played"] and settings["seed"] and room["phase"] != "countdown":
+        room["deal"] = None  # It followed from the first round's seed.
+    host = room["members"].get(room["host"])
+    room["seed_key"] = host["token"] if host else secrets.token_bytes()
+    room["watch_key"], room["start_wanted"] = new_code(), room["starting"]
+    room["match"], room["unscored_rounds"] = {}, room["match"]["played"]
     return room

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from solrace_server.logic.race import Race, RaceState, Terms
+from solrace_server.logic.race import Race, RaceState, Terms, timed_moves
 from solrace_server.logic.room import Room
 
 
@@ -34,14 +34,13 @@ decode_batch = msgspec.msgpack.Decoder(list[_SavedMove]).decode
 def entries(race: Race) -> Iterator[Entry]:
     """Without their numbers: the room, which is written with them, has each seat's last."""
     for seats, run in zip(race.seats_at, race.runs, strict=True):
-        movers = run.movers or bytes(len(run.log))
-        for move, ms, mover in zip(run.log, run.times, movers, strict=True):
-            yield race.id, seats[mover], 0, move.text, ms
+        for ms, move, mover, waited in timed_moves(run):
+            yield race.id, seats[mover], 0, move, ms, waited
 
 
 def replay(race: Race, moves: Iterable[Entry]) -> None:
     parse = race.rules.notation.parse
-    for _, seat, number, move, ms, _ in moves:
-        race.replay(seat, parse(move), ms)
+    for _, seat, number, move, ms, waited in moves:
+        race.make(seat, parse(move), ms, waited)
         race.seats[seat].last = max(number, race.seats[seat].last)
     race.restore_stops()

@@ -110,7 +110,8 @@ class _Worker:
             )
             stdin, stdout = self._process.stdin, self._process.stdout
             assert stdin and stdout
-            stdin.write(pickle.dumps(call))
+            job = pickle.dumps(call)
+            stdin.writelines([len(job).to_bytes(process.SIZE_BYTES), job])
             async with asyncio.timeout(_STUCK_SECONDS):
                 size = int.from_bytes(await stdout.readexactly(process.SIZE_BYTES))
                 result, failure = pickle.loads(await stdout.readexactly(size))

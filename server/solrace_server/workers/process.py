@@ -12,8 +12,8 @@ def main(niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends us.
     if sys.platform != "win32":
         os.nice(niceness)
-    while sys.stdin.buffer.peek():
-        job = pickle.load(sys.stdin.buffer)
+    while size := int.from_bytes(sys.stdin.buffer.read(SIZE_BYTES)):
+        job = pickle.loads(sys.stdin.buffer.read(size))
         try:
             outcome = pickle.dumps((job(), ""))
         except Exception as error:

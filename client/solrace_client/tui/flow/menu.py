@@ -12,10 +12,10 @@ from solrace.games import rules_for
 from solrace.protocol import Rejected
 from solrace.settings import Settings
 from solrace.text import clean_name
+from solrace.words import counted, game_title
 from solrace_client.session import Unreachable
 from solrace_client.target import Target, parse_target
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, block, grid, indent, middle
-from solrace_client.text.words import counted, game_title
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.flow import plans
 from solrace_client.tui.flow.connect import connected

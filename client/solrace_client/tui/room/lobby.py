@@ -5,6 +5,7 @@ import time
 from solrace import protocol as p
 from solrace.bots import LEVELS
 from solrace.games import rules_for
+from solrace.words import AIMS, counted, duration, game_title
 from solrace_client.target import Target
 from solrace_client.text.rows import (
     BAD,
@@ -21,7 +22,6 @@ from solrace_client.text.rows import (
     indent,
     wrap,
 )
-from solrace_client.text.words import AIMS, counted, duration, game_title
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.widgets.standings import connection, watchers

@@ -1,10 +1,10 @@
 """The race itself: the player's own table, with the standings beside it."""
 
 from solrace import protocol as p
+from solrace.words import clock, counted
 from solrace_client.session import RaceView
 from solrace_client.table import Controls, Picture, key_hint
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, middle
-from solrace_client.text.words import clock, counted
 from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import Help

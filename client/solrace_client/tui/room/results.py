@@ -2,6 +2,7 @@
 
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
+from solrace.words import clock, counted, ordinal
 from solrace_client.text.rows import (
     BAD,
     BOLD,
@@ -18,7 +19,6 @@ from solrace_client.text.rows import (
     measure,
     wrap,
 )
-from solrace_client.text.words import clock, counted, ordinal
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
 from solrace_client.tui.room.race import Running
 from solrace_client.tui.room.state import Room, RoomScreen

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from solrace import protocol as p
 from solrace.games import rules_for
+from solrace.words import AIMS, game_title
 from solrace_client.bots.crew import Crew
 from solrace_client.session import Session
 from solrace_client.text.rows import DIM, Row
-from solrace_client.text.words import AIMS, game_title
 from solrace_client.tui.app import App, Screen
 
 

@@ -1,7 +1,7 @@
 """Watching a race under way: as a watcher, a late arrival, or a racer whose game is over."""
 
+from solrace.words import result
 from solrace_client.text.rows import DIM, GOOD, Row
-from solrace_client.text.words import result
 from solrace_client.tui.room.race import Running, race_clock
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.widgets.board_grid import BoardGrid

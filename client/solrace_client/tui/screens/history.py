@@ -1,9 +1,9 @@
 """The races that have been run, and a way into their replays."""
 
 from solrace import protocol as p
+from solrace.words import game_title
 from solrace_client.session import Session
 from solrace_client.text.rows import clip, grid
-from solrace_client.text.words import game_title
 from solrace_client.tui.app import App
 from solrace_client.tui.screens.dialogs import Chooser
 from solrace_client.tui.screens.replay import show_replay

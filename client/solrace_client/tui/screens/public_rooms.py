@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from solrace import protocol as p
+from solrace.words import game_title
 from solrace_client.session import Session, Unreachable
 from solrace_client.target import Target
 from solrace_client.text.rows import Row, grid
-from solrace_client.text.words import game_title
 from solrace_client.tui.app import App
 from solrace_client.tui.plan import Plan
 from solrace_client.tui.screens.dialogs import Chooser

@@ -5,9 +5,9 @@ from bisect import bisect_right
 
 from solrace.protocol import Clock, Done, GetReplay, Replay
 from solrace.text import name_key
+from solrace.words import AIMS, clock, game_title
 from solrace_client.session import RaceView, Session
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, hints
-from solrace_client.text.words import AIMS, clock, game_title
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.widgets.board_grid import BoardGrid

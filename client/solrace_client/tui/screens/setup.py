@@ -12,9 +12,9 @@ from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import MAX_ROUNDS, MAX_TEAMS, WatchMode
 from solrace.text import clean_seed
+from solrace.words import AIMS, duration
 from solrace_client.target import Target
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, block, centre, indent
-from solrace_client.text.words import AIMS, duration
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.plan import MAX_BOTS, Plan
 from solrace_client.tui.screens.dialogs import ask

@@ -3,6 +3,7 @@
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.scoring import COMPLETE
+from solrace.words import clock, game_title
 from solrace_client.session import Session
 from solrace_client.text.rows import (
     CHOSEN,
@@ -16,7 +17,6 @@ from solrace_client.text.rows import (
     measure,
     middle,
 )
-from solrace_client.text.words import clock, game_title
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.widgets.lists import Scroll

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from solrace.protocol import Chat, Lobby
 from solrace.rules import Rules
+from solrace.words import counted, result
 from solrace_client.session import RaceView
 from solrace_client.table import smallest_size
 from solrace_client.text.rows import (
@@ -20,7 +21,6 @@ from solrace_client.text.rows import (
     measure,
     spread,
 )
-from solrace_client.text.words import counted, result
 from solrace_client.tui.looks import Looks
 from solrace_client.tui.widgets.boards import picture, rows_of
 from solrace_client.tui.widgets.chart import chart

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 
+from solrace.words import clock
 from solrace_client.session import RaceView
 from solrace_client.text.rows import DIM, Row, block, hue, spread
-from solrace_client.text.words import clock
 from solrace_client.tui.widgets.standings import entrants
 
 _MOST_CURVES = 8

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from solrace.protocol import Chat, Lobby
 from solrace.scoring import COMPLETE, Player, Standing
+from solrace.words import counted, result
 from solrace_client.session import RaceView
 from solrace_client.text.rows import (
     BAD,
@@ -23,7 +24,6 @@ from solrace_client.text.rows import (
     spread,
     wrap,
 )
-from solrace_client.text.words import counted, result
 
 
 class Entrant(NamedTuple):

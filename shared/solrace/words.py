@@ -1,6 +1,7 @@
 """How times, games and results are put into words."""
 
 import re
+from collections.abc import Sequence
 
 from solrace.games import rules_for
 from solrace.rules import Rules, Score
@@ -31,6 +32,12 @@ def counted(count: float, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:g} {noun}s"
 
 
+def listed(names: Sequence[str]) -> str:
+    """`ann, bob and cat`; of a crowd, the first few."""
+    *others, last = [*names[:3], f"{len(names) - 3} others"] if len(names) > 4 else names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def ordinal(place: int) -> str:
     endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{place}{endings.get(place % 10, 'th')}"
@@ -59,5 +66,7 @@ def result(standing: Standing, score: Score) -> str:
     if standing.outcome == "finished" or (standing.outcome == "won" and score == "points"):
         return counted(standing.points, "point")
     if standing.outcome == "won":
-        return counted(standing.moves, "move") if score == "moves" else f"won {clock(standing.ms)}"
+        return (
+            counted(standing.moves, "move") if score == "moves" else f"solved {clock(standing.ms)}"
+        )
     return standing.outcome

@@ -1,0 +1,69 @@
+"""Stores a room's races and matches. Results are told only once they would survive a power cut."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from solrace.protocol import MatchResult, Results
+from solrace.verdict import RaceVerdict
+from solrace_server.logic.race import Race
+from solrace_server.logic.room import Room
+from solrace_server.logic.visibility import record_access
+from solrace_server.rooms.services import Services
+from solrace_server.store.archive import RaceContext
+from solrace_server.store.database import StoreError
+
+log = logging.getLogger(__name__)
+
+_T = TypeVar("_T")
+
+
+class Archiver:
+    __slots__ = ("_label", "_match_stored", "_room", "_services")
+
+    def __init__(self, room: Room, services: Services, label: str) -> None:
+        self._room, self._services, self._label = room, services, label
+        self._match_stored: tuple[str, int, RaceVerdict | None] | None = None
+
+    async def store_race(self, race: Race) -> Results:
+        room, services = self._room, self._services
+        in_match, attempt = room.settings.is_match, room.policy.attempt
+        context = RaceContext(
+            access=record_access(room),
+            day=attempt.day if attempt else "",
+            match=(room.match.id or race.id) if in_match else "",
+            round=room.round if in_match else 0,
+            rivals=[tally.player for tally in room.match.table.values()],
+        )
+        # The race's end goes in the journal first, or a crash could reopen a stored race.
+        while not services.commits.commit():
+            await asyncio.sleep(1)
+        return await self._retry(lambda: services.archive.save(race, context))
+
+    def store_match(self) -> None:
+        """If it has changed since it was last stored."""
+        match, archive = self._room.match, self._services.archive
+        state = match.id, match.played, match.verdict
+        if self._room.settings.is_match and match.played and state != self._match_stored:
+            self._match_stored = state
+            table = [replace(tally) for tally in match.tallies()]
+            result = MatchResult(match.id, table, match.teams, match.verdict)
+            self._services.tasks.spawn(self._retry(partial(archive.save_match, result, state[1])))
+
+    def cancel_unplayed_attempt(self) -> None:
+        if (attempt := self._room.policy.attempt) and not self._room.races:
+            day, game, archive = attempt.day, attempt.deal.game, self._services.archive
+            cancel = self._retry(lambda: archive.cancel_attempt(day, game, attempt.player))
+            self._services.tasks.spawn(cancel)
+
+    async def _retry(self, write: Callable[[], Awaitable[_T]]) -> _T:
+        while True:
+            try:
+                return await write()
+            except StoreError as error:
+                log.error("cannot store the result in room %s (%s); retrying", self._label, error)
+            await asyncio.sleep(1)

@@ -1,0 +1,81 @@
+"""A room as the messages that describe it."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from solrace import protocol as p
+from solrace.difficulty import difficulties
+from solrace.words import game_title
+from solrace_server.logic.room import Room
+from solrace_server.net.connection import Connection
+
+_NAMED = 20
+
+
+def describe(
+    room: Room,
+    members: Mapping[str, Connection],
+    watchers: Sequence[Connection],
+    viewers: Sequence[Connection],
+    now: int,
+) -> p.Lobby:
+    race, match = room.race, room.match
+    racers = []
+    for key, member in room.members.items():
+        player, connection = member.player, members.get(key)
+        presence = bool(connection or member.level), connection.ping if connection else 0
+        racers.append(
+            p.Racer(player.name, player.bot, member.team, room.is_ready(member), *presence)
+        )
+    return p.Lobby(
+        code=room.code,
+        kind=room.policy.kind,
+        phase=room.phase,
+        settings=room.settings.shown(),
+        watch=room.settings.watch_mode,
+        game=room.rules.spec,
+        round=match.played if room.phase == "results" else room.round,
+        host=room.host_name,
+        racers=racers,
+        watchers=[connection.player.label for connection in watchers[:_NAMED]],
+        watching=len(watchers),
+        proof=room.proof(now),
+        starting=room.starting,
+        due=None if room.due is None else max(0, room.due - now),
+        rated=race.rated if race else room.would_be_rated(),
+        table=match.tallies(),
+        teams=match.teams,
+        champions=match.verdict.labels if match.verdict else [],
+        verdict=match.verdict,
+        title=game_title(room.rules),
+        difficulty=_difficulty(room),
+        by_invitation=room.settings.by_invitation,
+        viewers=[connection.player.label for connection in viewers[:_NAMED]],
+        viewing=len(viewers),
+    )
+
+
+def without_results(lobby: p.Lobby) -> p.Lobby:
+    return replace(lobby, table=[], teams=[], champions=[], verdict=None)
+
+
+def listing(room: Room, watching: int) -> p.Listing:
+    return p.Listing(
+        code=room.code,
+        kind=room.policy.kind,
+        game=room.rules.spec,
+        phase=room.phase,
+        host=room.host_name,
+        racers=len(room.members),
+        watching=watching,
+        rated=room.settings.rated,
+        title=game_title(room.rules),
+    )
+
+
+def _difficulty(room: Room) -> str:
+    kind, chosen, proven = room.deal_request()
+    if chosen or not proven or len(difficulties(room.rules)) == 1:
+        return ""
+    return room.deal.difficulty if room.deal else kind.difficulty

@@ -1,0 +1,28 @@
+"""Whether a game was played faster than any person could."""
+
+from collections.abc import Sequence
+
+from solrace.assist import is_automatic
+from solrace.game import Game
+from solrace.moves import Move, Position
+from solrace.rules import Rules
+
+MOST_A_SECOND = 8
+"""Chosen moves, over a whole game."""
+_FEWEST_JUDGED = 12
+"""A shorter run of moves can be one burst of keys."""
+
+
+def is_too_fast(rules: Rules, deal: Position, log: Sequence[Move], ms: int, players: int) -> bool:
+    """For all of a board's moves, undos too, of which the last was made at `ms`."""
+    possible = max(_FEWEST_JUDGED - 1, players * MOST_A_SECOND * ms // 1000)
+    if len(log) <= possible:
+        return False
+    game, chosen = Game(rules, deal), 0
+    for move in log:
+        exact = move if move.kind == "undo" else rules.check(game.now, move)
+        chosen += not is_automatic(rules, game.now, exact)
+        if chosen > possible:
+            return True
+        game.advance(move)
+    return False

@@ -1,0 +1,100 @@
+"""Drives the room logic as its runner does, on a clock of the test's own and with no sockets."""
+
+from datetime import datetime
+
+from solrace import protocol as p
+from solrace.broadcast import results
+from solrace.scoring import Player
+from solrace.settings import Settings
+from solrace_server.logic import lifecycle
+from solrace_server.logic.commands import Circumstances, obey
+from solrace_server.logic.deal import Deal
+from solrace_server.logic.policies import Hosted
+from solrace_server.logic.policies.base import Timing
+from solrace_server.logic.room import Room
+from tests.lines import winning_line
+
+
+class RoomDriver:
+    """Players whose names begin with "bot" are bots."""
+
+    def __init__(self, *names, policy=Hosted, deals=True, **settings):
+        self.now, self.deals, self.concluded = 0, deals, []
+        settings = Settings(**{"games": ("freecell",)} | settings).checked()
+        self.room = Room("CODE", policy(), settings, Timing(), active=0)
+        for name in names:
+            self.join(name)
+
+    def settle(self):
+        room = self.room
+        if (self.deals or room.skip_proof) and room.waiting and not room.deal:
+            room.deal = Deal(room.rules.spec, "ms-1", salt=str(room.races))
+        lifecycle.advance(room, self.now, datetime(2030, 1, 1))
+        if room.skip_proof and not room.deal:
+            self.settle()
+        if room.phase == "running" and room.race.is_over:
+            self.concluded.append(results(room.race.record()))
+            lifecycle.conclude(room, self.concluded[-1], self.now)
+            self.settle()
+
+    def wait(self, ms):
+        """Wakes the room only when it asks to be woken, as its runner does."""
+        end = self.now + ms
+        while (due := lifecycle.deadline(self.room, self.now)) is not None and due <= end:
+            self.now = due
+            self.settle()
+        self.now = end
+
+    def join(self, name):
+        self.room.admit(Player(name, name.startswith("bot")), b"token", 64, self.now)
+        self.settle()
+
+    def leave(self, name):
+        self.room.remove(name, self.now)
+        self.settle()
+
+    def drop(self, name):
+        self.room.disconnect(name, self.now)
+        self.settle()
+
+    def do(self, name, command):
+        obey(self.room, name, command, Circumstances(), self.now)
+        self.settle()
+
+    def next_round(self):
+        self.wait(18_000)
+        assert self.room.phase == "running"
+
+    def give_up(self, *names):
+        for name in names:
+            self.do(name, p.GiveUp())
+
+    def start(self):
+        self.do(self.room.host, p.Start())
+        self.wait(3000)
+        assert self.room.phase == "running"
+        return self
+
+    def play(self, name, moves, pace=200):
+        race = self.room.race
+        for move in moves:
+            self.wait(pace)
+            ms = self.now - race.clock.began
+            race.play(race.seat_of[name], race.rules.notation.parse(move), None, ms, 10_000)
+        self.settle()
+
+    def finish_in_order(self, *names):
+        for name in names:
+            self.play(name, winning_line())
+
+    @property
+    def results(self):
+        return {
+            each.players[0].name: (each.place, each.outcome) for each in self.room.results.standings
+        }
+
+
+def to_progress(cards):
+    """The start of the winning line, as far as it takes to send that many cards home."""
+    homes = [n for n, move in enumerate(winning_line(), 1) if move.endswith("-f")]
+    return winning_line()[: homes[cards - 1]]
