@@ -10,6 +10,7 @@ from websockets.server import ServerProtocol
 from solrace_server.net.short_frames import framer, size_on_wire, unframe
 from tests.trials.mutation import mutate_bytes
 
+KINDS = Opcode.TEXT, Opcode.BINARY, Opcode.PONG
 SIZES = *range(130), 65_535, 65_536
 
 
@@ -22,14 +23,17 @@ def parsed(data):
 def test_whatever_it_reads_the_parser_reads_as_that_one_whole_message():
     rng, taken = random.Random(1), 0
     for _ in range(5000):
-        frame = Frame(rng.choice([Opcode.TEXT, Opcode.BINARY]), rng.randbytes(rng.randrange(140)))
+        kind, letters = rng.choice(KINDS), range(rng.choice([128, 256]))
+        size = rng.randrange(126 if kind is Opcode.PONG else 140)
+        frame = Frame(kind, bytes(rng.choices(letters, k=size)))
         data = frame.serialize(mask=True)
         if rng.random() < 0.7:
             data = mutate_bytes(rng, data)
         if (payload := unframe(data)) is not None:
             (whole,) = parsed(data)
             assert (whole.data, whole.fin, size_on_wire(whole)) == (payload, True, len(data))
-            assert whole.opcode in (Opcode.TEXT, Opcode.BINARY)
+            assert whole.opcode in KINDS
+            assert whole.opcode is not Opcode.TEXT or payload.isascii()
             taken += 1
     assert taken > 1000
 

@@ -9,17 +9,24 @@ from typing import Any
 from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 
 _FINAL = _MASKED = 0x80
-_WHOLE_MESSAGE = _FINAL | Opcode.BINARY, _FINAL | Opcode.TEXT
+_BINARY, _TEXT, PONG = _FINAL | Opcode.BINARY, _FINAL | Opcode.TEXT, _FINAL | Opcode.PONG
+"""The first byte of a frame of each kind that is not a fragment."""
+_ANY_BYTES = _BINARY, PONG
 _SHORT = 126
 _HEADER = 6
 """The length of a client's short header, the last four bytes of which are its mask."""
 
 
 def unframe(data: bytes) -> bytes | None:
-    """The message, if `data` is exactly one short frame from a client that holds all of it."""
+    """The payload, if `data` is exactly one short frame from a client: a whole message or a pong.
+
+    Text that is not ASCII is left to the general code, which checks that it is UTF-8.
+    """
     size = len(data) - _HEADER
-    if 0 < size < _SHORT and data[0] in _WHOLE_MESSAGE and data[1] == _MASKED | size:
-        return apply_mask(data[_HEADER:], data[2:_HEADER])
+    if 0 <= size < _SHORT and data[1] == _MASKED | size:
+        kind, payload = data[0], apply_mask(data[_HEADER:], data[2:_HEADER])
+        if kind in _ANY_BYTES or (kind == _TEXT and payload.isascii()):
+            return payload
     return None
 
 

@@ -18,7 +18,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from solrace_server.config import Limits
-from solrace_server.net.short_frames import size_on_wire, unframe
+from solrace_server.net.short_frames import PONG, size_on_wire, unframe
 
 _HANDSHAKE_BYTES, _GOODBYE_BYTES = 16 << 10, 64 << 10
 _SLICE = 2048
@@ -26,6 +26,7 @@ _SLICE = 2048
 _CLOSE_SECONDS = 2
 _BURST_SECONDS = 4
 """How many seconds' worth of messages may come at once."""
+_HEAD = b"HEAD "
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,26 @@ _quiet.setLevel(logging.WARNING)  # Lower levels log every connection, and then 
 
 
 class _Parser(ServerProtocol):
+    start = b""
+    """The first bytes of the request: enough to tell whether its method is HEAD."""
+    refusal: Response | None = None
+    """If set, this is the answer, and the rest of the request is not read."""
+
+    def receive_data(self, data: bytes | bytearray) -> None:
+        if self.state is State.CONNECTING and len(self.start) < len(_HEAD):
+            self.start += data[: len(_HEAD) - len(self.start)]
+            if self.refusal and len(self.start) == len(_HEAD):
+                self.send_response(self.refusal)
+        super().receive_data(data)
+
+    def send_response(self, response: Response) -> None:
+        if self.start == _HEAD:
+            response.body = b""
+        super().send_response(response)
+
     def fail(self, code: CloseCode | int, reason: str = "") -> None:
+        if self.eof_sent:  # It reads ahead of us, and may have met a later fault already.
+            return
         if code == CloseCode.MESSAGE_TOO_BIG:
             reason = f"A message is at most {self.max_message_size} bytes (limits.message_bytes)"
         super().fail(code, reason)
@@ -45,21 +65,21 @@ class WebSocket(asyncio.Protocol):
 
     __slots__ = (
         *("_allowance", "_backlog", "_budget", "_counted", "_fragments", "_parser", "_pinged"),
-        *("_timer", "_unparsed", "limits", "open", "transport"),
+        *("_text", "_timer", "_unparsed", "limits", "open", "transport"),
     )
 
     def __init__(self, limits: Limits, subprotocols: list[Any]) -> None:
         self.limits = limits
         self.open = False
         """Whether messages are being taken."""
-        self._parser: ServerProtocol | None = _Parser(
+        self._parser: _Parser | None = _Parser(
             subprotocols=subprotocols, max_size=limits.message_bytes, logger=_quiet
         )
         self._unparsed: int | None = None
         """How many of the parser's bytes are not yet part of a whole frame; None if unknown."""
         self._budget = _HANDSHAKE_BYTES
         """How many more bytes we put up with while not open."""
-        self._fragments = b""
+        self._fragments, self._text = b"", False
         self._allowance = _BURST_SECONDS * limits.messages_per_second
         self._counted = time.monotonic()
         self._pinged = 0.0
@@ -92,10 +112,13 @@ class WebSocket(asyncio.Protocol):
         self._timer = loop.call_later(self.limits.hello_seconds, self._too_late)
 
     def data_received(self, data: bytes) -> None:
-        if not self._parser and (payload := unframe(data)):
+        if not self._parser and (payload := unframe(data)) is not None:
             self._allowance -= 1
             if self._allowance >= 0 or self._top_up():
-                self.on_message(payload)
+                if data[0] == PONG:
+                    self._on_pong(payload)
+                else:
+                    self.on_message(payload)
             return
         for at in range(0, len(data), _SLICE):
             if not self.open:
@@ -105,7 +128,7 @@ class WebSocket(asyncio.Protocol):
                     return
             self._parse(data[at : at + _SLICE])
 
-    def _protocol(self) -> ServerProtocol:
+    def _protocol(self) -> _Parser:
         if not self._parser:
             most = self.limits.message_bytes
             self._parser = _Parser(state=State.OPEN, max_size=most, logger=_quiet)
@@ -133,9 +156,8 @@ class WebSocket(asyncio.Protocol):
             self._parser = None
 
     def turn_away(self, response: Response) -> None:
-        """Answer without waiting for the request."""
-        self._answer(response)
-        self._write_control(self._protocol())
+        """Answer as soon as the request begins, and wait only a moment for that."""
+        self._protocol().refusal = response
         self._shut()
 
     def _answer(self, response: Response) -> None:
@@ -148,16 +170,32 @@ class WebSocket(asyncio.Protocol):
         if self._allowance < 0 and not self._top_up():
             return
         if frame.opcode is Opcode.PONG:
-            if frame.data:
-                self.on_echo(bytes(frame.data))
-            elif self._pinged:
-                self.on_ping(round(1000 * (time.monotonic() - self._pinged)))
-                self._pinged = 0
+            self._on_pong(bytes(frame.data))
         elif frame.opcode not in (Opcode.PING, Opcode.CLOSE):
+            if frame.opcode is not Opcode.CONT:
+                self._text = frame.opcode is Opcode.TEXT
             self._fragments += frame.data
             if frame.fin:
                 payload, self._fragments = self._fragments, b""
-                self.on_message(payload)
+                self._on_whole_message(payload)
+
+    def _on_whole_message(self, payload: bytes) -> None:
+        try:
+            if self._text:
+                payload.decode()
+        except UnicodeDecodeError:
+            parser = self._protocol()
+            parser.fail(CloseCode.INVALID_DATA, "A text message must be UTF-8")
+            self._write_control(parser)
+        else:
+            self.on_message(payload)
+
+    def _on_pong(self, tag: bytes) -> None:
+        if tag:
+            self.on_echo(tag)
+        elif self._pinged:
+            self.on_ping(round(1000 * (time.monotonic() - self._pinged)))
+            self._pinged = 0
 
     def _top_up(self) -> bool:
         """The clock is read only when the allowance runs out, which honest clients rarely see."""

@@ -24,10 +24,7 @@ _POLICY = (
 def page(request: Request) -> Response:
     if request.method not in ("GET", "HEAD"):
         return response(405, "Only GET and HEAD work here", headers={"Allow": "GET, HEAD"})
-    answer = _find(request.path.partition("?")[0])
-    if request.method == "HEAD":
-        answer.body = b""
-    return answer
+    return _find(request.path.partition("?")[0])
 
 
 def _find(path: str) -> Response:
