@@ -88,14 +88,18 @@ _SETTINGS = [
 _VARIABLES = {f"SOLRACE_{name.upper().replace('.', '_')}": name for name in _SETTINGS}
 _LISTS = "trusted_proxies", "origins", "casters"
 _PATHS = "data", "tls_cert", "tls_key"
+_BACKSLASH_IN_DOUBLE_QUOTES = re.compile(r'(?m)^[^#\n]*=\s*"[^"\n]*(?<!\\)\\(?!\\)')
+_QUOTE_PATHS = r"Put a path with backslashes in single quotes, like this: data = 'C:\Solrace'"
 
 
-def load_config(file: Path | None = None, **flags: object) -> Config:
+def load_config(
+    file: Path | None = None, defaults: Mapping[str, object] | None = None, **flags: object
+) -> Config:
     """Each source is checked as it is laid on, so that an error can say where the fault is."""
     given = {name: value for name, value in flags.items() if value is not None}
     sources = [(f"In {file}", _read(file))] if file else []
     sources += [*_environment(), ("In the flags", given)]
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = dict(defaults or {})
     for where, source in sources:
         values |= {name: _tidy(name, value) for name, value in source.items()}
         config = _convert(values, where)
@@ -105,9 +109,12 @@ def load_config(file: Path | None = None, **flags: object) -> Config:
 
 
 def _read(file: Path) -> dict[str, Any]:
+    text = file.read_text(encoding="utf-8-sig")
     try:
-        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        if _BACKSLASH_IN_DOUBLE_QUOTES.search(text):
+            raise BadInput(f"{file} is not valid TOML: {error}. {_QUOTE_PATHS}") from None
         raise BadInput(f"{file} is not valid TOML: {error}") from None
     if not isinstance(limits := values.pop("limits", {}), dict):
         raise BadInput(f"In {file}: limits is a table; start it with the line [limits]")
@@ -117,6 +124,8 @@ def _read(file: Path) -> dict[str, Any]:
             raise BadInput(f"In {file}: there is no setting {quoted(name)}{_hint(name)}")
         # So that `serve` and `admin` mean the same folder, wherever each is run.
         if name in _PATHS and value and isinstance(value, str):
+            if any(letter < " " for letter in value):  # As in "C:\temp", where \t is a tab.
+                raise BadInput(f"In {file}: {name} has a control character. {_QUOTE_PATHS}")
             values[name] = str(file.parent / os.path.expanduser(value))
     return values
 

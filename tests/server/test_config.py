@@ -109,3 +109,12 @@ def test_the_manual_has_every_setting_with_its_default():
     del defaults["data"]  # It depends on the user.
     for name, value in defaults.items():
         assert listed[name] == (f"`{value}`" if value else "none")
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\ann\solrace", r"D:\solrace", r"C:\temp\new", "C:\\"])
+def test_a_windows_path_in_double_quotes_is_told_the_fix(load, path):
+    with pytest.raises(BadInput, match="in single quotes"):
+        load(f'data = "{path}"')
+    assert load(f"data = '{path}'").data.endswith(path)
+    with pytest.raises(BadInput, match=r"not valid TOML: [^.]*$"):
+        load('data = "C:\\\\solrace"\nport = ')
