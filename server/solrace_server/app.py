@@ -2,13 +2,12 @@
 
 import asyncio
 import itertools
-import logging
 from collections.abc import Sized
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from websockets.frames import CloseCode
 
 from solrace.errors import BadInput
@@ -24,18 +23,15 @@ from solrace_server.config import Config
 from solrace_server.deals.dealer import Dealer
 from solrace_server.net.connection import Connection
 from solrace_server.net.fair_reads import FairReads
-from solrace_server.net.listener import listen, port_in_use
+from solrace_server.net.listener import Listener, port_in_use
 from solrace_server.net.rate_limits import RateLimits
 from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.services import Services
-from solrace_server.store.archive import Archive
-from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError
-from solrace_server.store.journal import Journal
+from solrace_server.store.data_folder import DataFolder
+from solrace_server.store.database import JOURNAL_FILE, Damaged, StoreError
 from solrace_server.tasks import Tasks
 from solrace_server.workers import Workers
-
-log = logging.getLogger(__name__)
 
 _HOST_QUIT = "The host has quit, and the race has ended"
 
@@ -63,7 +59,11 @@ class Server:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
-            await self._start(stack)
+            try:
+                await self._start(stack)
+            except StoreError as error:
+                text = str(error) if isinstance(error, Damaged) else f"Cannot use {error}"
+                raise BadInput(text) from None
             self._running = stack.pop_all()
         return self
 
@@ -76,22 +76,22 @@ class Server:
         self.workers = Workers()
         stack.push_async_callback(self.workers.close)
         context = self._assemble(data)
-        listener = await listen(config, lambda: Session(context))
+        listener = Listener(config, lambda: Session(context))
+        self.port = await listener.bind()
         stack.push_async_callback(self._stop, listener)
-        try:
-            await self.rooms.recover()
-        except StoreError as error:
-            raise BadInput(f"Cannot read the races in {data} ({error}); restore a backup") from None
+        await self.rooms.recover()
         if not self._owner:
+            self._tasks.spawn(self._folder.scan())
             commands = admin.Admin(
-                self.rooms, self._names, self.journal, self._limits.bans, self.connections
+                *(self.rooms, self._names, self.journal.names, self.commits),
+                *(self._limits.bans, self.connections),
             )
             stack.callback((await admin.listen(commands, data)).close)
             stack.callback((data / admin.KEY_FILE).unlink, missing_ok=True)
         if config.metrics_port is not None:
             from solrace_server.api.metrics import ServerMetrics, serve_metrics
 
-            metrics = ServerMetrics(self.connections, self.rooms, self._services)
+            metrics = ServerMetrics(self.connections, self.rooms, self._services, self._trouble)
             self.metrics_port, stop = serve_metrics(
                 metrics, config.metrics_host, config.metrics_port
             )
@@ -100,28 +100,18 @@ class Server:
         self._tasks.spawn(self._maintain())
         if not self._owner:
             self._tasks.spawn(context.daily.deal_ahead())
-        await listener.start_serving()
-        self.port = listener.sockets[0].getsockname()[1]
+        await listener.start()
 
     def _open_stores(self, stack: AsyncExitStack, data: Path) -> None:
-        data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if self._journal_file:
-            stack.callback(self._lock(data / f"{self._journal_file}.lock").release)
-        self.journal = Journal(data / self._journal_file if self._journal_file else None)
-        stack.callback(self.journal.close)
-        self.archive = Archive(data / ARCHIVE_FILE)
-        stack.callback(self.archive.close)
-
-    def _lock(self, path: Path) -> FileLock:
-        lock = FileLock(path, timeout=0)
         try:
-            lock.acquire()
+            self._folder = DataFolder(data, self._journal_file)
         except Timeout:
             if self._owner:
                 raise port_in_use(self.config.port) from None
-            text = f"Another server is using {path.parent}; stop it, or choose another --data"
+            text = f"Another server is using {data}; stop it, or choose another --data"
             raise BadInput(text) from None
-        return lock
+        stack.callback(self._folder.close)
+        self.journal, self.archive = self._folder.journal, self._folder.archive
 
     def _assemble(self, data: Path) -> SessionContext:
         config, journal = self.config, self.journal
@@ -132,8 +122,10 @@ class Server:
             clock, journal, self.archive, self.commits, self.dealer, self.workers, self._tasks
         )
         self.rooms = rooms = Registry(config, services)
-        self._limits = limits = RateLimits(config, journal.bans())
-        self._names = names = Names(journal, limits, config.casters, self._owner)
+        self._limits = limits = RateLimits(config, journal.names.bans())
+        self._names = names = Names(
+            journal.names, limits, config.casters, self._owner, self._names_present
+        )
         requests = RoomRequests(rooms, names, limits, clock)
         return SessionContext(
             config=config,
@@ -142,6 +134,7 @@ class Server:
             commits=self.commits,
             connections=self.connections,
             limits=limits,
+            trouble=self._trouble,
             reads=FairReads(),
             rooms=rooms,
             names=names,
@@ -157,12 +150,19 @@ class Server:
             if len(self.rooms) or self.commits.failed:
                 self.journal.carry_forward()
                 self.commits.commit()
-            try:
-                await self.journal.tidy()
-            except StoreError as error:
-                log.debug("cannot tidy the journal (%s)", error)
+            if not await self.journal.sync():
+                self.commits.commit()  # Fails too, which holds the races.
             if not second % 60:
                 self._limits.sweep()
+
+    def _trouble(self) -> str:
+        return self._folder.trouble() or (CANNOT_WRITE if self.commits.failed else "")
+
+    def _names_present(self) -> set[str]:
+        members = (member for runner in self.rooms for member in runner.room.members.values())
+        return {each.player.name for each in members} | {
+            each.player.name for each in self.connections if each.token
+        }
 
     def _on_write_failure(self) -> None:
         self._drop_everybody(CloseCode.TRY_AGAIN_LATER, CANNOT_WRITE)
@@ -172,7 +172,7 @@ class Server:
         for connection in list(self.connections):
             connection.drop(code, why)
 
-    async def _stop(self, listener: asyncio.Server) -> None:
+    async def _stop(self, listener: Listener) -> None:
         """Every room stays in the journal as it is, unless the server's owner has quit."""
         listener.close()
         if self._owner and not (self._journal_file and self._owner_holds_a_place()):

@@ -1,8 +1,11 @@
 """What tests of deployment need from the machine: other programs, and addresses of their own."""
 
+import asyncio
 import os
 import shutil
 import socket
+from contextlib import closing
+from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
 
@@ -29,3 +32,14 @@ def elsewhere(n=2):
     except OSError:
         lacking(f"the loopback address {address}")
     return address
+
+
+async def get(port, path="/healthz", source="127.0.0.1", forwarded=None, secure=False):
+    def fetch():
+        kind = HTTPSConnection if secure else HTTPConnection
+        with closing(kind("127.0.0.1", port, timeout=20, source_address=(source, 0))) as line:
+            line.request("GET", path, headers={"X-Forwarded-For": forwarded} if forwarded else {})
+            response = line.getresponse()
+            return response.status, response.read().decode(), response.getheader("X-Client-Address")
+
+    return await asyncio.to_thread(fetch)

@@ -8,8 +8,7 @@ import socket
 import ssl
 import subprocess
 import sys
-from contextlib import AsyncExitStack, closing
-from http.client import HTTPConnection, HTTPSConnection
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
 from solrace_server.api import admin
-from tests.e2e.outside import elsewhere, free_port, program
+from tests.e2e.outside import elsewhere, free_port, get, program
 from tests.lines import winning_line
 from tests.serving import ServerProcess, Venue, play, reach, serving
 
@@ -34,17 +33,6 @@ CADDY_OPTIONS = """{
     default_bind 127.0.0.1
 }
 """
-
-
-async def get(port, path="/healthz", source="127.0.0.1", forwarded=None, secure=False):
-    def fetch():
-        kind = HTTPSConnection if secure else HTTPConnection
-        with closing(kind("127.0.0.1", port, timeout=20, source_address=(source, 0))) as line:
-            line.request("GET", path, headers={"X-Forwarded-For": forwarded} if forwarded else {})
-            response = line.getresponse()
-            return response.status, response.read().decode(), response.getheader("X-Client-Address")
-
-    return await asyncio.to_thread(fetch)
 
 
 async def race_to_a_result(venue):
@@ -160,7 +148,9 @@ async def test_health_and_metrics_show_a_journal_that_cannot_be_written(tmp_path
     async with serving(tmp_path, metrics_port=0) as venue:
         server = venue.server
         for failing, status in (1, 503), (0, 200):
-            server.journal._db.execute(f"PRAGMA query_only = {failing}")
+            server.journal._file._writer.execute(f"PRAGMA query_only = {failing}")
+            server.commits.commit()
+            await server.journal.sync()
             server.commits.commit()
             assert (await get(venue.port))[0] == status
             _, text, _ = await get(venue.server.metrics_port, "/metrics")

@@ -25,7 +25,7 @@ async def test_a_data_folder_of_schema_1(tmp_path):
         with closing(sqlite3.connect(tmp_path / f"{name}.db")) as db:
             db.executescript((HERE / f"{name}-1.sql").read_text(encoding="utf-8"))
     async with serving(tmp_path) as venue:
-        assert venue.server.journal.owner("bob")
+        assert venue.server.journal.names.owner("bob")
         ann = await venue.connect("ann")
         await ann.enter(p.Join(*ann.seats))
         game = Game.deal("klondike", "kept")

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import random
 import resource
-import sqlite3
 import subprocess
 import weakref
 from contextlib import AsyncExitStack, closing
@@ -15,8 +14,9 @@ from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
 from solrace_server.store import journal as journal_module
-from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, open_database
+from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError, open_database
 from solrace_server.store.journal import Journal
+from tests.server.files import after_a_crash, health, sql
 from tests.serving import SOLRACE, Venue, play, reach, serving, start
 from tests.trials import tools
 from tests.trials.state import room_state
@@ -33,11 +33,6 @@ async def resume(venue, old):
     assert session.seats == [old.lobby.code]
     await session.enter(p.Join(old.lobby.code))
     return session
-
-
-def sql(path, statement, *values):
-    with closing(sqlite3.connect(path)) as db, db:
-        return db.execute(statement, values).fetchall()
 
 
 async def test_every_phase_comes_back_after_a_restart(tmp_path):
@@ -118,24 +113,35 @@ async def test_a_failed_write_is_never_acknowledged(tmp_path, killed):
         assert [timed.move for timed in record.boards[0].moves] == ["t1-c", "t2-c", "t3-c"]
 
 
-async def test_results_are_not_told_until_they_are_stored(venue, tmp_path, caplog):
-    archive = tmp_path / "server" / ARCHIVE_FILE
-    (ann,) = await venue.race("ann")
-    sql(archive, "CREATE TRIGGER no BEFORE INSERT ON races BEGIN SELECT raise(FAIL, 'full'); END")
-    ann.send(p.GiveUp())
-    await tools.eventually(lambda: "cannot store the result" in caplog.text)
-    assert (await ann.ask(p.GetStats("ann"), p.Forms)).forms == []
-    assert not ann.race.results
+async def test_results_are_not_told_until_they_are_stored(tmp_path, caplog):
+    async with serving(tmp_path / "server", metrics_port=0) as venue:
+        archive = tmp_path / "server" / ARCHIVE_FILE
+        (ann,) = await venue.race("ann")
+        sql(
+            archive,
+            "CREATE TRIGGER no BEFORE INSERT ON races BEGIN SELECT raise(FAIL, 'full'); END",
+        )
+        ann.send(p.GiveUp())
+        await tools.eventually(lambda: "cannot store the result" in caplog.text)
+        assert (await ann.ask(p.GetStats("ann"), p.Forms)).forms == []
+        assert not ann.race.results
+        assert await health(venue) == (
+            503,
+            "The server cannot store results; its log says why\n",
+            1,
+        )
 
-    sql(archive, "DROP TRIGGER no")
-    await reach("results", ann)
-    assert (await ann.ask(p.GetStats("ann"), p.Forms)).forms[0].races == 1
+        sql(archive, "DROP TRIGGER no")
+        await reach("results", ann)
+        assert (await ann.ask(p.GetStats("ann"), p.Forms)).forms[0].races == 1
+        assert await health(venue) == (200, "ok\n", 0)
 
 
 async def test_a_stored_race_is_not_reopened_by_a_journal_that_lost_its_end(tmp_path):
     """As after a power cut, which the archive outlasts and the journal may not."""
     async with serving(tmp_path) as venue:
         (ann,) = await venue.race("ann")
+        await venue.server.journal.sync()
         (running,) = sql(tmp_path / JOURNAL_FILE, "SELECT state FROM rooms")
         await finish(ann)
     sql(tmp_path / JOURNAL_FILE, "UPDATE rooms SET state = ?", *running)
@@ -155,10 +161,12 @@ async def test_a_second_server_on_the_folder_is_refused(venue, tmp_path):
 
 @pytest.mark.parametrize("name", [JOURNAL_FILE, ARCHIVE_FILE])
 async def test_a_newer_or_foreign_database_is_refused_and_left_alone(tmp_path, name):
+    async with serving(tmp_path):
+        pass
     sql(tmp_path / name, "PRAGMA user_version = 99")
     for content, why in (
         ((tmp_path / name).read_bytes(), "newer Solrace"),
-        (b"?" * 999, "not a data"),
+        (b"?" * 999, "is damaged"),
     ):
         (tmp_path / name).write_bytes(content)
         with pytest.raises(BadInput, match=f"{name}.* {why}"):
@@ -169,30 +177,14 @@ async def test_a_newer_or_foreign_database_is_refused_and_left_alone(tmp_path, n
 
 def test_migrations_run_once_each_and_all_or_not_at_all(tmp_path):
     path, steps = tmp_path / "test.db", ["CREATE TABLE t (a); INSERT INTO t VALUES (1)"]
-    open_database(path, steps, "FULL").close()
+    open_database(path, steps).close()
     steps.append("ALTER TABLE t ADD b DEFAULT 2")
-    with pytest.raises(BadInput, match="no such table"):
-        open_database(path, [*steps, "DROP TABLE missing"], "FULL")
+    with pytest.raises(StoreError, match="no such table"):
+        open_database(path, [*steps, "DROP TABLE missing"])
     assert (sql(path, "SELECT * FROM t"), sql(path, "PRAGMA user_version")) == ([(1,)], [(1,)])
     for _ in range(2):
-        open_database(path, steps, "FULL").close()
+        open_database(path, steps).close()
         assert sql(path, "SELECT * FROM t") == [(1, 2)]
-
-
-async def test_a_backup_made_while_serving_can_be_served(venue, tmp_path):
-    (ann,), (bob,) = await venue.race("ann"), await venue.race("bob")
-    await play(ann, ["t1-c"])
-    await finish(bob)
-    copy = tmp_path / "copy"
-    subprocess.run([*SOLRACE, "backup", copy, "--data", tmp_path / "server"], check=True)
-    await play(ann, ["t2-c"])
-
-    async with serving(copy) as restored:
-        again = await resume(restored, ann)
-        assert again.hand.moves == 1
-        await tools.verified_record(again, bob.race.info.id)
-        files = [*copy.glob("*.db*"), *(tmp_path / "server").glob("*.db*")]
-        assert {file.stat().st_mode & 0o777 for file in files if file.suffix != ".lock"} == {0o600}
 
 
 async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
@@ -204,7 +196,7 @@ async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
     for racer in racers:
         await racer.leave()
     await watcher.until(lambda: not watcher.lobby)
-    await server.journal.tidy()
+    await server.journal.sync()
     await tools.eventually(lambda: gc.collect() >= 0 and race() is None)
     index = server.rooms._index
     assert not (index.by_code or index.by_connection or index.by_member or index.opened)
@@ -214,7 +206,7 @@ async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
 
 async def test_a_long_race_does_not_keep_the_journal_from_shrinking(tmp_path, monkeypatch):
     def recovered():
-        with closing(Journal(path)) as reopened:
+        with closing(Journal(after_a_crash(path))) as reopened:
             (again,) = reopened.recover()
             return room_state(again)
 
@@ -227,11 +219,11 @@ async def test_a_long_race_does_not_keep_the_journal_from_shrinking(tmp_path, mo
         room.race.play(0, move, None, 31, 99)
         journal.moves.append((room.race.id, 0, 31, move.text, 31))
         journal.carry_forward()
-        await journal.tidy()
+        await journal.sync()
         assert recovered() == before
         journal.commit(31)
         assert recovered() == room_state(room)
-        await journal.tidy()
+        await journal.sync()
         assert recovered() == room_state(room)
         assert (sql(path, "SELECT count(*) FROM batches"), journal.written) == ([(1,)], 61)
 

@@ -1,6 +1,8 @@
 """Our websocket layer, against the stock client and against bytes cut anywhere."""
 
 import asyncio
+import json
+from contextlib import closing
 
 import msgpack
 import pytest
@@ -10,9 +12,10 @@ from websockets.exceptions import InvalidStatus
 from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
 
-from solrace.protocol import MSGPACK, VERSION
+from solrace.protocol import JSON, MSGPACK, VERSION
 from tests.raw import Raw
-from tests.serving import serving
+from tests.serving import secret_of, serving
+from tests.trials import tools
 
 HELLO = msgpack.packb({"type": "hello", "version": VERSION})
 RACES = msgpack.packb({"type": "get_races"})
@@ -80,8 +83,14 @@ async def test_reads_may_end_anywhere(venue, size):
         (masked(RACES, Opcode.CONT), 1002),
         (masked(b"x" * 9000), 1009),
         (masked(b"x" * 5000, fin=False) + masked(b"x" * 5000, Opcode.CONT), 1009),
+        (masked(b'"\xff"', Opcode.TEXT), 1007),
+        (masked(b"x" * 200 + b"\xed\xa0\x80", Opcode.TEXT), 1007),
+        (masked(b"x", Opcode.TEXT, fin=False) + masked(b"\xc3", Opcode.CONT), 1007),
     ],
-    ids=["unmasked", "interleaved", "no start", "too big", "too big in fragments"],
+    ids=[
+        *("unmasked", "interleaved", "no start", "too big", "too big in fragments"),
+        *("not UTF-8", "a surrogate", "half a letter"),
+    ],
 )
 async def test_a_broken_stream_is_closed_with_its_reason(venue, data, code):
     bare = await Bare.connect(venue)
@@ -107,3 +116,59 @@ async def test_other_sites_and_other_protocols_are_turned_away(venue):
         with pytest.raises(InvalidStatus) as refusal:
             await connect(venue.url, proxy=None, **options)
         assert refusal.value.response.status_code == status
+
+
+async def test_text_may_be_split_inside_a_letter(venue):
+    hello = {"type": "hello", "version": VERSION, "name": "Zoë", "secret": secret_of("Zoe")}
+    first, second = json.dumps(hello, ensure_ascii=False).encode().split(b"\xab")
+    async with connect(venue.url, subprotocols=[JSON], proxy=None) as socket:
+        await socket.send([first, b"\xab" + second], text=True)
+        assert json.loads(await socket.recv())["name"] == "Zoë"
+
+
+async def test_pongs_are_heard_with_and_without_the_parser(venue, monkeypatch):
+    bare, echoes = await Bare.connect(venue), []
+    (connection,) = venue.server.connections
+    monkeypatch.setattr(type(connection), "on_echo", lambda _, tag: echoes.append(tag))
+    bare.writer.write(masked(HELLO))
+    await tools.eventually(lambda: connection.key)
+    connection.data_received(masked(b"1", Opcode.PONG) + masked(b"2", Opcode.PONG))
+    monkeypatch.delattr("solrace_server.net.websocket._Parser")
+    connection.data_received(masked(b"\xff", Opcode.PONG))
+    connection.data_received(masked(b"", Opcode.PONG))
+    monkeypatch.undo()
+    assert (echoes, connection.ping > 0) == ([b"1", b"2", b"\xff"], True)
+
+
+async def fetch(venue, method, path, *headers):
+    reader, writer = await asyncio.open_connection("127.0.0.1", venue.port)
+    with closing(writer):
+        lines = f"{method} {path} HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""
+        writer.write("\r\n".join(lines).encode())
+        head, _, body = (await reader.read()).partition(b"\r\n\r\n")
+    return int(head.split()[1]), body
+
+
+async def test_an_offer_of_http_2_gets_the_page(venue):
+    offer = "Connection: Upgrade, HTTP2-Settings", "Upgrade: h2c", "HTTP2-Settings: AAMAAABk"
+    assert await fetch(venue, "GET", "/", *offer) == await fetch(venue, "GET", "/")
+
+
+@pytest.mark.parametrize(
+    ("status", "path", "headers"),
+    [
+        (200, "/", []),
+        (200, "/healthz", []),
+        (200, "/healthz?from=monitor", []),
+        (404, "/nothing/here", []),
+        (403, "/", ["Upgrade: websocket", "Origin: https://elsewhere.example"]),
+        (414, "/" + "long" * 2500, []),
+        (429, "/", []),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+async def test_head_has_no_body(tmp_path, status, path, headers):
+    async with serving(tmp_path, {"connections": 1 if status == 429 else 9}) as venue:
+        await venue.connect()
+        assert await fetch(venue, "HEAD", path, *headers) == (status, b"")
+        assert (await fetch(venue, "GET", path, *headers))[1]

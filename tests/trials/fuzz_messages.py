@@ -202,6 +202,7 @@ async def _check_journal(server):
     await tools.eventually(lambda: not server.connections)
     await _pass_time(server, 2)
     server.commits.commit()
+    await server.journal.sync()
     with closing(Journal(Path(server.config.data, JOURNAL_FILE))) as journal:
         saved = {room.code: room_state(room) for room in journal.recover()}
     assert saved == {each.room.code: room_state(each.room) for each in server.rooms}

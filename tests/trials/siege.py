@@ -5,18 +5,21 @@ import multiprocessing
 import random
 import resource
 import socket
+import sqlite3
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack, closing, suppress
 
+from msgspec import Raw, Struct, msgpack
+from websockets.asyncio.client import connect
 from websockets.frames import Opcode
 
 from solrace import protocol as p
 from solrace.text import new_code
-from solrace_server.store.archive import Archive, RaceContext
+from solrace_server.store.archive import RaceContext
 from solrace_server.store.database import ARCHIVE_FILE
-from tests.serving import Venue, reach
+from tests.serving import Venue, reach, serving
 from tests.trials import tools, wire
 
 MEMORY_CAP_MB = 256
@@ -74,13 +77,60 @@ def misbehave(port, past, clients, seconds):
     return dict(tally)
 
 
-async def trial(folder, seconds, clients):
-    rng = random.Random(1)
-    past = tools.played_room(rng, racers=4, moves=1000).race
-    past.finish(now=1000, gone=set())
-    with closing(Archive(folder / ARCHIVE_FILE)) as archive:
-        await archive.save(past, RaceContext("public"))
+class Frames(Struct):
+    """Enough of a message to count the frames of a replay."""
 
+    type: str
+    frames: list[Raw] = []
+    text: str = ""
+
+
+def fetch_replays(port, ids, frames):
+    """Each both whole and in parts, all at once. Gives the seconds until the last has come."""
+
+    async def fetch(id, parts):
+        options = {"max_size": None, "ping_interval": None, "proxy": None}
+        async with connect(f"ws://127.0.0.1:{port}", subprotocols=[p.MSGPACK], **options) as line:
+            for request in wire.hello(), p.GetReplay(id, parts):
+                await line.send(p.SERVER_CODECS[p.MSGPACK].encode(request))
+            count = 0
+            async for data in line:
+                message = msgpack.decode(data, type=Frames)
+                assert message.type != "problem", message.text
+                count += len(message.frames)
+                if message.type == "replay":
+                    break
+            assert count == frames, f"{count} of {frames} frames came; closed: {line.close_code}"
+
+    async def all_together():
+        await asyncio.gather(*(fetch(id, parts) for id in ids for parts in (True, False)))
+
+    began = time.monotonic()
+    asyncio.run(all_together())
+    return round(time.monotonic() - began, 1)
+
+
+async def store_races(folder, rng, boards, moves):
+    """The ids of an ordinary race, and of three copies of the largest."""
+    async with serving(folder) as venue:
+        for size in (4, min(moves, 1000), "freecell"), (boards, moves, "spider-gigantic"):
+            race = tools.played_room(rng, *size).race
+            race.finish(now=size[1], gone=set())
+            await venue.server.archive.save(race, RaceContext("public"))
+    with closing(sqlite3.connect(folder / ARCHIVE_FILE)) as db:
+        db.executescript("CREATE TEMP TABLE copy AS SELECT * FROM races WHERE seq = 2")
+        db.executescript("DELETE FROM races WHERE seq = 2")
+        for n in 2, 3, 4:
+            db.executescript(
+                f"UPDATE copy SET seq = {n}, hash = {n}, code = 'LARGEST{n}', id = 'LARGEST{n}-1';"
+                "INSERT INTO races SELECT * FROM copy"
+            )
+        return [id for (id,) in db.execute("SELECT id FROM races ORDER BY seq")]
+
+
+async def trial(folder, seconds, clients, boards, moves):
+    rng = random.Random(1)
+    past, *largest = await store_races(folder, rng, boards, moves)
     async with AsyncExitStack() as stack:
         server = stack.enter_context(tools.serve(folder))
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP_MB << 20,) * 2)
@@ -91,10 +141,11 @@ async def trial(folder, seconds, clients):
 
         until = time.monotonic() + seconds / 6
         calm = await tools.time_moves(racers, rng, lambda: time.monotonic() > until)
-        # In a process of their own, or they would delay the racers' clients and not the server.
-        pool = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
-        pests = pool.submit(misbehave, server.port, past.id, clients, seconds)
-        besieged = await tools.time_moves(racers, rng, pests.done)
+        # In processes of their own, or they would delay the racers' clients and not the server.
+        pool = stack.enter_context(ProcessPoolExecutor(2, multiprocessing.get_context("spawn")))
+        pests = pool.submit(misbehave, server.port, past, clients, seconds)
+        replays = pool.submit(fetch_replays, server.port, largest, boards * moves)
+        besieged = await tools.time_moves(racers, rng, lambda: pests.done() and replays.done())
 
         for racer in racers:
             racer.send(p.GiveUp())
@@ -105,6 +156,7 @@ async def trial(folder, seconds, clients):
         tools.check_log(server)
         return {
             "misbehaving connections": pests.result(),
+            f"seconds for 6 replays of {boards * moves:,} moves": replays.result(),
             "acknowledgements before": tools.spread(calm),
             "acknowledgements during": tools.spread(besieged),
             f"peak MB, capped at {MEMORY_CAP_MB}": tools.megabytes(server, "VmHWM"),
@@ -112,4 +164,4 @@ async def trial(folder, seconds, clients):
 
 
 if __name__ == "__main__":
-    tools.run(trial, seconds=30, clients=50)
+    tools.run(trial, seconds=30, clients=50, boards=64, moves=10_000)

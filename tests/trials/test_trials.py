@@ -1,5 +1,6 @@
 """Every trial, small."""
 
+from tests.e2e.outside import program
 from tests.trials import (
     fuzz_gateway,
     fuzz_messages,
@@ -9,6 +10,7 @@ from tests.trials import (
     marathon,
     million,
     siege,
+    slow_disk,
     tools,
 )
 
@@ -32,7 +34,12 @@ def test_damaged_text_is_refused_or_usable(tmp_path):
 
 
 async def test_a_race_outlasts_a_siege(tmp_path):
-    await siege.trial(tmp_path, seconds=1, clients=3)
+    await siege.trial(tmp_path, seconds=1, clients=3, boards=2, moves=50)
+
+
+async def test_a_race_on_a_slow_disk(tmp_path):
+    program("cc")
+    await slow_disk.trial(tmp_path, moves=3, ms=5)
 
 
 async def test_races_leave_nothing_behind(tmp_path):

@@ -34,6 +34,7 @@ COMMANDS = {
     "serve": ("serving", "run a server"),
     "admin": ("serving", "list and end races, ban, and free names on your server"),
     "backup": ("serving", "copy a server's data while it runs"),
+    "restore": ("serving", "check a backup, and put it in place of a server's data"),
     "ssh": ("ssh", "run a gateway through which people race over SSH"),
 }
 

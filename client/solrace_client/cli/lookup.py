@@ -24,7 +24,7 @@ async def look_up(args: argparse.Namespace) -> AsyncIterator[Session]:
             from solrace_client.cli.local import local_server
 
             secret = profile.secret(profile.LOCAL, name)
-            url = (await stack.enter_async_context(local_server(secret, visit=False))).url
+            url = (await stack.enter_async_context(local_server(secret, remember=False))).url
         else:
             url = parse_target(server).url
             # Looking something up should not claim a name.

@@ -1,4 +1,4 @@
-"""`serve`, and the operator's commands: `admin` and `backup`."""
+"""`serve`, and the operator's commands: `admin`, `backup` and `restore`."""
 
 import argparse
 import asyncio
@@ -6,14 +6,17 @@ import gc
 import logging
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, TextIO
 
 from solrace.errors import BadInput
 from solrace_client.cli.printing import add_format_options, print_rows
 from solrace_server.api import admin
 from solrace_server.app import Server
 from solrace_server.config import Config, load_config
-from solrace_server.store.database import back_up
+from solrace_server.store.database import StoreError
 
 log = logging.getLogger("solrace_server")
 
@@ -100,18 +103,51 @@ def admin_command(args: argparse.Namespace) -> int:
 
 
 def backup_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="a new folder, which can then serve as --data")
+    about = "a new folder, which can then serve as --data; or - for a tar file on standard output"
+    parser.add_argument("folder", help=about)
     _add_data_options(parser)
 
 
 def backup_command(args: argparse.Namespace) -> int:
-    back_up(_data_folder(args), args.folder)
-    print(f"Copied to {args.folder}.")
+    from solrace_server.store.backups import back_up
+
+    with _backup_at(args.folder, sys.stdout) as target:
+        back_up(_data_folder(args), target)
+    if isinstance(target, Path):
+        print(f"Copied to {target}, and checked.")
     return 0
+
+
+def restore_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("backup", help="its folder or tar file; or - for standard input")
+    _add_data_options(parser)
+
+
+def restore_command(args: argparse.Namespace) -> int:
+    from solrace_server.store.backups import restore
+
+    data = _data_folder(args)
+    with _backup_at(args.backup, sys.stdin) as source:
+        kept = restore(source, data)
+    print(f"Checked the backup, and restored it to {data}.")
+    if kept:
+        print(f"The files that it replaced are in {kept}.")
+    return 0
+
+
+@contextmanager
+def _backup_at(name: str, standard: TextIO) -> Iterator[Path | IO[bytes]]:
+    if name == "-" and standard.isatty():
+        raise BadInput("With -, the backup is a tar file; redirect it with > or <")
+    try:
+        yield standard.buffer if name == "-" else Path(name).expanduser()
+    except StoreError as error:
+        raise BadInput(f"Cannot copy {error}") from None
 
 
 COMMANDS = {
     "serve": (serve_arguments, serve_command),
     "admin": (admin_arguments, admin_command),
     "backup": (backup_arguments, backup_command),
+    "restore": (restore_arguments, restore_command),
 }

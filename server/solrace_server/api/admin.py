@@ -19,9 +19,10 @@ from solrace.text import clean_code, name_key
 from solrace_server.api.names import Names
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import address_group
+from solrace_server.rooms.group_commit import GroupCommit
 from solrace_server.rooms.registry import Registry
 from solrace_server.store.database import StoreError
-from solrace_server.store.journal import Journal
+from solrace_server.store.owners import Owners
 
 log = logging.getLogger(__name__)
 
@@ -66,11 +67,12 @@ class Admin:
         self,
         rooms: Registry,
         names: Names,
-        journal: Journal,
+        owners: Owners,
+        commits: GroupCommit,
         bans: set[str],
         connections: set[Connection],
     ) -> None:
-        self._rooms, self._names, self._journal = rooms, names, journal
+        self._rooms, self._names, self._owners, self._commits = rooms, names, owners, commits
         self._bans, self._connections = bans, connections
 
     def carry_out(self, action: str, subject: str) -> object:
@@ -86,6 +88,8 @@ class Admin:
         actions = {"end": self._end, "ban": self._ban, "unban": self._unban, "free": self._free}
         done = actions[action](subject)
         log.info("operator: %s", done)
+        if not self._commits.commit():
+            raise BadInput(f"{done}, but the server cannot write that to its disk yet; see its log")
         return done
 
     def _end(self, code: str) -> str:
@@ -96,7 +100,7 @@ class Admin:
 
     def _ban(self, subject: str) -> str:
         banned = _ban_for(subject)
-        self._journal.ban(banned)
+        self._owners.ban(banned)
         self._bans.add(banned)
         self._disconnect(
             lambda each: banned in (f"name:{each.key}", f"address:{each.address}"),
@@ -107,7 +111,7 @@ class Admin:
     def _unban(self, subject: str) -> str:
         if (banned := _ban_for(subject)) not in self._bans:
             raise BadInput(f"{quoted(subject)} is not banned; 'solrace admin bans' lists who is")
-        self._journal.unban(banned)
+        self._owners.unban(banned)
         self._bans.remove(banned)
         return f"Lifted the ban on {banned}"
 

@@ -17,8 +17,11 @@ from solrace_server.rooms.services import Services
 class ServerMetrics(Collector):
     """Reads what the server counts anyway, so a move costs nothing extra."""
 
-    def __init__(self, connections: Sized, rooms: Registry, services: Services) -> None:
+    def __init__(
+        self, connections: Sized, rooms: Registry, services: Services, trouble: Callable[[], str]
+    ) -> None:
         self._connections, self._rooms, self._services = connections, rooms, services
+        self._trouble = trouble
 
     def collect(self) -> Iterator[Metric]:
         gauge, counter, services = GaugeMetricFamily, CounterMetricFamily, self._services
@@ -26,7 +29,7 @@ class ServerMetrics(Collector):
         yield counter("solrace_moves", "Moves journalled", services.journal.written)
         yield counter("solrace_races", "Races finished", services.archive.saved)
         yield gauge("solrace_deals_awaited", "Proofs awaited", services.dealer.waiting)
-        yield gauge("solrace_store_failing", "1 while writes fail", services.commits.failed)
+        yield gauge("solrace_store_failing", "1 while /healthz fails", bool(self._trouble()))
         rooms = gauge("solrace_rooms", "Open rooms", labels=["phase"])
         phases = Counter(runner.room.phase for runner in self._rooms)
         for phase in get_args(Phase):

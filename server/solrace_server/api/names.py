@@ -4,7 +4,8 @@ import hashlib
 import hmac
 import logging
 import secrets
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
 
 from solrace import protocol as p
 from solrace.protocol import Rejected
@@ -12,11 +13,12 @@ from solrace.scoring import Player
 from solrace.text import clean_name, name_key
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
-from solrace_server.store.journal import Journal
+from solrace_server.store.owners import Owners
+from solrace_server.store.skeletons import all_skeletons, skeleton, usual_skeletons
 
 log = logging.getLogger(__name__)
 
-_GUEST = "guest #"
+_GUEST, _BOT = "guest #", "(bot)"
 
 
 def token_of(secret: str) -> bytes:
@@ -26,15 +28,21 @@ def token_of(secret: str) -> bytes:
 
 class Names:
     def __init__(
-        self, journal: Journal, limits: RateLimits, casters: Iterable[str], owner: str
+        self,
+        owners: Owners,
+        limits: RateLimits,
+        casters: Iterable[str],
+        owner: str,
+        present: Callable[[], Collection[str]],
     ) -> None:
+        """`present` gives the names of all who are connected or hold a place in a room."""
         self.owner = token_of(owner) if owner else b""
         """On a player's own server: the token of the one person who may open rooms."""
         self.casters: set[str] = set()
-        self._journal, self._limits = journal, limits
+        self._owners, self._limits, self._present = owners, limits, present
         for name in casters:
             # Otherwise the first stranger to take the name would see every sealed race.
-            if journal.owner(name_key(name)):
+            if owners.owner(name_key(name)):
                 self.casters.add(name_key(name))
             else:
                 log.warning("caster %r is ignored until they own that name and you restart", name)
@@ -52,21 +60,55 @@ class Names:
         key, token = name_key(name), token_of(hello.secret)
         if len(hello.secret) < 16:
             raise Rejected("bad_request", "A secret is at least 16 characters long")
-        if key.startswith(_GUEST) or key.endswith("(bot)"):
-            raise Rejected("name", f"The name {name} is kept for the server's use; pick another")
         if f"name:{key}" in self._limits.bans:
             raise Rejected("banned", f"The name {name} is banned from this server")
         # On a player's own server a name is held only while it is in use, as a bot's is anywhere.
-        owner = None if self.owner else self._journal.owner(key)
-        if owner and not hmac.compare_digest(owner, token):
+        if self.owner:
+            self._check_among_present(name)
+        elif not (owner := self._owners.owner(key)):
+            _check_new(name, self._owners.lookalike(name))
+            if not hello.bot:
+                self._limits.new_names.spend(connection.address)
+                self._owners.claim(name, token)
+        elif not hmac.compare_digest(owner, token):
             raise Rejected("name", f"The name {name} is taken on this server; pick another")
-        if not (owner or self.owner or hello.bot):
-            self._limits.new_names.spend(connection.address)
-            self._journal.claim(key, token)
+        elif not unicodedata.is_normalized("NFKC", name) and not self._owners.lookalike(key):
+            # A few letters count as others that look nothing like them: a lunate sigma as a sigma.
+            _check_new(name, self._owners.lookalike(name))
         connection.player, connection.key, connection.token = Player(name, hello.bot), key, token
         connection.caster = key in self.casters
 
+    def _check_among_present(self, name: str) -> None:
+        present = self._present()
+        if name in present:  # Perhaps the same player, back again. Their room checks the secret.
+            return
+        key = name_key(name)
+        others = [other for other in present if name_key(other) != key]
+        taken = {each: other for other in others for each in usual_skeletons(other)}
+        own = all_skeletons(name, lambda start: any(each.startswith(start) for each in taken))
+        _check_new(name, min((taken[each] for each in own & taken.keys()), default=None))
+
     def free(self, key: str) -> bool:
         """False if nobody owned the name."""
+        if not self._owners.owner(key):
+            return False
         self.casters.discard(key)
-        return self._journal.free(key)
+        self._owners.free(key)
+        return True
+
+
+def _check_new(name: str, lookalike: str | None) -> None:
+    if _looks_reserved(name):
+        raise Rejected("name", f"The name {name} is kept for the server's use; pick another")
+    if lookalike:
+        raise Rejected("name", f"The name {name} looks too much like {lookalike}; pick another")
+
+
+def _looks_reserved(name: str) -> bool:
+    """Whether it could be taken for a guest's name or a bot's label."""
+    key = name_key(name)
+    starts = usual_skeletons(name) | all_skeletons(key[: len(_GUEST)], lambda _: True)
+    ends = usual_skeletons(name) | all_skeletons(key[-len(_BOT) :], lambda _: True)
+    return any(each.startswith(skeleton(_GUEST)) for each in starts) or any(
+        each.endswith(skeleton(_BOT)) for each in ends
+    )

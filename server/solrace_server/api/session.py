@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,7 @@ from solrace_server.clock import Clock
 from solrace_server.config import Config
 from solrace_server.net.connection import PACKERS, Connection
 from solrace_server.net.fair_reads import SMALL_READ, FairReads
-from solrace_server.net.http import response
+from solrace_server.net.http import response, wants_websocket
 from solrace_server.net.rate_limits import RateLimits, address_group
 from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
 from solrace_server.rooms.registry import Registry
@@ -43,6 +43,8 @@ class SessionContext:
     commits: GroupCommit
     connections: set[Connection]
     limits: RateLimits
+    trouble: Callable[[], str]
+    """Why the server is not healthy, if it is not."""
     reads: FairReads
     rooms: Registry
     names: Names
@@ -91,11 +93,12 @@ class Session(Connection):
                 )
         except Rejected as refusal:
             return _refusal(refusal)
+        if request.path.partition("?")[0] == "/healthz":
+            status, text = (503, trouble) if (trouble := context.trouble()) else (200, "ok")
+            return response(status, text, headers={"X-Client-Address": self.address})
         if context.commits.failed:
             return response(503, CANNOT_WRITE)
-        if request.path == "/healthz":
-            return response(200, "ok", headers={"X-Client-Address": self.address})
-        if "Upgrade" not in headers:
+        if not wants_websocket(request):
             return web.page(request)
         for origin in headers.get_all("Origin"):
             own = [origin.partition("://")[2]] == headers.get_all("Host")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from http import HTTPStatus
 
 from websockets.datastructures import Headers
-from websockets.http11 import Response
+from websockets.http11 import Request, Response
 
 
 def response(
@@ -22,3 +22,8 @@ def response(
         **(headers or {}),
     }
     return Response(status, HTTPStatus(status).phrase, Headers(fields), body)
+
+
+def wants_websocket(request: Request) -> bool:
+    """Any other upgrade, such as curl's to HTTP/2, is only an offer, and gets a plain answer."""
+    return any("websocket" in offer.lower() for offer in request.headers.get_all("Upgrade"))

@@ -65,7 +65,8 @@ class GroupCommit:
         journal, urgent, bulk = self._journal, self.urgent, self.bulk
         self.ticker.run()
         self.awake, self._batch = False, len(journal.moves)
-        if self.failed or ((journal.moves or journal.rooms) and not self.commit()):
+        unwritten = journal.moves or journal.rooms or journal.changes
+        if self.failed or (unwritten and not self.commit()):
             return
         while urgent:
             urgent.popleft().flush()
@@ -81,7 +82,7 @@ class GroupCommit:
             self._journal.commit(self._committed)
         except StoreError as error:
             if not self.failed:
-                log.error("cannot write the journal (%s); races are held until it can be", error)
+                log.error("races are held, since the server cannot write the journal: %s", error)
                 self.failed = True
                 self._clock.stop()
                 self._on_failure()

@@ -1,8 +1,8 @@
-"""Opening, migrating and copying SQLite files."""
+"""Opening, migrating and checking SQLite files."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from solrace.errors import BadInput
@@ -14,29 +14,63 @@ class StoreError(Exception):
     """A read or write failed; whatever it was to change is unchanged."""
 
 
+class Damaged(StoreError):
+    """A file is not as it was written, so trying again will not help."""
+
+    def __init__(self, path: Path | None, how: object) -> None:
+        super().__init__(
+            f"{path} is damaged ({how}); bring back a backup with 'solrace restore', "
+            "or move the .db files out of its folder to start again with no history"
+        )
+        self.path, self.how = path, how
+
+
+@contextmanager
+def store_errors(path: Path | None) -> Iterator[None]:
+    """Turns SQLite's errors and the system's into ours, which name the file."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Damaged(path, error) from error
+        raise StoreError(f"{path}: {error}") from error
+
+
 Migration = str | Callable[[sqlite3.Connection], None]
 """SQL statements, or a function for what SQL cannot do."""
 
 
-def open_database(
-    path: Path | None, migrations: Sequence[Migration], sync: str
-) -> sqlite3.Connection:
-    """Open a file, or else a database in memory, and run the migrations that it has not had."""
-    if path:
-        path.touch(mode=0o600)  # It holds live seeds and private codes, whoever made the folder.
+def connect(path: Path | None) -> sqlite3.Connection:
+    """Every transaction is on the disk by the time that it returns."""
+    db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False)
     try:
-        db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False)
-        _refuse_newer(db, path, len(migrations))
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute(f"PRAGMA synchronous = {sync}")
-        if _version(db) < len(migrations):
-            with db:
-                db.execute("BEGIN IMMEDIATE")  # Another process may be about to do the same.
-                for migration in migrations[_version(db) :]:
-                    _migrate(db, migration)
-                db.execute(f"PRAGMA user_version = {len(migrations)}")
-    except sqlite3.Error as error:
-        raise BadInput(f"Cannot open {path}: {error}") from None
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the drive's cache.
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def open_database(path: Path | None, migrations: Sequence[Migration]) -> sqlite3.Connection:
+    """Open a file, or else a database in memory, and run the migrations that it has not had."""
+    with store_errors(path):
+        if path:
+            path.touch(mode=0o600)  # It holds live seeds and private codes, in any folder.
+        db = connect(path)
+        try:
+            refuse_newer(db, path, migrations)
+            db.execute("PRAGMA journal_mode = WAL")
+            if version(db) < len(migrations):
+                with db:
+                    db.execute("BEGIN IMMEDIATE")  # Another process may be about to do the same.
+                    for migration in migrations[version(db) :]:
+                        _migrate(db, migration)
+                    db.execute(f"PRAGMA user_version = {len(migrations)}")
+        except BaseException:
+            db.close()
+            raise
     return db
 
 
@@ -48,35 +82,21 @@ def _migrate(db: sqlite3.Connection, migration: Migration) -> None:
         migration(db)
 
 
-def _version(db: sqlite3.Connection) -> int:
+def version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _refuse_newer(db: sqlite3.Connection, path: Path | None, ours: int) -> None:
-    if (theirs := _version(db)) > ours:
-        db.close()
+def refuse_newer(db: sqlite3.Connection, path: Path | None, ours: Sequence[Migration]) -> None:
+    if (theirs := version(db)) > len(ours):
         raise BadInput(
-            f"{path} is from a newer Solrace (schema {theirs}; this one knows {ours}); "
+            f"{path} is from a newer Solrace (schema {theirs}; this one knows {len(ours)}); "
             "upgrade Solrace, or use another data folder"
         )
 
 
-def back_up(data: Path, copy: Path) -> None:
-    """Make `copy` a data folder with all that `data` holds. Safe while a server runs."""
-    if not (data / ARCHIVE_FILE).exists():
-        raise BadInput(f"{data} holds no Solrace data; name the server's folder with --data")
-    if copy.exists() and any(copy.iterdir()):
-        raise BadInput(f"{copy} is not empty; name a new folder for the backup")
-    copy.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # The journal first: a race that ends in between is then in both, rather than in neither.
-    for name in JOURNAL_FILE, ARCHIVE_FILE:
-        if (data / name).exists():
-            (copy / name).touch(mode=0o600)
-            try:
-                with (
-                    closing(sqlite3.connect(data / name)) as source,
-                    closing(sqlite3.connect(copy / name)) as target,
-                ):
-                    source.backup(target)
-            except sqlite3.Error as error:
-                raise BadInput(f"Cannot copy {data / name}: {error}") from None
+def check_pages(db: sqlite3.Connection, path: Path, indexes: bool) -> None:
+    """Reads the whole file. With `indexes` it also compares them with their tables, slowly."""
+    with store_errors(path):
+        (found,) = db.execute(f"PRAGMA {'integrity' if indexes else 'quick'}_check(1)").fetchone()
+    if found != "ok":
+        raise Damaged(path, found.splitlines()[-1])

@@ -1,0 +1,204 @@
+"""Making a backup and bringing it back. Either way, a copy is checked before it is used.
+
+A backup is a data folder, or a tar file of one. It has the databases and nothing else: above all
+not the stock of deals, since a restore would bring back deals that have been played since.
+"""
+
+import os
+import re
+import shutil
+import sys
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from solrace.errors import BadInput
+from solrace_server.store import archive_schema, journal_schema
+from solrace_server.store.commit_log import log_files
+from solrace_server.store.database import (
+    ARCHIVE_FILE,
+    JOURNAL_FILE,
+    Damaged,
+    check_pages,
+    connect,
+    refuse_newer,
+    store_errors,
+    version,
+)
+from solrace_server.store.pairing import is_marked, mismatch
+
+_STORED = re.compile(r"((?:archive|journal|journal-[0-9]+)\.db)(-wal|-shm|-log[01])?")
+"""A database, or one of the files that go with it."""
+
+
+def back_up(data: Path, target: Path | IO[bytes]) -> None:
+    """Copy to a new folder, or as a tar file to a stream. Safe while a server runs."""
+    if not _databases(data):
+        raise BadInput(f"{data} holds no Solrace data; name the server's folder with --data")
+    if isinstance(target, Path):
+        if target.exists() and any(target.iterdir()):
+            raise BadInput(f"{target} is not empty; name a new folder for the backup")
+        target.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _scratch(target if isinstance(target, Path) else data) as copy:
+        try:
+            _copy_live(data, copy)
+            fault = _fault(copy)
+        except Damaged as damage:
+            fault = _describe(damage)
+        if fault:
+            raise BadInput(
+                f"No backup was made: in {data}, {fault}. Keep your earlier backups, "
+                "and bring the latest back with 'solrace restore'"
+            )
+        if isinstance(target, Path):
+            for name in _databases(copy):
+                _move(name, copy, target)
+        else:
+            with tarfile.open(fileobj=target, mode="w|") as tar:
+                for name in _databases(copy):  # The archive is last, so a short file lacks it.
+                    for file in _files_of(name, copy):
+                        tar.add(file, file.name)
+
+
+def restore(source: Path | IO[bytes], data: Path) -> Path | None:
+    """From a folder or a tar file. Returns the folder that has the replaced files, if any."""
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _scratch(data) as copy, ExitStack() as locks:
+        _unpack(source, copy)
+        try:
+            fault = _fault(copy)
+        except Damaged as damage:
+            fault = _describe(damage)
+        if fault:
+            raise BadInput(f"Nothing was restored: in the backup, {fault}; try an earlier one")
+        names = sorted({JOURNAL_FILE, *_databases(data), *_databases(copy)}, reverse=True)
+        for name in names:
+            try:
+                locks.enter_context(FileLock(data / f"{name}.lock", timeout=0))
+            except Timeout:
+                raise BadInput(f"A server is using {data}; stop it, and then restore") from None
+        kept = None
+        if _databases(data):
+            prefix = f"replaced-{datetime.now():%Y-%m-%d}-"
+            kept = Path(tempfile.mkdtemp(prefix=prefix, dir=data))
+        # One database at a time: if this is cut short, the server finds a pair that it refuses.
+        for name in names:
+            if kept:
+                _move(name, data, kept)
+            _move(name, copy, data)
+        _give_to_owner(data)
+    return kept
+
+
+def _databases(folder: Path) -> list[str]:
+    """Journals first: a race that ends during a backup is then in both files, not in neither."""
+    found = (_STORED.fullmatch(path.name) for path in folder.glob("*"))
+    return sorted({match[1] for match in found if match}, reverse=True)
+
+
+def _files_of(database: str, folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob(f"{database}*") if _STORED.fullmatch(path.name))
+
+
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    """On the disk where the files belong: the system's own folder may be small, or in memory."""
+    with tempfile.TemporaryDirectory(prefix="unfinished-", dir=parent) as folder:
+        yield Path(folder)
+
+
+def _copy_live(data: Path, copy: Path) -> None:
+    for name in _databases(data):
+        # The commit log first: whatever leaves it meanwhile has gone into the database.
+        for log in log_files(data / name):
+            if log.exists() and (commits := log.read_bytes()):
+                with _create(copy / log.name) as file:
+                    file.write(commits)
+        if not (data / name).exists():
+            continue
+        (copy / name).touch(mode=0o600)
+        if (data / name).stat().st_size:
+            with (
+                store_errors(data / name),
+                closing(connect(data / name)) as source,
+                closing(connect(copy / name)) as target,
+            ):
+                source.backup(target)
+
+
+def _unpack(source: Path | IO[bytes], copy: Path) -> None:
+    if isinstance(source, Path) and source.is_dir():
+        for name in _databases(source):
+            for path in _files_of(name, source):
+                with path.open("rb") as original, _create(copy / path.name) as file:
+                    shutil.copyfileobj(original, file)
+        return
+    stream = source.open("rb") if isinstance(source, Path) else source
+    try:
+        with stream, tarfile.open(fileobj=stream, mode="r|*") as tar:
+            for member in tar:
+                name = member.name.removeprefix("./")
+                if _STORED.fullmatch(name) and member.isfile() and (got := tar.extractfile(member)):
+                    with _create(copy / name) as file:
+                        shutil.copyfileobj(got, file)
+    except tarfile.TarError as error:
+        raise BadInput(f"Nothing was restored: that is not a whole backup ({error})") from None
+
+
+@contextmanager
+def _create(path: Path) -> Iterator[IO[bytes]]:
+    path.touch(mode=0o600)
+    with path.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _fault(copy: Path) -> str:
+    """What is wrong with a folder that nothing else is using, if anything. Or raises `Damaged`."""
+    if not (copy / ARCHIVE_FILE).exists():
+        return f"{ARCHIVE_FILE} is missing"
+    for path in (copy / name for name in _databases(copy)):
+        if not path.exists():
+            return f"{path.name} is missing"
+        with store_errors(path), closing(connect(path)) as db:
+            if not version(db):
+                return f"{path.name} is empty"
+            schema = archive_schema if path.name == ARCHIVE_FILE else journal_schema
+            refuse_newer(db, Path(path.name), schema.MIGRATIONS)
+            check_pages(db, path, indexes=True)
+            if path.name == ARCHIVE_FILE:
+                # SQLite checks the shape of its pages, and not what they hold.
+                for (record,) in db.execute("SELECT record FROM races"):
+                    try:
+                        zlib.decompress(record)
+                    except (zlib.error, TypeError):
+                        raise Damaged(path, "a race's record is unreadable") from None
+    # A player's own folder has an archive and no names.
+    is_a_servers = (copy / JOURNAL_FILE).exists() or is_marked(copy / ARCHIVE_FILE)
+    return mismatch(copy) if is_a_servers else ""
+
+
+def _describe(damage: Damaged) -> str:
+    assert damage.path
+    return f"{damage.path.name} is damaged ({damage.how})"
+
+
+def _move(database: str, source: Path, target: Path) -> None:
+    for file in _files_of(database, source):
+        file.rename(target / file.name)
+
+
+def _give_to_owner(data: Path) -> None:
+    """Root restores for a server that runs as another user."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        owner = data.stat()
+        for path in data.glob("*.db*"):
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
