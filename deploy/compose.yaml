@@ -59,7 +59,7 @@ services:
       - --data=/data
     healthcheck: {disable: true} # The image's own asks a server.
     volumes: [ssh:/data]
-    ports: ["2222:2222"]
+    ports: ["0.0.0.0:2222:2222"] # The gateway listens on IPv4, and ssh falls back to that.
     networks: [inside, outside]
     depends_on: [server]
     mem_limit: 1g
@@ -70,6 +70,8 @@ networks:
     ipam:
       config: [{subnet: *inside}]
   outside:
+    # Or Docker relays IPv6 itself, and all those players share one address's limits and bans.
+    enable_ipv6: true
 
 volumes:
   server:
