@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint versus
+.PHONY: run test lint versus platforms
 
 run: .venv/run
 	@$(BIN)/solrace
@@ -17,6 +17,9 @@ lint: .venv/dev
 
 versus: .venv/dev
 	@$(BIN)/python -m tests.bench.versus
+
+platforms: .venv/dev
+	@$(BIN)/python -m tests.platforms.run
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
