@@ -1,14 +1,42 @@
-"""Proves fresh deals of a chosen difficulty, and later shortens their lines for par."""
+"""Proves fresh deals of a chosen difficulty, and later shortens their lines for par.
+
+The solver sees the face-down cards, so its wins can be hopeless for people. Deals are therefore
+sorted by quick players that see only what a person sees, and whose wins are proofs as well.
+"""
 
 import random
 
-from solrace.bots import play_game
+from solrace.bots.play import play_blind, strategy_with
+from solrace.bots.skills import Skill
 from solrace.difficulty import Difficulty, difficulties
 from solrace.errors import BadInput, quoted
-from solrace.game import Game
-from solrace.moves import Move, Position
+from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace.solver.solving import find_win, par_line
+from solrace.solver.solving import THOROUGH, find_win, par_line, replayed
+
+CAREFUL = Skill(effort=40_000, lookahead=20, persistence=800, guesses=1, fitted=True)
+CARELESS = CAREFUL._replace(oversight=0.1, lookahead=2, persistence=150, noise=0.4)
+PATIENT = CAREFUL._replace(effort=80_000, lookahead=200, persistence=4_000, guesses=2, noise=0.2)
+
+_SOLVER_ONLY: tuple[tuple[str, dict[str, str]], ...] = (
+    ("black-hole", {}),  # Every card shows, so the solver knows no more than a person does.
+    ("klondike", {"draw": "3", "passes": "1"}),
+    ("pyramid", {"goal": "all", "waste": "no"}),
+    *(("spider", {"suits": "4", "runs": "suit", "decks": decks}) for decks in "234"),
+)
+"""The games and options that the careful player next to never wins."""
+
+_SLOWEST_START = {
+    "klondike-1pass": (0.4, 0.3),
+    "spider": (0.1, 0.5),
+    "spider-relaxed": (0.1, 0.5),
+    "spider-loose": (0.1, 0.5),
+    "spiderette": (0.4, 0.5),
+    "golf": (0, 0.6),
+    "forty-thieves-1pass": (0.2, 0.3),
+}
+"""Where most games are lost, one that falls behind is dropped early. After this part of the stock
+is drawn, progress must keep up with the rest of it at this rate."""
 
 
 def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | None:
@@ -17,22 +45,51 @@ def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | No
         choices = ", ".join(levels)
         raise BadInput(f"{rules.spec} has no {quoted(difficulty)} deals; choose from {choices}")
     deal = rules.deal(seed)
-    if levels == ("normal",):
+    if not _is_proven_blind(rules):
         return find_win(rules, deal)
-    line = _blind_win(rules, deal, 0)
     if difficulty == "hard":
-        return None if line else find_win(rules, deal)
-    return line if line and (difficulty == "normal" or _blind_win(rules, deal, 1)) else None
+        # The cheapest tests come first.
+        line = None if _any_wins(rules, deal, CAREFUL, CARELESS) else find_win(rules, deal)
+        return None if not line or _any_wins(rules, deal, PATIENT, PATIENT) else line
+    line = _blind_win(rules, deal, CAREFUL, drops_slow_games=True)
+    if line and difficulty == "easy":
+        wins = (_blind_win(rules, deal, CARELESS, attempt) for attempt in (1, 2))
+        line = line if all(wins) else None
+    return line and replayed(rules, deal, line)
 
 
 def polish(rules: Rules, seed: str, line: list[Move]) -> list[Move]:
     """A winning line at least as short, to serve as par."""
-    return par_line(rules, rules.deal(seed), line)
+    deal = rules.deal(seed)
+    return par_line(rules, deal, min(line, find_win(rules, deal, THOROUGH) or line, key=len))
 
 
-def _blind_win(rules: Rules, deal: Position, attempt: int) -> list[Move] | None:
-    game = Game(rules, deal)
-    for _, move in play_game(rules, deal, "rookie", random.Random(attempt)):
-        if move:
-            game.play(move)
-    return game.line if game.status == "won" else None
+def _is_proven_blind(rules: Rules) -> bool:
+    options = rules.chosen.items()
+    listed = any(rules.name == name and some.items() <= options for name, some in _SOLVER_ONLY)
+    return rules.needs_proof and rules.has_choices and not listed
+
+
+def _any_wins(rules: Rules, deal: Position, *skills: Skill) -> bool:
+    return any(_blind_win(rules, deal, skill, attempt) for attempt, skill in enumerate(skills))
+
+
+def _blind_win(
+    rules: Rules, deal: Position, skill: Skill, attempt: int = 0, drops_slow_games: bool = False
+) -> list[Move] | None:
+    line: list[Move] = []
+    for move, position in play_blind(strategy_with(rules, skill, random.Random(attempt)), deal):
+        line.append(move)
+        if rules.won(position):
+            return line
+        if drops_slow_games and move is DRAW and _is_behind(rules, deal, position):
+            break
+    return None
+
+
+def _is_behind(rules: Rules, deal: Position, position: Position) -> bool:
+    if rules.spec not in _SLOWEST_START or rules.stock is None:
+        return False
+    start, rate = _SLOWEST_START[rules.spec]
+    drawn = 1 - len(position.piles[rules.stock]) / len(deal.piles[rules.stock])
+    return rules.progress(position) / rules.goal < rate * (drawn - start)

@@ -7,40 +7,35 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from solrace import Game
-from solrace.bots import LEVELS, mind_for
+from solrace.bots import LEVELS, play_game
 from solrace.games import PRESETS, rules_for
-from solrace.view import visible
-
-DEALS = {
-    "klondike": 100,
-    "yukon": 150,
-    "freecell": 100,
-    "clock": 200,
-    "clock-swap": 200,
-    "spider-gigantic": 4,
-}
 
 
 class Outcome(NamedTuple):
     game: Game
     seconds: float
     """How long the game would last at the bot's pace."""
-    longest_thought: float
-    """CPU seconds."""
+    cpu: float
+    """The seconds that it took to work out."""
 
 
 def play(game, level, seed):
-    """Let a bot play a game to its end, seeing only what is on screen."""
-    mind = mind_for(game.rules, level, random.Random(seed))
-    seconds = longest = 0
-    while True:
-        start = time.process_time()
-        move = mind.choose(visible(game.now))
-        longest = max(longest, time.process_time() - start)
-        if move is None:
-            return Outcome(game, seconds, longest)
-        seconds += mind.pause(move)
-        game.play(move)
+    """Let a bot play a game to its end, and check each move as a server would."""
+    start = time.process_time()
+    moves = list(play_game(game.rules, game.now, level, random.Random(seed)))
+    cpu = time.process_time() - start
+    for _, move in moves:
+        if move:
+            game.play(move)
+    return Outcome(game, moves[-1][0] / 1000, cpu)
+
+
+def sample(spec, level, args):
+    outcomes, stop = [], time.process_time() + args.seconds
+    while len(outcomes) < args.deals and time.process_time() < stop:
+        seed = f"{args.seeds}-{len(outcomes)}"
+        outcomes.append(play(Game.deal(spec, seed), level, seed))
+    return outcomes
 
 
 def summary(rules, outcomes):
@@ -58,22 +53,20 @@ def summary(rules, outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", default=PRESETS)
-    parser.add_argument("--deals", type=int, help="for each game; by default it depends on cost")
+    parser.add_argument("--deals", type=int, default=100, help="the most for each level")
+    parser.add_argument("--seconds", type=float, default=30, help="of CPU for each level")
     parser.add_argument("--level", choices=LEVELS, help="only this one")
     parser.add_argument("--seeds", default="bench", help="the seeds are SEEDS-0, SEEDS-1, ...")
     args = parser.parse_args()
     names = [args.level] if args.level else LEVELS
-    print("| game | deals |", " | ".join(names), "| longest thought | CPU |")
-    print("| --- " * (4 + len(names)) + "|")
+    print("| game | deals |", " | ".join(names), f"| {names[-1]}'s ms a game: mean, most |")
+    print("| --- " * (3 + len(names)) + "|")
     for spec in args.games:
-        deals = args.deals or DEALS.get(spec) or (10 if spec.startswith("spider") else 30)
-        seeds = [f"{args.seeds}-{n}" for n in range(deals)]
-        start = time.process_time()
-        levels = [[play(Game.deal(spec, s), level, s) for s in seeds] for level in names]
+        levels = [sample(spec, level, args) for level in names]
+        deals = ", ".join(str(len(outcomes)) for outcomes in levels)
         cells = " | ".join(summary(rules_for(spec), outcomes) for outcomes in levels)
-        longest = max(outcome.longest_thought for outcomes in levels for outcome in outcomes)
-        cpu = time.process_time() - start
-        print(f"| {spec} | {len(seeds)} | {cells} | {longest:.2f} s | {cpu:.0f} s |", flush=True)
+        cpu = [outcome.cpu * 1000 for outcome in levels[-1]]
+        print(f"| `{spec}` | {deals} | {cells} | {mean(cpu):.0f}, {max(cpu):.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""How quickly the solver proves and solves deals: `python -m tests.bench.solver [PART...]`."""
+"""How quickly the solver solves deals: `python -m tests.bench.solver [PART...]`."""
 
 import argparse
-import multiprocessing
 import os
 import shutil
 import subprocess
@@ -11,31 +10,10 @@ from statistics import median, quantiles
 
 from solrace import Game
 from solrace.cards import card_text
-from solrace.games import PRESETS, rules_for
-from solrace.solver import prove, solve
+from solrace.solver import solve
+from tests.vectors import vectors
 
 FC_SOLVE_STATES = 2_000_000
-
-
-def first_proof(spec, trial):
-    """Deals tried, par, and the CPU seconds of this whole process, start-up included."""
-    tried = 1
-    while not (line := prove(rules_for(spec), f"bench-{trial}-{tried}")):
-        tried += 1
-    return tried, len(line), time.process_time()
-
-
-def dealer(args):
-    print("| preset | median s | worst s | deals proven | median par |\n" + "| --- " * 5 + "|")
-    for spec in args.games:
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as cold:
-            jobs = [(spec, trial) for trial in range(args.trials)]
-            tried, pars, seconds = zip(*cold.starmap(first_proof, jobs, chunksize=1), strict=True)
-        times = f"{median(seconds):.2f} | {max(seconds):.2f}"
-        print(
-            f"| `{spec}` | {times} | {len(tried)} of {sum(tried)} | {median(pars):.0f} |",
-            flush=True,
-        )
 
 
 def timed(game, limit):
@@ -73,7 +51,7 @@ def fc_solve(game):
     return result, usage.ru_utime + usage.ru_stime
 
 
-def microsoft(args):
+def microsoft():
     games = [Game.deal("freecell", f"ms-{number}") for number in range(1, 1001)]
     report("Microsoft deals 1 to 1000, 5 s each", [timed(game, 5) for game in games])
     hopeless = Game.deal("freecell", "ms-11982")
@@ -83,14 +61,12 @@ def microsoft(args):
         print("ms-11982 by fc-solve: {}, {:.2f} s".format(*fc_solve(hopeless)))
 
 
-def draw3(args):
+def draw3():
     games = (Game.deal("klondike-draw3", f"bench-{number}") for number in range(200))
     report("klondike-draw3, 10 s each", [timed(game, 10) for game in games])
 
 
-def verdicts(args):
-    from tests.vectors import vectors  # It imports pytest, which would slow each cold start.
-
+def verdicts():
     for winnable in True, False:
         chosen = (vector for vector in vectors("solutions") if ("moves" in vector) == winnable)
         runs = [timed(Game.from_position(vector["position"]), 60) for vector in chosen]
@@ -98,16 +74,14 @@ def verdicts(args):
 
 
 def main():
-    parts = {part.__name__: part for part in (dealer, microsoft, draw3, verdicts)}
+    parts = {part.__name__: part for part in (microsoft, draw3, verdicts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
-    parser.add_argument("--games", nargs="+", default=PRESETS, help="the dealer's presets")
-    parser.add_argument("--trials", type=int, default=15, help="proven deals for each preset")
     args = parser.parse_args()
     if not parts.keys() >= set(args.parts):
         parser.error(f"the parts are {', '.join(parts)}")
     for name in args.parts or parts:
-        parts[name](args)
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -1,19 +1,22 @@
 import random
+from itertools import islice
 
 import pytest
 
 from solrace import BadInput, Game
-from solrace.bots import LEVELS, mind_for
+from solrace.bots import LEVELS, play_game, strategy_for
 from solrace.bots.knowledge import StockMemory, guess
+from solrace.bots.play import play_blind, strategy_with
+from solrace.bots.skills import SKILLS
 from solrace.cards import DOWN, face_up
 from solrace.games import FAMILIES, PRESETS, rules_for
-from solrace.moves import DRAW
-from solrace.view import visible
+from solrace.moves import DRAW, Position
+from solrace.view import Board, visible
 from tests.bench.bots import play
 
 
-def mind(game, level):
-    return mind_for(game.rules, level, random.Random(1))
+def strategy(game, level):
+    return strategy_for(game.rules, level, random.Random(1))
 
 
 def outcomes(spec, level, deals):
@@ -36,7 +39,7 @@ def test_a_rookie_plays_every_game_legally_to_an_end(spec):
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 def test_better_players_open_every_game_legally(family, level):
     game = Game.deal(family.name, "test-0")
-    move = mind(game, level).choose(visible(game.now))
+    move = strategy(game, level).choose(visible(game.now))
     assert move in game.legal_moves()
 
 
@@ -77,7 +80,7 @@ def test_it_fills_a_space_in_order_to_deal(level):
 @pytest.mark.parametrize("spec", ["klondike", "klondike-draw3", "tripeaks", "memory"])
 def test_it_replans_when_a_teammate_moves(spec):
     game, teammate = Game.deal(spec, "test-1"), random.Random(2)
-    bot = mind(game, "expert")
+    bot = strategy(game, "expert")
     while game.moves < 30 and (move := bot.choose(visible(game.now))):
         assert move in game.legal_moves()
         game.play(teammate.choice([move, teammate.choice(game.legal_moves())]))
@@ -117,7 +120,7 @@ def test_better_players_are_quicker_even_without_choices():
 
 def test_it_looks_at_the_deal_before_its_first_move():
     game = Game.deal("golf", "test-0")
-    bot, pauses = mind(game, "regular"), []
+    bot, pauses = strategy(game, "regular"), []
     while move := bot.choose(visible(game.now)):
         pauses.append(bot.pause(move))
         game.play(move)
@@ -126,4 +129,75 @@ def test_it_looks_at_the_deal_before_its_first_move():
 
 def test_an_unknown_level_is_refused_with_the_choices():
     with pytest.raises(BadInput, match="rookie, regular, expert"):
-        mind_for(rules_for("golf"), "master", random.Random())
+        strategy_for(rules_for("golf"), "master", random.Random())
+
+
+def timed_moves(rules, deal, level):
+    return play_game(rules, deal, level, random.Random(1))
+
+
+def with_unseen_cards_shuffled(board, rng):
+    """The board's deal, with the cards that have not shown so far in other places."""
+    cards = list(b"".join(board.unseen.values()))
+    rng.shuffle(cards)
+    piles = list(board.opening.piles)
+    for n, unseen in board.unseen.items():
+        piles[n] = bytes(cards.pop() for _ in unseen) + piles[n][len(unseen) :]
+    return Position(tuple(piles))
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(
+    "spec", ["klondike-draw3", "spider", "yukon", "pyramid", "tripeaks", "cribbage-squares"]
+)
+def test_a_card_that_has_not_shown_changes_no_move(spec, level):
+    rules = rules_for(spec)
+    board = Board(rules, rules.deal("test-0"))
+    moves = list(islice(timed_moves(rules, board.opening, level), 7))
+    for _, move in moves[:-1]:
+        before = board.now
+        board.play(move)
+        board.reveal(before)
+    other = with_unseen_cards_shuffled(board, random.Random(0))
+    assert other != board.opening
+    assert list(islice(timed_moves(rules, other, level), 7)) == moves
+
+
+@pytest.mark.parametrize("spec", ["klondike", "freecell", "memory"])
+def test_a_strategy_is_shown_only_what_is_on_the_table(spec):
+    game, shown = Game.deal(spec, "test-0"), []
+    bot = strategy(game, "rookie")
+    choose = bot.choose
+    bot.choose = lambda position: shown.append(position) or choose(position)
+    positions = [game.now, *(after for _, after in play_blind(bot, game.now))]
+    assert shown == list(map(visible, positions))
+
+
+def test_times_rise_and_only_a_game_that_is_not_won_ends_in_giving_up():
+    endings = set()
+    for seed in range(8):
+        game = Game.deal("klondike", f"test-{seed}")
+        times, moves = zip(*timed_moves(game.rules, game.now, "rookie"), strict=True)
+        for move in filter(None, moves):
+            game.play(move)
+        assert times[0] > 0 and list(times) == sorted(set(times))
+        assert None not in moves[:-1]
+        assert (moves[-1] is None) == (game.status != "won")
+        endings.add(game.status == "won")
+    assert endings == {True, False}
+
+
+@pytest.mark.parametrize("spec", ["spider-gigantic", "streets-and-alleys", "pyramid", "klondike"])
+def test_a_whole_game_keeps_to_its_effort(spec):
+    rules, skill = rules_for(spec), SKILLS["expert"]._replace(effort=20_000)
+    bot = strategy_with(rules, skill, random.Random(1))
+    assert list(play_blind(bot, rules.deal("test-0")))
+    # Each move costs a few positions even when none are left.
+    assert -2_000 < bot.effort_left < skill.effort
+
+
+def test_a_bot_whose_effort_is_used_up_still_makes_a_plain_move():
+    game = Game.from_position("game: klondike\nt1: <AS> 9H\nt2: <AD> TS")
+    bot = strategy(game, "regular")
+    bot.effort_left = -1
+    assert str(bot.choose(visible(game.now))) == "t1-t2"

@@ -52,7 +52,7 @@ def test_no_verdict_differs_from_the_vectors():
     decided = set()
     for vector in vectors("solutions"):
         game = Game.from_position(vector["position"])
-        sweep, budget = Sweep(one_band, 1000), Budget(positions=150)
+        sweep, budget = Sweep(one_band, 1000), Budget(positions=1000)
         result = search.search(guide_for(game.rules), game.now, sweep, budget).result
         assert result in ("won" if "moves" in vector else "impossible", "unknown"), vector["id"]
         decided.add(result)

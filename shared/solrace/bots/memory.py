@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from itertools import combinations
 
+from solrace.bots.skills import Skill
 from solrace.bots.strategy import Strategy
 from solrace.games.memory import Memory
 from solrace.moves import Move, Position
@@ -17,8 +18,8 @@ class MemoryStrategy(Strategy):
     tempo = 0.8
     most_visits = math.inf  # Turning the same cards again is forgetfulness, not a dead end.
 
-    def __init__(self, rules: Memory, level: str, rng: random.Random) -> None:
-        super().__init__(rules, level, rng)
+    def __init__(self, rules: Memory, skill: Skill, rng: random.Random) -> None:
+        super().__init__(rules, skill, rng)
         self._seen: dict[int, int] = {}
 
     def think(self, position: Position) -> Sequence[Move]:
@@ -26,7 +27,7 @@ class MemoryStrategy(Strategy):
         self._seen = seen = {
             place: card
             for place, card in self._seen.items()
-            if piles[place] and self.rng.random() >= self.level.forgetting
+            if piles[place] and self.rng.random() >= self.skill.forgetting
         } | {place: piles[place][0] for place in sorted(showing)}
         if len(showing) == 1:
             pairs = [(place, showing[0]) for place in seen if place != showing[0]]

@@ -8,6 +8,8 @@ from solrace.moves import DRAW, Move, Position
 
 _HORIZON = 150
 """Imagined games stop here, in case the stock turns for ever."""
+_SHARE = 0.15
+"""No more guesses are made once a choice has taken this part of the effort left."""
 
 
 class MonteCarloStrategy(Strategy):
@@ -17,18 +19,21 @@ class MonteCarloStrategy(Strategy):
         rules = self.rules
         plays = self._plays(position)
         # A pass spent learning the stock is worth more than a pass played blind.
-        scouts = self.level.studies and rules.passes != 1 and position.stage == 1
+        scouts = self.skill.studies and rules.passes != 1 and position.stage == 1
         if not plays or ((scouts or self.overlooks()) and not rules.why_no_draw(position)):
             return [DRAW]
         self.rng.shuffle(plays)
         if len(plays) == 1:
             return plays
-        worlds = [guess(rules, position, self.rng) for _ in range(self.level.guesses)]
-
-        def promise(move: Move) -> int:
-            return sum(self._play_out(rules.apply(world, move)) for world in worlds)
-
-        return [max(plays, key=promise)]
+        progress = dict.fromkeys(plays, 0)
+        floor = self.effort_left * (1 - _SHARE)
+        for _ in range(self.skill.guesses):
+            if self.effort_left <= floor:
+                break
+            guessed = guess(rules, position, self.rng)
+            for move in plays:
+                progress[move] += self._play_out(rules.apply(guessed, move))
+        return [max(plays, key=progress.__getitem__)]
 
     def _plays(self, position: Position) -> list[Move]:
         return [move for move in self.rules.moves(position) if move is not DRAW]
@@ -39,6 +44,7 @@ class MonteCarloStrategy(Strategy):
             if rules.won(position):
                 return rules.goal + rules.goal // 4
             plays = self._plays(position)
+            self.effort_left -= 2 + len(plays)
             if not plays and rules.why_no_draw(position):
                 break
             position = rules.apply(position, self.rng.choice(plays) if plays else DRAW)

@@ -1,43 +1,26 @@
 """What all strategies share: following a plan, knowing when to stop, and a human pace."""
 
+import math
 import random
 from collections import Counter, deque
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from solrace.bots.knowledge import StockMemory, count_unknown
+from solrace.bots.skills import Skill
 from solrace.moves import Move, Position
 from solrace.rules import Rules
-from solrace.solver import solve
+from solrace.solver.guides import guide_for
+from solrace.solver.search import Budget
+from solrace.solver.shorten import shortened
+from solrace.solver.solving import decide
 from solrace.view import visible
 
-
-class Level(NamedTuple):
-    pace: float
-    """Seconds for an ordinary move."""
-    oversight: float
-    """The chance of missing a play, and drawing instead."""
-    lookahead: int
-    """Positions that a search tries in vain before it settles for the best so far."""
-    persistence: int
-    """The same, when the only other course is to give up."""
-    guesses: int
-    """Ways the unknown cards might lie that are tried before a choice."""
-    forgetting: float
-    """The chance, each move, that a card seen in Memory is forgotten."""
-    studies: bool
-    """Whether it learns the stock by heart, and solves a position once it knows every card."""
-
-
-_LEVELS = {
-    "rookie": Level(3.6, 0.2, 2, 100, 0, 0.08, studies=False),
-    "regular": Level(2.2, 0.03, 300, 3_000, 3, 0.03, studies=False),
-    "expert": Level(1.25, 0.0, 1_500, 15_000, 40, 0.006, studies=True),
-}
-LEVELS = tuple(_LEVELS)
-
-_SOLVER_SECONDS = (1.5, 1.0, 1.0)
-"""The tries that one game gets."""
+_SOLVER_SHARE = 0.75
+"""The part of the effort left that one try of the solver may take."""
+_SOLVER_COST = 4
+"""The solver makes each position that it looks at, which costs this much more than judging it."""
+_SHORTENING = 8_000
+"""The most positions spent on making the solver's line shorter."""
 _MOVES_BETWEEN_TRIES = 12
 
 
@@ -49,15 +32,16 @@ class Strategy:
     most_visits: float = 2
     """To come to one position more often than this is to go round in circles."""
 
-    def __init__(self, rules: Rules, level: str, rng: random.Random) -> None:
-        self.rules, self.level, self.rng = rules, _LEVELS[level], rng
+    def __init__(self, rules: Rules, skill: Skill, rng: random.Random) -> None:
+        self.rules, self.skill, self.rng = rules, skill, rng
+        self.effort_left = skill.effort
         self.visits: Counter[tuple[bytes, ...]] = Counter()
         self._stock = StockMemory(rules)
         self._plan: deque[tuple[Position, Move]] = deque()
         """The moves to come, each with what the screen should show before it."""
         self._last: Position | None = None
-        self._tries = list(_SOLVER_SECONDS)
-        self._next_try = 0
+        self._next_try = 0 if skill.studies and rules.needs_proof else math.inf
+        """The number of moves after which the solver may be asked."""
         self._thinking = 0.0
         """The thought behind the move just chosen, in ordinary moves."""
 
@@ -71,7 +55,7 @@ class Strategy:
         if position != self._last:
             self.visits[position.piles] += 1
         self._last = position
-        known = self._stock.recall(position) if self.level.studies else position
+        known = self._stock.recall(position) if self.skill.studies else position
         if not self._plan or self._plan[0][0] != position:
             self._plan.clear()
             if self.rules.status(position) != "playing":
@@ -89,10 +73,10 @@ class Strategy:
             length = 0.4 if self.rules.waste is not None else 2
         else:
             length = 0.5 if move.target in self.rules.foundations else self.tempo
-        return (length + self._thinking) * self.level.pace * self.rng.lognormvariate(0, 0.25)
+        return (length + self._thinking) * self.skill.pace * self.rng.lognormvariate(0, 0.25)
 
     def overlooks(self) -> bool:
-        return self.rng.random() < self.level.oversight
+        return self.rng.random() < self.skill.oversight
 
     def _first_look(self, position: Position) -> float:
         """The more cards that show, the longer the look."""
@@ -106,11 +90,14 @@ class Strategy:
 
     def _solution(self, position: Position) -> Sequence[Move]:
         played = self.visits.total()
-        due = self.level.studies and self._tries and played >= self._next_try
-        if not due or not self.rules.needs_proof or count_unknown(position):
+        if played < self._next_try or count_unknown(position):
             return ()
-        verdict = solve(self.rules, position, self._tries.pop(0))
-        self._next_try = played + _MOVES_BETWEEN_TRIES
-        if verdict.result == "impossible":
-            self._tries.clear()
-        return verdict.moves
+        guide = guide_for(self.rules)
+        budget = Budget(positions=self.effort_left * _SOLVER_SHARE / _SOLVER_COST)
+        result, line = decide(guide, position, budget)
+        spare = Budget(positions=min(_SHORTENING, budget.positions_left))
+        if result == "won":
+            line = shortened(guide, position, line, spare)
+        self.effort_left -= (budget.spent + spare.spent) * _SOLVER_COST
+        self._next_try = math.inf if result == "impossible" else played + _MOVES_BETWEEN_TRIES
+        return line

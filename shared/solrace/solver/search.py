@@ -14,6 +14,7 @@ from solrace.solver.guides.base import Guide, Sweep
 # These two bound the memory of a sweep, whatever its time limit.
 MOST_EXPANDED = 1_000_000
 MOST_WAITING = 300_000
+_REPORT_EVERY = 5_000
 
 _Trail = tuple["_Trail", tuple[Move, ...]] | None
 _Entry = tuple[float, int, int, int, Position, _Trail]
@@ -27,7 +28,7 @@ class SearchResult(NamedTuple):
 
 
 class Budget:
-    """How long a search may go on: until a time, or for a number of positions."""
+    """How long a search may go on: until a time, or until it has looked at so many positions."""
 
     def __init__(
         self,
@@ -44,12 +45,16 @@ class Budget:
         return self._deadline - time.monotonic()
 
     @property
+    def positions_left(self) -> float:
+        return self._positions - self.spent
+
+    @property
     def is_over(self) -> bool:
         return self.spent >= self._positions or time.monotonic() >= self._deadline
 
-    def spend(self) -> None:
-        self.spent += 1
-        if self._on_progress and not self.spent % 1000:
+    def spend(self, positions: int) -> None:
+        self.spent += positions
+        if self._on_progress and self.spent % _REPORT_EVERY < positions:
             self._on_progress(self.spent)
 
 
@@ -69,8 +74,9 @@ def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> Searc
         for made, position, trail in islice(_choose(guide, sweep, queue, least_used), sweep.width):
             if budget.is_over or len(least_used) > MOST_EXPANDED:
                 return SearchResult("unknown", [])
-            budget.spend()
+            looked_at = 1
             for moves, after in steps(position):
+                looked_at += 1
                 length = made + len(moves)
                 if length > sweep.most_moves:
                     complete = False
@@ -80,7 +86,8 @@ def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> Searc
                     priority = estimate(after) + sweep.move_cost * length
                     entry = priority, next(ages), 0, length, after, (trail, moves)
                     heapq.heappush(bands[max(band, sweep.band(rules, after, length))], entry)
-            if not budget.spent % 256 and sum(map(len, bands.values())) > MOST_WAITING:
+            budget.spend(looked_at)
+            if not len(least_used) % 256 and sum(map(len, bands.values())) > MOST_WAITING:
                 complete = False
                 _drop_worse_half(bands.values())
         complete = not bands.pop(band) and complete

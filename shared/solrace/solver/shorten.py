@@ -43,7 +43,7 @@ def _without_detours(rules: Rules, start: Position, line: list[Move], budget: Bu
     while intents:
         move = intents[0][1]
         optional = move.kind == "transfer" and move.target in rules.columns + rules.cells
-        if optional and not budget.is_over and (rest := _run(rules, position, intents[1:])):
+        if optional and (rest := _run(rules, position, intents[1:], budget)):
             intents = _intents(rules, position, rest)
         else:
             done.append(intents.pop(0)[1])
@@ -64,15 +64,17 @@ def _purpose(rules: Rules, position: Position, move: Move) -> Hashable:
     return piles[move.source][-move.size], piles[move.target][-1:], rules.piles[move.target].role
 
 
-def _run(rules: Rules, position: Position, intents: list[_Intent]) -> list[Move] | None:
+def _run(
+    rules: Rules, position: Position, intents: list[_Intent], budget: Budget
+) -> list[Move] | None:
     """The moves that do these intents, except a few that cannot be done, if that wins."""
     line: list[Move] = []
     for tried, (purpose, before) in enumerate(intents):
-        if tried - len(line) > _MOST_DROPPED:
+        if tried - len(line) > _MOST_DROPPED or budget.is_over:
             break
-        ways = [
-            move for move in rules.moves(position) if _purpose(rules, position, move) == purpose
-        ]
+        legal = list(rules.moves(position))
+        budget.spend(len(legal))
+        ways = [move for move in legal if _purpose(rules, position, move) == purpose]
         if ways:
             line.append(ways[ways.index(before) if before in ways else 0])
             position = rules.apply(position, line[-1])

@@ -12,6 +12,8 @@ from solrace.solver.guides import Guide, guide_for
 from solrace.solver.search import Budget, SearchResult, search
 from solrace.solver.shorten import shortened
 
+THOROUGH = 5
+"""Times the usual effort, for a deal that cannot simply be swapped for another."""
 _TIME_TO_SPARE = 20
 """With so many seconds left, the caller would rather have a shorter line than a quicker one."""
 
@@ -28,14 +30,14 @@ def solve(
     if not all(map(rank, b"".join(position.piles))):
         raise BadInput("The solver needs to know every card, and this position has a '??'")
     guide, budget = guide_for(rules), Budget(seconds, on_progress=on_progress)
-    result, line = _decide(guide, position, budget)
+    result, line = decide(guide, position, budget)
     if result != "won":
         return SearchResult(result, [])
     if shorten:
         line = shortened(guide, position, line, budget)
         if budget.seconds_left > _TIME_TO_SPARE:
             line = shortened(guide, position, line, budget, widening=4)
-    return SearchResult("won", _replayed(rules, position, line))
+    return SearchResult("won", replayed(rules, position, line))
 
 
 def prove(rules: Rules, seed: str) -> list[Move] | None:
@@ -45,23 +47,24 @@ def prove(rules: Rules, seed: str) -> list[Move] | None:
     nor their par.
     """
     deal = rules.deal(seed)
-    line = find_win(rules, deal)
+    line = find_win(rules, deal, THOROUGH)
     return line and par_line(rules, deal, line)
 
 
-def find_win(rules: Rules, position: Position) -> list[Move] | None:
-    """The first winning line that one brief attempt finds."""
+def find_win(rules: Rules, position: Position, times: int = 1) -> list[Move] | None:
+    """The first winning line found within so many `times` the guide's effort."""
     guide = guide_for(rules)
-    result, line = _decide(guide, position, Budget(positions=guide.effort))
-    return _replayed(rules, position, line) if result == "won" else None
+    result, line = decide(guide, position, Budget(positions=guide.effort * times))
+    return replayed(rules, position, line) if result == "won" else None
 
 
 def par_line(rules: Rules, position: Position, line: list[Move]) -> list[Move]:
     """A winning line at least as short as this one."""
-    return _replayed(rules, position, shortened(guide_for(rules), position, line, Budget()))
+    return replayed(rules, position, shortened(guide_for(rules), position, line, Budget()))
 
 
-def _decide(guide: Guide, position: Position, budget: Budget) -> SearchResult:
+def decide(guide: Guide, position: Position, budget: Budget) -> SearchResult:
+    """Run the guide's sweeps, ever wider, until one has an answer or the budget is over."""
     widenings = (3**n for n in count())
     sweeps = (sweep.widened(times) for times in widenings for sweep in guide.sweeps)
     while True:
@@ -70,11 +73,11 @@ def _decide(guide: Guide, position: Position, budget: Budget) -> SearchResult:
             return found
 
 
-def _replayed(rules: Rules, position: Position, line: list[Move]) -> list[Move]:
+def replayed(rules: Rules, position: Position, line: list[Move]) -> list[Move]:
     """The line, once it has won from its text alone, as it would for a player."""
     game = Game(rules, position)
     for move in line:
         game.play(move)
     if game.status != "won":
-        raise AssertionError(f"The solver's line does not win {rules.spec}")
+        raise AssertionError(f"The line does not win {rules.spec}")
     return game.line

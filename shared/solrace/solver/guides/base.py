@@ -54,7 +54,7 @@ class Guide:
 
     sweeps: tuple[Sweep, ...] = (Sweep(by_moves, 10, most_moves=300), Sweep(one_band, 1000))
     """Tried in turn, and then again ever wider."""
-    effort = 5000
+    effort = 5_000
     """The positions that a fresh deal is worth before another deal is the better bet."""
     polish: tuple[Sweep, ...] = ()
     """These look for a shorter line once a win is known."""

@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from solrace.cards import ACE, PACK, rank
 from solrace.moves import Move, Position
-from solrace.piles import ONE_CARD, TOP_CARD, UP_FROM_ACE, Build, Grip, down
+from solrace.piles import ONE_CARD, TOP_CARD, Build, Grip, down
 from solrace.rules import Rules
 from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, one_band
 from solrace.solver.guides.columns import ColumnGuide
@@ -46,7 +46,7 @@ class BuildingGuide(ColumnGuide):
             and sorted(rules.pack) == sorted(PACK * copies)
             and len(rules.foundations) == 4 * copies
             and rules.to_clear() == Rules.to_clear(rules)
-            and takes["foundation"] is UP_FROM_ACE
+            and all(rules.piles[n].up_from_ace for n in rules.foundations)
             and takes.get("cell", ONE_CARD) is ONE_CARD
             and (rules.stock is None or gives.get("waste") is TOP_CARD)
             and not (gives.get("stock") or takes.get("stock") or takes.get("waste"))
@@ -86,8 +86,8 @@ class BuildingGuide(ColumnGuide):
             if on_table and move.target not in spare and not self.is_needless(position, move):
                 yield self._settle((move,), rules.apply(position, move))
         if talon:
-            for moves, after in islice(talon.plays(position, spare, held_back), most_plays):
-                yield self._settle(moves, after)
+            for draws, drawn, move in islice(talon.plays(position, spare, held_back), most_plays):
+                yield self._settle((*draws, move), rules.apply(drawn, move))
 
     def identify(self, position: Position) -> tuple[Hashable, int]:
         piles = position.piles
@@ -96,19 +96,6 @@ class BuildingGuide(ColumnGuide):
         cells = b"".join(sorted([piles[n] for n in self.rules.cells]))
         talon, used = self.talon.identify(position) if self.talon else (b"", 0)
         return GAP.join((self.layout(position), cells, *home, talon)), used
-
-    def estimate(self, position: Position) -> float:
-        (piles, stage), rules, weights = position, self.rules, self.weights
-        total = super().estimate(position)
-        for cell in rules.cells:
-            if piles[cell]:
-                total += weights.cell
-        if talon := self.talon:
-            stock, waste = len(piles[talon.stock]), len(piles[talon.waste])
-            total += weights.stock * stock + weights.waste * waste
-            if rules.passes:
-                total += weights.redeal * stage
-        return total
 
     def _settle(self, moves: tuple[Move, ...], position: Position) -> Step:
         """Send home every card on the table that is safe there."""

@@ -13,9 +13,9 @@ from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves
 
 
 class ChainGuide(Guide):
-    sweeps = (Sweep(by_moves, 100, novelty=2),)
-    effort = 16_000
-    polish = (Sweep(by_moves, 60),)
+    sweeps = (Sweep(by_moves, 5, novelty=2),)
+    effort = 6_000
+    polish = (Sweep(by_moves, 100, novelty=2), Sweep(by_moves, 60))
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

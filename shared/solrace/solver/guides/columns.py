@@ -1,11 +1,9 @@
 """For games that build on columns which are all alike."""
 
-from functools import lru_cache, partial
-
 from solrace.moves import Position
 from solrace.rules import Rules
+from solrace.solver.evaluation import Evaluator, Weights
 from solrace.solver.guides.base import GAP, Guide
-from solrace.solver.guides.evaluation import Weights, column_cost
 
 
 class ColumnGuide(Guide):
@@ -16,12 +14,10 @@ class ColumnGuide(Guide):
         column = rules.piles[rules.columns[0]]
         assert column.takes and column.gives
         self.build, self.grip = column.takes, column.gives
-        self._column_cost = lru_cache(1 << 16)(
-            partial(column_cost, weights=self.weights, build=self.build)
-        )
+        self.evaluator = Evaluator(rules, self.weights)
 
     def estimate(self, position: Position) -> float:
-        return sum(map(self._column_cost, self.table(position.piles)))
+        return self.evaluator.cost(position)
 
     def layout(self, position: Position) -> bytes:
         """The columns, whatever their order."""

@@ -2,9 +2,9 @@
 
 from solrace.games.forty_thieves import FortyThieves
 from solrace.rules import Rules
+from solrace.solver.evaluation import Weights
 from solrace.solver.guides.base import Sweep, by_moves, by_stock, one_band
 from solrace.solver.guides.building import BuildingGuide
-from solrace.solver.guides.evaluation import Weights
 
 
 class ThievesGuide(BuildingGuide):
@@ -12,7 +12,7 @@ class ThievesGuide(BuildingGuide):
         Sweep(by_moves, 4, novelty=2, likely_only=True, most_moves=450),
         Sweep(one_band, 1000, move_cost=0.2, novelty=3),
     )
-    effort = 4000
+    effort = 12_000
     polish = (Sweep(by_moves, 8, novelty=2, likely_only=True),)
 
     @classmethod
@@ -36,7 +36,7 @@ class OnePassThievesGuide(ThievesGuide):
         Sweep(by_moves, 20, novelty=3.4, likely_only=True),
         Sweep(by_stock, 30, move_cost=0.1, novelty=3),
     )
-    effort = 5500
+    effort = 40_000
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -2,9 +2,9 @@
 
 from solrace.games.freecell import FreeCell
 from solrace.rules import Rules
+from solrace.solver.evaluation import Weights
 from solrace.solver.guides.base import Sweep, by_moves, one_band
 from solrace.solver.guides.building import BuildingGuide
-from solrace.solver.guides.evaluation import Weights
 
 
 class FreeCellGuide(BuildingGuide):

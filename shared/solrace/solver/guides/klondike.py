@@ -5,9 +5,9 @@ from solrace.games.klondike import Klondike
 from solrace.moves import Move, Position
 from solrace.piles import UP_FROM_ACE
 from solrace.rules import Rules
+from solrace.solver.evaluation import Weights
 from solrace.solver.guides.base import Sweep, by_moves, one_band
 from solrace.solver.guides.building import BuildingGuide
-from solrace.solver.guides.evaluation import Weights
 
 
 class KlondikeGuide(BuildingGuide):
@@ -17,7 +17,7 @@ class KlondikeGuide(BuildingGuide):
         Sweep(one_band, 500, move_cost=0.1, novelty=4),
         Sweep(one_band, 1500, novelty=25),
     )
-    effort = 3000
+    effort = 3_000
     polish: tuple[Sweep, ...] = (
         Sweep(by_moves, 10, novelty=2, likely_only=True),
         Sweep(one_band, 700, move_cost=1, novelty=4),
@@ -95,7 +95,7 @@ class OnePassKlondikeGuide(KlondikeGuide):
         Sweep(one_band, 1000, move_cost=0.1, novelty=4),
         Sweep(by_moves, 24, novelty=2.4, likely_only=True),
     )
-    effort = 1000
+    effort = 1_800
     polish = (Sweep(by_moves, 8, novelty=2, likely_only=True),)
 
     @classmethod

@@ -14,7 +14,7 @@ from solrace.solver.guides.base import GAP, Guide, Step, Sweep, by_moves
 
 class PairsGuide(Guide):
     sweeps = (Sweep(by_moves, 20),)
-    effort = 4000
+    effort = 4_000
     polish = (Sweep(by_moves, 40),)
 
     @classmethod

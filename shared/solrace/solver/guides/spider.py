@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator
 from solrace.games.spider import Spider
 from solrace.moves import Move, Position
 from solrace.rules import Rules
+from solrace.solver.evaluation import Weights
 from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, by_stock
 from solrace.solver.guides.columns import ColumnGuide
-from solrace.solver.guides.evaluation import Weights
 
 
 class SpiderGuide(ColumnGuide):
@@ -21,17 +21,21 @@ class SpiderGuide(ColumnGuide):
         buries=0,
         base=2,
         low_base=1,
+        stock=0,
     )
     sweeps = (
-        Sweep(by_stock, 700, move_cost=0.1, novelty=4, likely_only=True),
+        Sweep(by_stock, 300, move_cost=0.1, novelty=4, likely_only=True),
         Sweep(by_stock, 200, move_cost=0.1, novelty=4),
     )
-    effort = 12_000
     polish = (Sweep(by_moves, 10, novelty=2.5, likely_only=True),)
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:
         return type(rules) is Spider
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.effort = 150 * len(rules.pack)
 
     def likely_steps(self, position: Position) -> Iterator[Step]:
         rules, spare = self.rules, self.spare_spaces(position)

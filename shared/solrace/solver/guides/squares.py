@@ -14,7 +14,7 @@ _PATIENCE = 15
 
 class SquaresGuide(Guide):
     sweeps = (Sweep(one_band, 1000),)
-    effort = 6
+    effort = 30
 
     @classmethod
     def suits(cls, rules: Rules) -> bool:

@@ -8,10 +8,8 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 
 from solrace.cards import face_up
-from solrace.moves import DRAW, Position
-from solrace.piles import UP_FROM_ACE
+from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import Step
 
 _Stop = tuple[int, bytes, bytes, int]
 """After so many draws: the stock, the waste and the number of passes gained."""
@@ -23,9 +21,9 @@ class Talon:
         self._stops = lru_cache(1 << 11)(self._find_stops)
 
     def plays(
-        self, position: Position, skip: list[int], held_back: Container[int]
-    ) -> Iterator[Step]:
-        """Every way to draw and then play the waste's top card, the fewest draws first.
+        self, position: Position, skip: Container[int] = (), held_back: Container[int] = ()
+    ) -> Iterator[tuple[tuple[Move, ...], Position, Move]]:
+        """Some draws, the position after them and a play from the waste; the fewest draws first.
 
         Nothing goes to the piles in `skip`, and the cards `held_back` go nowhere but home.
         """
@@ -34,7 +32,7 @@ class Talon:
         for target, build in rules.takers:
             if target not in skip:
                 for card in build.on[piles[target][-1]] if piles[target] else build.on_empty:
-                    if card not in held_back or build is UP_FROM_ACE:
+                    if card not in held_back or build.up_from_ace:
                         targets.setdefault(card, []).append(target)
         table = list(piles)
         stops = self._stops(piles[self.stock], piles[self.waste], stage if rules.passes else 1)
@@ -44,8 +42,7 @@ class Talon:
                 drawn = Position(tuple(table), stage + passes)
                 wanted = (rules.notation.transfer(self.waste, n, 1) for n in targets[waste[-1]])
                 for move in dict.fromkeys(wanted):
-                    move = rules.check(drawn, move)
-                    yield (DRAW,) * draws + (move,), rules.apply(drawn, move)
+                    yield (DRAW,) * draws, drawn, rules.check(drawn, move)
 
     def _find_stops(self, stock: bytes, waste: bytes, stage: int) -> list[_Stop]:
         piles = [b""] * len(self.rules.piles)

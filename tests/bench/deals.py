@@ -1,0 +1,59 @@
+"""What a proven deal costs, and how hard it is: `python -m tests.bench.deals [GAME...]`."""
+
+import argparse
+import itertools
+import random
+import time
+from statistics import mean, median
+
+from solrace.bots import LEVELS, play_game
+from solrace.deals import polish, try_deal
+from solrace.difficulty import difficulties
+from solrace.games import PRESETS, rules_for
+
+
+def wins(rules, seed, level):
+    *_, (_, last) = play_game(rules, rules.deal(seed), level, random.Random(seed))
+    return last is not None
+
+
+def row(rules, difficulty, args):
+    """Prove deals and have each one judged, until there are enough or the time is up."""
+    lines, won, spent, stop = {}, [], 0, time.process_time() + args.seconds
+    for tried in itertools.count(1):
+        seed, start = f"{args.seeds}-{difficulty}-{tried}", time.process_time()
+        line = try_deal(rules, seed, difficulty)
+        spent += time.process_time() - start
+        if line:
+            lines[seed] = line
+            won.append(wins(rules, seed, args.judge))
+            if len(lines) == args.deals or time.process_time() > stop:
+                break
+    polished = list(lines)[: args.pars] if difficulty == "normal" else []
+    pars = [len(polish(rules, seed, lines[seed])) for seed in polished]
+    return (
+        f"| `{rules.spec}` | {difficulty} | {len(lines)} | {len(lines) / tried:.1%} "
+        f"| {spent / len(lines) * 1000:.0f} | {mean(won):.0%} | {median(pars) if pars else ''} |"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", default=PRESETS)
+    parser.add_argument("--deals", type=int, default=200, help="the most for each level")
+    parser.add_argument("--seconds", type=float, default=60, help="of CPU for each level")
+    parser.add_argument("--pars", type=int, default=10, help="normal deals to polish")
+    parser.add_argument("--only", choices=("easy", "normal", "hard"), help="one level")
+    parser.add_argument("--judge", choices=LEVELS, default="regular")
+    parser.add_argument("--seeds", default="bench", help="what every seed starts with")
+    args = parser.parse_args()
+    print(f"| game | level | deals | seeds accepted | ms a deal | {args.judge} wins | median par |")
+    print("| --- " * 7 + "|")
+    for rules in map(rules_for, args.games):
+        for difficulty in difficulties(rules):
+            if args.only in (None, difficulty):
+                print(row(rules, difficulty, args), flush=True)
+
+
+if __name__ == "__main__":
+    main()
