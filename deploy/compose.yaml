@@ -72,6 +72,8 @@ networks:
   outside:
     # Or Docker relays IPv6 itself, and all those players share one address's limits and bans.
     enable_ipv6: true
+    ipam:
+      config: [{subnet: "fd5a:1c3e:7654::/64"}]
 
 volumes:
   server:

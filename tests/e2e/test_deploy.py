@@ -173,3 +173,11 @@ def test_a_unit_is_sound_and_confined(tmp_path, name):
     assert name not in checked.stderr
     rating = [analyze, "security", "--offline=true", "--threshold=15", unit]
     subprocess.run(rating, check=True, capture_output=True)
+
+
+def test_in_compose_a_port_that_takes_ipv6_is_on_a_network_that_has_it():
+    """Docker's relay would otherwise stand in for every IPv6 client's address."""
+    services, _, networks = (DEPLOY / "compose.yaml").read_text().partition("\nnetworks:\n")
+    assert "enable_ipv6: true" in networks.partition("  outside:\n")[2]
+    published = re.findall(r"(?m)^    ports: .*\n    networks: (.*)", services)
+    assert published == ["[inside, outside]"] * 2
