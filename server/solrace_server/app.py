@@ -152,11 +152,20 @@ class Server:
                 self.commits.commit()
             if not await self.journal.sync():
                 self.commits.commit()  # Fails too, which holds the races.
+            if self._owner and self.archive.damage:
+                self._tell_of_damage()
             if not second % 60:
                 self._limits.sweep()
 
     def _trouble(self) -> str:
         return self._folder.trouble() or (CANNOT_WRITE if self.commits.failed else "")
+
+    def _tell_of_damage(self) -> None:
+        """A player sees no log and no health check, and would wait for results for ever."""
+        fix = f"Move the damaged {self.archive.path} away, or use 'solrace restore'"
+        for connection in self.connections:
+            is_owner = connection.token == self._names.owner
+            connection.dismiss(FINAL_CLOSE, fix if is_owner else "The host's files are damaged")
 
     def _names_present(self) -> set[str]:
         members = (member for runner in self.rooms for member in runner.room.members.values())

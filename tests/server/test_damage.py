@@ -7,7 +7,7 @@ import random
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from solrace_server.store import pairing
 from solrace_server.store.backups import back_up, restore
 from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE
 from tests.server.files import PAGE, contents, health, sql, zero_page
-from tests.serving import SOLRACE, play, reach, serving
+from tests.serving import SOLRACE, Venue, play, reach, secret_of, serving
 from tests.trials import tools
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -127,6 +127,18 @@ async def test_other_damage_is_found_before_anybody_races(data, caplog, name, ta
         text = f"The server's {name} is damaged; its log says what to do\n"
         assert await health(venue) == (503, text, 1)
     assert "solrace restore" in caplog.text
+
+
+async def test_a_player_is_told_of_damage_and_not_left_waiting(tmp_path):
+    config = Config(data=str(tmp_path), port=0, countdown=0)
+    async with Server(config, secret_of("ann"), journal=None):
+        pass
+    zero_page(tmp_path / ARCHIVE_FILE, "races")
+    async with Server(config, secret_of("ann"), journal=None) as server, AsyncExitStack() as stack:
+        (ann,) = await Venue(stack, server.port).race("ann")
+        ann.send(p.GiveUp())
+        await ann.until(lambda: ann.ended)
+        assert ann.ended.startswith(f"Move the damaged {tmp_path}"[:100])
 
 
 async def test_a_players_journals_share_one_archive(tmp_path):

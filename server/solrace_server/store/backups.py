@@ -11,7 +11,7 @@ import sys
 import tarfile
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -43,16 +43,11 @@ def back_up(data: Path, target: Path | IO[bytes]) -> None:
     if not _databases(data):
         raise BadInput(f"{data} holds no Solrace data; name the server's folder with --data")
     if isinstance(target, Path):
-        if target.exists() and any(target.iterdir()):
+        if target.exists() and (target.is_file() or any(target.iterdir())):
             raise BadInput(f"{target} is not empty; name a new folder for the backup")
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _scratch(target if isinstance(target, Path) else data) as copy:
-        try:
-            _copy_live(data, copy)
-            fault = _fault(copy)
-        except Damaged as damage:
-            fault = _describe(damage)
-        if fault:
+        if fault := _fault_after(lambda: _copy_live(data, copy), copy):
             raise BadInput(
                 f"No backup was made: in {data}, {fault}. Keep your earlier backups, "
                 "and bring the latest back with 'solrace restore'"
@@ -71,12 +66,7 @@ def restore(source: Path | IO[bytes], data: Path) -> Path | None:
     """From a folder or a tar file. Returns the folder that has the replaced files, if any."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _scratch(data) as copy, ExitStack() as locks:
-        _unpack(source, copy)
-        try:
-            fault = _fault(copy)
-        except Damaged as damage:
-            fault = _describe(damage)
-        if fault:
+        if fault := _fault_after(lambda: _unpack(source, copy), copy):
             raise BadInput(f"Nothing was restored: in the backup, {fault}; try an earlier one")
         names = sorted({JOURNAL_FILE, *_databases(data), *_databases(copy)}, reverse=True)
         for name in names:
@@ -161,8 +151,17 @@ def _create(path: Path) -> Iterator[IO[bytes]]:
         os.fsync(file.fileno())
 
 
-def _fault(copy: Path) -> str:
-    """What is wrong with a folder that nothing else is using, if anything. Or raises `Damaged`."""
+def _fault_after(fill: Callable[[], None], copy: Path) -> str:
+    """Fills a folder, and says what is wrong with the files, if anything."""
+    try:
+        fill()
+        return _check(copy)
+    except Damaged as damage:
+        assert damage.path
+        return f"{damage.path.name} is damaged ({damage.how})"
+
+
+def _check(copy: Path) -> str:
     if not (copy / ARCHIVE_FILE).exists():
         return f"{ARCHIVE_FILE} is missing"
     for path in (copy / name for name in _databases(copy)):
@@ -184,11 +183,6 @@ def _fault(copy: Path) -> str:
     # A player's own folder has an archive and no names.
     is_a_servers = (copy / JOURNAL_FILE).exists() or is_marked(copy / ARCHIVE_FILE)
     return mismatch(copy) if is_a_servers else ""
-
-
-def _describe(damage: Damaged) -> str:
-    assert damage.path
-    return f"{damage.path.name} is damaged ({damage.how})"
 
 
 def _move(database: str, source: Path, target: Path) -> None:

@@ -57,9 +57,8 @@ class DataFolder:
 
     def trouble(self) -> str:
         """Why it needs the operator, if it does. Anybody may read this, so it has no path."""
-        if (
-            damage := self._damage or self.archive.damage or self.journal.names.damage
-        ) and damage.path:
+        damage = self._damage or self.archive.damage or self.journal.names.damage
+        if damage and damage.path:
             return f"The server's {damage.path.name} is damaged; its log says what to do"
         if self.archive.failing & {Archive.save, Archive.save_match}:
             return "The server cannot store results; its log says why"

@@ -1,24 +1,26 @@
 """Looks for damage in the background, so that start-up does not have to read all of history."""
 
 import asyncio
-from contextlib import closing
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
-from threading import Event
 
 from solrace_server.store.database import check_pages, connect, store_errors
 
 
 async def scan(path: Path) -> None:
     """Raises `Damaged`. It only reads, so it holds up no write."""
-    cancelled = Event()
+    with store_errors(path):
+        db = connect(path)
+        db.execute("PRAGMA cache_size = -512")
 
     def read_all() -> None:
-        with store_errors(path), closing(connect(path)) as db:
-            db.execute("PRAGMA cache_size = -512")
-            db.set_progress_handler(cancelled.is_set, 100_000)
+        with closing(db):
             check_pages(db, path, indexes=False)
 
     try:
         await asyncio.to_thread(read_all)
-    finally:
-        cancelled.set()
+    except asyncio.CancelledError:
+        with suppress(sqlite3.ProgrammingError):  # It has just finished.
+            db.interrupt()
+        raise
