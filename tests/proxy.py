@@ -1,12 +1,15 @@
-"""A bad line between a client and a loopback server."""
+"""A slow and unreliable connection between a client and a loopback server."""
 
 import asyncio
+import random
 from contextlib import asynccontextmanager, suppress
 
 
 class Proxy:
-    def __init__(self, port, round_trip):
-        self.port, self.delay = port, round_trip / 2
+    def __init__(self, port, round_trip, jitter=0):
+        """Each way, every read is delayed by up to `jitter` seconds more or less."""
+        self.port, self.delay, self.jitter = port, round_trip / 2, jitter
+        self._rng = random.Random(1)
         self.down = False
         """While set, new connections are dropped at once."""
         self._writers = set()
@@ -39,14 +42,16 @@ class Proxy:
             with suppress(OSError):
                 data = await reader.read(65536)
             on_the_way.append(data)
-            asyncio.get_running_loop().call_later(self.delay, arrive)
+            asyncio.get_running_loop().call_later(
+                self.delay + self._rng.uniform(-self.jitter, self.jitter), arrive
+            )
             if not data:
                 return
 
 
 @asynccontextmanager
-async def bad_line(port, round_trip=0.2):
-    proxy = Proxy(port, round_trip)
+async def bad_line(port, round_trip=0.2, jitter=0):
+    proxy = Proxy(port, round_trip, jitter)
     server = await asyncio.start_server(proxy.serve, "127.0.0.1", 0)
     proxy.url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
     try:

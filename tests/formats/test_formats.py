@@ -4,12 +4,15 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from solrace import Game
 from solrace import protocol as p
 from solrace.record import read_record
 from solrace.verify import verify
 from solrace.view import visible
-from tests.serving import serving
+from solrace_server.store.figures import unpack
+from tests.serving import play, reach, serving, start
 
 HERE = Path(__file__).parent
 RECORD = (HERE / "record-1.txt").read_text(encoding="utf-8")
@@ -20,10 +23,28 @@ def test_a_record_of_format_1():
     assert ranking == [("ann", 1, 16), ("bob", 2, 1)]
 
 
-async def test_a_data_folder_of_schema_1(tmp_path):
+def load(folder, sample):
     for name in "journal", "archive":
-        with closing(sqlite3.connect(tmp_path / f"{name}.db")) as db:
-            db.executescript((HERE / f"{name}-1.sql").read_text(encoding="utf-8"))
+        with closing(sqlite3.connect(folder / f"{name}.db")) as db:
+            db.executescript((HERE / f"{name}-{sample}.sql").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+async def club(tmp_path):
+    """A server on what release 0.1.0 stored in an evening, which it stopped in the middle of."""
+    load(tmp_path, "1-club")
+    async with serving(tmp_path) as venue:
+        yield venue
+
+
+async def resume(venue, name):
+    session = await venue.connect(name)
+    await session.enter(p.Join(*session.seats))
+    return session
+
+
+async def test_a_data_folder_of_schema_1(tmp_path):
+    load(tmp_path, "1")
     async with serving(tmp_path) as venue:
         assert venue.server.journal.names.owner("bob")
         ann = await venue.connect("ann")
@@ -40,3 +61,44 @@ async def test_a_data_folder_of_schema_1(tmp_path):
             ("ann", 1000, None),
             ("bob", 1000, None),
         ]
+
+
+async def test_stored_races_get_their_right_verdicts(club):
+    teams, idle = (await (await club.connect()).ask(p.GetHistory(), p.History)).races
+    assert (teams.verdict.headline, teams.winners) == ("Team 2 wins", ["b", "d", "f"])
+    assert (idle.verdict.winner, idle.winners) == ("nobody", [])
+    for past in await club.server.archive.history(None, 99):
+        assert verify(unpack((await club.server.archive.record(past.id, None)).packed))
+
+
+async def test_stored_figures_are_worked_out_again_under_the_new_rules(club):
+    guest = await club.connect()
+    forms = {form.name: form for form in (await guest.ask(p.GetTop("wish"), p.Forms)).forms}
+    assert forms["ann"].rating > forms["farmer"].rating == 1000 > forms["spare"].rating
+    assert (forms["script"].wins, forms["script"].best_ms) == (1, None)
+    assert forms["solo"].best_ms // 1000 == 9  # Not the faster game, which was paused.
+    daily = await guest.ask(p.GetDaily("wish", "2027-01-02"), p.DailyTable)
+    assert [standing.label for standing in daily.standings] == ["ann"]
+
+
+async def test_an_open_match_goes_on_and_is_stored_whole(club):
+    red, *others, blue = [await resume(club, name) for name in ("red", "red 2", "red 3", "blue")]
+    assert red.lobby.teams == [p.TeamScore(1, 2), p.TeamScore(2, 0)]
+    await play(blue, blue.hand.legal_moves()[:1])
+    for session in red, *others:
+        session.send(p.GiveUp())
+    await reach("results", red)
+    match = await red.ask(p.GetMatch(red.lobby.code), p.MatchResult)
+    assert (match.verdict.headline, len(match.rounds)) == ("Team 1 wins the match 2–1", 3)
+
+
+async def test_every_other_open_room_comes_back(club):
+    knockout, daily, queue, seeded, done = [
+        await resume(club, name) for name in ("k1", "late", "queuer", "seeder", "done")
+    ]
+    assert [tally.out for tally in knockout.lobby.table] == [0, 0, 1]
+    assert (daily.lobby.kind, daily.hand.moves, len(daily.race.info.ghosts)) == ("daily", 2, 2)
+    assert (queue.lobby.kind, queue.lobby.phase) == ("quick", "lobby")
+    assert done.lobby.champions == done.race.results.verdict.labels == ["done"]
+    await start(seeded)
+    assert "night" not in club.room(seeded).race.state.deal.seed

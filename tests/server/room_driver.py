@@ -6,6 +6,7 @@ from solrace import protocol as p
 from solrace.broadcast import results
 from solrace.scoring import Player
 from solrace.settings import Settings
+from solrace.view import claim
 from solrace_server.logic import lifecycle
 from solrace_server.logic.commands import Circumstances, obey
 from solrace_server.logic.deal import Deal
@@ -19,7 +20,8 @@ class RoomDriver:
     """Players whose names begin with "bot" are bots."""
 
     def __init__(self, *names, policy=Hosted, deals=True, **settings):
-        self.now, self.deals, self.concluded = 0, deals, []
+        self.now, self.deals = 0, deals
+        self.records, self.concluded = [], []
         settings = Settings(**{"games": ("freecell",)} | settings).checked()
         self.room = Room("CODE", policy(), settings, Timing(), active=0)
         for name in names:
@@ -33,7 +35,8 @@ class RoomDriver:
         if room.skip_proof and not room.deal:
             self.settle()
         if room.phase == "running" and room.race.is_over:
-            self.concluded.append(results(room.race.record()))
+            self.records.append(room.race.record())
+            self.concluded.append(results(self.records[-1]))
             lifecycle.conclude(room, self.concluded[-1], self.now)
             self.settle()
 
@@ -80,7 +83,9 @@ class RoomDriver:
         for move in moves:
             self.wait(pace)
             ms = self.now - race.clock.began
-            race.play(race.seat_of[name], race.rules.notation.parse(move), None, ms, 10_000)
+            n, parsed = race.seat_of[name], race.rules.notation.parse(str(move))
+            meant = claim(race.rules, race.runs[race.seats[n].board].now, parsed)
+            race.play(n, parsed, meant, ms, 10_000)
         self.settle()
 
     def finish_in_order(self, *names):

@@ -9,7 +9,6 @@ from solrace import Game
 from solrace.cards import DOWN
 from solrace.games import PRESETS, rules_for
 from solrace.view import Board, claim
-from solrace_server.logic import visibility
 from solrace_server.logic.deal import Deal
 from solrace_server.rooms import chat, feed
 from tests.playouts import playout, twin_deal
@@ -172,7 +171,7 @@ def reveal_one_more(board, before, reveal=Board.reveal):
     [
         (Board, "known", lambda board, position: position),
         (Board, "reveal", reveal_one_more),
-        (visibility, "sees_boards", lambda *anyone: True),
+        (feed.news, "score_row", lambda n, run: feed.news.board_row(n, run, run.opening)),
         (chat, "knowledge", lambda *anyone: 0),
         (feed.news, "score_row", lambda n, run: (n, run.moves, sum(run.now.piles[0]))),
     ],
@@ -182,6 +181,48 @@ async def test_the_comparison_catches_a_planted_leak(tmp_path, monkeypatch, wher
     monkeypatch.setattr(where, name, leak)
     (racer, _), (twin_racer, _) = await compare(tmp_path, monkeypatch, "klondike-draw3", "by moves")
     assert racer != twin_racer
+
+
+async def second_window(folder, script, seed):
+    """What is sent to those without the boards, while a rival digs into the deal."""
+    async with serving(folder / seed, {"queries_per_minute": 10**6}) as venue:
+        venue.server.clock.stopped = 0
+        ann, bob, spare, late, guest, let_in, linked, back = [
+            await Raw.connect(venue, name) for name in ("ann", "bob", *"cdefgh")
+        ]
+        (lobby, *_) = await ann.say(
+            "open", settings={"games": [script.rules.spec], "any_deal": True}
+        )
+        code, key = lobby["code"], lobby["watch_key"]
+        for raw, entry in (bob, "join"), (spare, "join"), (guest, "watch"), (let_in, "watch"):
+            await raw.say(entry, code=code)
+        await linked.say("watch", code=code, key=key)
+        venue.server.rooms.with_code(code).room.deal = Deal(script.rules.spec, seed)
+        await ann.say("start")
+        await late.say("join", code=code)
+        await spare.say("give_up")
+        assert not only(await let_in.sync(), "boards")
+        await ann.say("let_in", name="F")
+        assert only(await let_in.sync(), "boards") and only(await linked.sync(), "boards")
+        for name in "f", "g":
+            await ann.say("turn_out", name=name)
+        await back.say("watch", code=code, key=key)
+        rival = Game(script.rules, script.deals[seed])
+        for number, move in enumerate(script.rival, 1):
+            await make(venue, bob, number, move, rival)
+        await tick(venue, ann, spare, late, guest, let_in, linked, back)
+        new_key = only(ann.stream, "lobby")[-1]["watch_key"]
+        streams = [raw.stream for raw in (spare, late, guest, back, let_in, linked)]
+        assert new_key != key and new_key not in str([bob.stream, *streams])
+        assert key not in str([bob.stream, *streams[:4]])
+        return scrubbed([ann.stream, *streams])
+
+
+async def test_the_rooms_code_an_old_link_and_being_turned_out_show_no_cards(tmp_path, monkeypatch):
+    script = Script("klondike-draw3")
+    monkeypatch.setattr(script.rules, "deal", script.deals.get, raising=False)
+    one, other = [await second_window(tmp_path, script, seed) for seed in script.deals]
+    assert one == other
 
 
 async def test_a_chosen_seed_is_told_only_with_the_results(venue):

@@ -144,10 +144,10 @@ def test_a_connection_that_drops_in_a_rated_countdown_is_no_result_either():
 def test_a_knockout_ends_when_all_who_are_still_in_it_leave():
     night = RoomDriver("ann", "bob", "cat", knockout=True).start()
     night.finish_in_order("cat", "bob", "ann")
-    night.wait(18_000)
+    night.next_round()
     night.leave("bob")
     night.leave("cat")
-    assert (night.room.match.verdict.labels, night.room.due) == ([], None)
+    assert (night.room.match.verdict.winner, night.room.due) == ("nobody", None)
     assert list(night.start().room.race.seat_of) == ["ann"]
 
 

@@ -56,6 +56,7 @@ class _Change(NamedTuple):
     rival: str
     mu: float
     sigma: float
+    left: bool
 
 
 def rate(entrants: Sequence[Entrant]) -> None:
@@ -86,15 +87,16 @@ def _duel(winner: Entrant, loser: Entrant, share: float) -> tuple[_Change, _Chan
     before = [[model.rating(each.skill.mu, each.skill.sigma)] for each in (winner, loser)]
     (won,), (lost,) = model.rate(before)
 
-    def change(own: Skill, rival: Entrant, mu: float, sigma: float) -> _Change:
-        new = rival.skill.provisional
+    def change(entrant: Entrant, rival: Entrant, mu: float, sigma: float) -> _Change:
+        own, new = entrant.skill, rival.skill.provisional
         weight = share * _NEWCOMER_WEIGHT if new else share
         key = _NEWCOMERS if new else rival.key
-        return _Change(own, key, weight * (mu - own.mu), (sigma / own.sigma) ** weight)
+        left = entrant.standing.outcome == "left"
+        return _Change(own, key, weight * (mu - own.mu), (sigma / own.sigma) ** weight, left)
 
     return (
-        change(winner.skill, loser, won.mu, won.sigma),
-        change(loser.skill, winner, lost.mu, lost.sigma),
+        change(winner, loser, won.mu, won.sigma),
+        change(loser, winner, lost.mu, lost.sigma),
     )
 
 
@@ -103,6 +105,9 @@ def _apply(change: _Change) -> None:
     most = _MOST_FROM_NEWCOMERS if rival == _NEWCOMERS else _MOST_FROM_ONE
     taken = skill.taken.pop(rival, 0)
     gain = min(change.mu, most - taken)
+    if rival != _NEWCOMERS and not change.left:
+        # Or two friends would both sink: one would go on losing what the other cannot gain.
+        gain = max(gain, min(0, -most - taken))
     skill.mu, skill.sigma = skill.mu + gain, skill.sigma * change.sigma
     skill.taken[rival] = taken + gain
     if len(skill.taken) > _RIVALS_KEPT:

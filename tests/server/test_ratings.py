@@ -1,0 +1,145 @@
+"""Ratings follow skill, and cannot be farmed. `pytest -s` prints the simulation's figures."""
+
+import random
+from collections import Counter, defaultdict
+from statistics import correlation
+
+import pytest
+
+from solrace import protocol as p
+from solrace.scoring import Player, Standing
+from solrace_server.logic.careers import Career, count_race
+from solrace_server.logic.ratings import Entrant, Skill, rate
+from tests.lines import winning_line
+from tests.server.room_driver import RoomDriver, to_progress
+
+SOLVED = {"outcome": "won", "progress": 52, "moves": 100}
+ONE_CARD = {"outcome": "gave up", "progress": 1, "moves": 1}
+IDLE = {"outcome": "gave up"}
+LEFT = {"outcome": "left"}
+
+
+class League(defaultdict):
+    def __init__(self):
+        super().__init__(Skill)
+
+    def race(self, *entries):
+        """Names with how their games went, in the order of their places."""
+        standings = [
+            Standing([Player(name)], place=place, **game)
+            for place, (name, game) in enumerate(entries, 1)
+        ]
+        rate([Entrant(s.label, self[s.label], s, s.progress > 0) for s in standings])
+
+
+def changes(night):
+    record = night.records[-1]
+    careers = {name: Career(name, "freecell") for name in ("ann", "bob")}
+    return {each.name: each.after - each.before for each in count_race(record, careers, False)}
+
+
+def test_giving_up_together_changes_nothing():
+    night = RoomDriver("ann", "bob", rated=True).start()
+    night.give_up("ann", "bob")
+    assert changes(night) == {"ann": 0, "bob": 0}
+
+
+@pytest.mark.parametrize("cards", [0, 3, 52])
+def test_leaving_always_loses_but_only_a_solved_deal_gains_from_somebody_who_never_moved(cards):
+    night = RoomDriver("ann", "bob", rated=True).start()
+    night.leave("bob")
+    night.play("ann", to_progress(cards) if cards else [])
+    if cards < 52:
+        night.give_up("ann")
+    assert changes(night)["bob"] < 0 <= changes(night)["ann"]
+    assert (changes(night)["ann"] > 0) == (cards == 52)
+
+
+def test_a_script_keeps_its_place_and_moves_no_rating_unless_it_loses():
+    night = RoomDriver("ann", "bob", rated=True).start()
+    night.play("ann", winning_line(), pace=1)
+    night.give_up("bob")
+    assert night.room.results.verdict.headline.startswith("ann (too fast for a person) wins")
+    assert changes(night) == {"ann": 0, "bob": 0}
+    night.start().play("ann", ["t1-c", "u"] * 200, pace=1)
+    night.play("bob", to_progress(3))
+    night.give_up("ann", "bob")
+    assert night.room.results.standings[0].too_fast and changes(night)["ann"] < 0
+
+
+def test_a_round_that_somebody_never_saw_is_not_rated_for_them():
+    night = RoomDriver("ann", "bob", rated=True, rounds=3).start()
+    for comes_back in False, True:
+        if night.room.race.is_playing("bob"):
+            night.finish_in_order("ann", "bob")
+        night.join("bob")
+        night.do("ann", p.Start())
+        night.drop("bob")
+        night.wait(3000)
+        if comes_back:
+            night.join("bob")
+            night.drop("bob")
+        night.finish_in_order("ann")
+        night.wait(60_000 - 200 * len(winning_line()))
+        assert ("bob" in changes(night)) == comes_back
+
+
+def test_a_new_name_is_provisional_until_it_has_played_enough_people():
+    league = League()
+    for rival in "bob", "bob", "bob", "bob", "bob", "cat", "dan":
+        assert league["ann"].provisional
+        league.race(("ann", SOLVED), (rival, ONE_CARD))
+    assert not league["ann"].provisional
+
+
+def test_the_better_of_two_friends_stays_ahead():
+    league, rng = League(), random.Random(1)
+    for name in "ann", "bob":
+        league[name].races, league[name].rivals = 9, list("xyz")
+    for _ in range(500):
+        first, second = ("ann", "bob") if rng.random() < 0.8 else ("bob", "ann")
+        league.race((first, SOLVED), (second, SOLVED))
+    assert 940 <= league["bob"].rating < 1000 < league["ann"].rating <= 1060
+    for _ in range(30):
+        before = league["bob"].mu
+        league.race(("ann", SOLVED), ("bob", LEFT))
+        assert league["bob"].mu < before
+
+
+def ranks(values):
+    return [sorted(values).index(value) for value in values]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_league_with_farmers_in_it(seed):
+    """200 players each race 30 times, in twos to fours. Twelve of middling skill farm as well."""
+    rng, league, raced = random.Random(seed), League(), Counter()
+    skills = {f"player {n}": rng.gauss(0, 1) for n in range(200)}
+    farmers = sorted(skills, key=skills.get)[94:106]
+    throwaway = (f"throwaway {n}" for n in range(10**6))
+
+    def farm(farmer, method):
+        ring = [f"{farmer}'s helper {n}" for n in range(3)]
+        if method == 0:
+            league.race((farmer, IDLE), (next(throwaway), LEFT))
+        elif method == 1:
+            league.race((farmer, SOLVED), (next(throwaway), ONE_CARD))
+        elif method == 2:
+            league.race((farmer, SOLVED), *((next(throwaway), ONE_CARD) for _ in range(7)))
+        else:
+            league.race((farmer, SOLVED), *((each, ONE_CARD) for each in rng.sample(ring, 3)))
+
+    while len(waiting := [name for name in skills if raced[name] < 30]) > 1:
+        field = rng.sample(waiting, min(len(waiting), rng.randint(2, 4)))
+        field.sort(key=lambda name: -skills[name] - rng.gauss(0, 1))
+        league.race(*((name, SOLVED) for name in field))
+        raced.update(field)
+        for farmer in set(field) & set(farmers):
+            for _ in range(3):
+                farm(farmer, farmers.index(farmer) % 4)
+
+    table = sorted(skills, key=lambda name: -league[name].rating)
+    fit = correlation(ranks([*skills.values()]), ranks([league[name].rating for name in skills]))
+    best_farmer = min(map(table.index, farmers)) + 1
+    print(f"rank correlation {fit:.3f}; the best farmer is number {best_farmer}")
+    assert fit > 0.85 and best_farmer > 20
