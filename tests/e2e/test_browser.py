@@ -16,7 +16,7 @@ from solrace import protocol as p
 from solrace.cards import DOWN, label
 from solrace.games import FAMILIES
 from tests.lines import winning_line
-from tests.serving import Venue, play, reach, serving, start
+from tests.serving import Venue, play, play_like_a_person, reach, serving, start
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 module_fixture = pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -24,7 +24,7 @@ fixture = pytest_asyncio.fixture(loop_scope="module")
 
 DESK, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
 MARKUP = "<img src=x onerror=a"  # As much of one as fits in a name.
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=10_000)
 
 CARDS = """(board) => [...board.querySelectorAll(".card")]
     .sort((a, b) => a.style.zIndex - b.style.zIndex).map((card) => card.ariaLabel)"""
@@ -76,6 +76,10 @@ def link(venue, path=""):
     return f"http://127.0.0.1:{venue.port}/{path}"
 
 
+def watch_link(venue, host, options=""):
+    return link(venue, f"{host.lobby.code}/{host.lobby.watch_key}{options}")
+
+
 def board(page, name):
     return page.locator(".board", has=page.get_by_text(name, exact=True))
 
@@ -111,7 +115,7 @@ async def test_a_live_race_from_lobby_to_replay(page, venue):
     line = winning_line()
     ann, rival = await venue.lobby("ann", MARKUP, seed="ms-1")
     code = ann.lobby.code
-    await page.goto(link(venue, code.lower()))
+    await page.goto(watch_link(venue, ann).lower())
     await expect(page.locator(".racers bdi")).to_have_text(["ann", MARKUP])
     await expect(page.locator("code")).to_have_text(f"solrace join 127.0.0.1:{venue.port}/{code}")
 
@@ -154,7 +158,7 @@ async def test_a_live_race_from_lobby_to_replay(page, venue):
 
 async def test_every_game_is_drawn_and_fits_a_desk_and_a_phone(page, venue):
     (ann,) = await venue.lobby("ann")
-    await page.goto(link(venue, ann.lobby.code))
+    await page.goto(watch_link(venue, ann))
     dice = random.Random(1)
     for n, game in enumerate([*(family.name for family in FAMILIES), "klondike-draw3-3pass"]):
         ann.send(p.Configure(p.Settings((game,), seed="drawn", any_deal=True)))
@@ -204,7 +208,7 @@ async def test_a_sealed_race_plays_back_when_it_ends_and_reaches_the_tables(page
 
 async def test_a_match_of_teams_and_a_daily_deal_with_ghosts(page, venue):
     ann, bob = await venue.race("ann", "bob", games=("memory",), rounds=2, teams=2)
-    await page.goto(link(venue, ann.lobby.code))
+    await page.goto(watch_link(venue, ann))
     await expect(page.locator(".heading")).to_contain_text("round 1 of 2")
     for racer in ann, bob:
         racer.send(p.GiveUp())
@@ -216,7 +220,8 @@ async def test_a_match_of_teams_and_a_daily_deal_with_ghosts(page, venue):
     for racer in ann, bob:
         await racer.enter(p.Daily("cribbage-squares"))
         await reach("running", racer)
-        await play(racer, [f"s-p{n}" for n in range(1, 17 if racer is ann else 4)])
+        moves = [f"s-p{n}" for n in range(1, 17 if racer is ann else 4)]
+        await play_like_a_person(venue, racer, moves)
         await reach("results" if racer is ann else "running", racer)
     await page.goto(link(venue, bob.lobby.code))
     await expect(page.locator(".standing .name")).to_have_text(["bob", "annghost"])
@@ -230,7 +235,7 @@ async def test_a_race_of_64_follows_the_leader_or_a_picked_racer(page, venue):
     bot = await venue.connect("Robin", bot=True)
     await bot.enter(p.Join(racers[0].lobby.code))
     await start(*racers, bot)
-    await page.goto(link(venue, bot.lobby.code))
+    await page.goto(watch_link(venue, racers[0]))
     await expect(page.locator(".standing")).to_have_count(64)
     await play(bot, winning_line()[:-1])
     await play(racers[40], winning_line()[:-9])
@@ -247,7 +252,7 @@ async def test_a_race_of_64_follows_the_leader_or_a_picked_racer(page, venue):
 
 async def test_the_overlay_is_transparent_and_keeps_the_code_to_itself(page, venue):
     ann, _ = await venue.race("ann", "Cy")
-    await page.goto(link(venue, f"{ann.lobby.code}?overlay=board&racer=cy"))
+    await page.goto(watch_link(venue, ann, "?overlay=board&racer=cy"))
     await expect(page.locator(".board .name")).to_have_text(["Cy"])
     for element in "html", "body":
         await expect(page.locator(element)).to_have_css("background-color", "rgba(0, 0, 0, 0)")
@@ -256,7 +261,7 @@ async def test_the_overlay_is_transparent_and_keeps_the_code_to_itself(page, ven
 
 async def test_a_closed_room_falls_back_on_its_record(page, venue):
     (ann,) = await venue.race("ann", seed="ms-1")
-    await page.goto(link(venue, ann.lobby.code))
+    await page.goto(watch_link(venue, ann))
     await play(ann, winning_line())
     await expect(page.locator(".results")).to_be_visible()
     await ann.leave()
@@ -273,7 +278,7 @@ async def test_it_comes_back_after_a_restart_but_not_after_a_final_close(page, t
     async with serving(tmp_path) as first:
         (ann,) = await first.race("ann", seed="ms-1")
         code = ann.lobby.code
-        await page.goto(link(first, code))
+        await page.goto(watch_link(first, ann))
         await shows_hand(page, ann)
     await expect(page.get_by_role("status")).to_have_text("Reconnecting…")
 
@@ -298,7 +303,7 @@ async def test_it_redials_when_the_line_goes_silent(page, tmp_path):
     async with serving(tmp_path) as venue:
         (ann,) = await venue.lobby("ann")
         await page.clock.install()
-        await page.goto(link(venue, ann.lobby.code))
+        await page.goto(watch_link(venue, ann))
         await expect(page.locator(".watching")).to_have_text("1 watching")
         (watcher,) = venue.server.rooms.with_code(ann.lobby.code).audience.watchers
         watcher.transport.pause_reading()

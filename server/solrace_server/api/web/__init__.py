@@ -12,7 +12,7 @@ from solrace.games import FAMILIES, PRESETS, rules_for
 from solrace.text import CODE_LENGTH
 from solrace_server.net.http import response
 
-_PAGE = re.compile(rf"/([0-9A-Za-z]{{{CODE_LENGTH}}}(-[0-9]+)?/?)?")
+_PAGE = re.compile(rf"/([0-9A-Za-z]{{{CODE_LENGTH}}}(-[0-9]+|/[0-9A-Za-z]+)?/?)?")
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "

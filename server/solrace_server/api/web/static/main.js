@@ -3,9 +3,9 @@
 import { home } from "./home.js";
 import { replay, watch } from "./watch.js";
 
-const target = location.pathname.replaceAll("/", "").toUpperCase();
+const [, target, key = ""] = location.pathname.toUpperCase().split("/");
 const options = new URLSearchParams(location.search);
 
 if (!target) home(options);
 else if (target.includes("-")) replay(target, options);
-else watch(target, options);
+else watch(target, key, options);

@@ -35,10 +35,10 @@ export function replay(id, options) {
   playRecord(stage, new Line({ onTrouble: (text) => stage.notify(text) }), id);
 }
 
-export function watch(code, options) {
+export function watch(code, key, options) {
   const stage = new Stage(options);
   const chat = chatPanel((text) => line.send({ type: "say", text }));
-  const enter = () => line.send({ type: "watch", code });
+  const enter = () => line.send({ type: "watch", code, key });
   /** The id of a race that we followed without its boards. */
   let sealed = "";
   /** The id of the last race that can be replayed. */
