@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from statistics import median
 
-MOST_A_CARD = 300
+MOST_A_CARD = 320
+"""A round trip of 300 ms, with its jitter."""
 _REACTION = 60
 """Nobody answers a card this quickly, so such a move was typed before the card arrived."""
 

@@ -15,10 +15,10 @@ CROWDS = {  # Rooms, racers and watchers in each, and the seconds between a race
 
 
 def reconnect(clients, port):
-    """Everybody dials at once, and then waits to be back in their race."""
+    """Everybody connects at once, and then waits to be back in their race."""
     for client in clients:
         client.ws.sock.close()
-        client.dial(port)
+        client.connect(port)
     for client in clients:
         client.greet()
         client.say(client.entry, code=client.code)

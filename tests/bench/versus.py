@@ -5,14 +5,21 @@ import subprocess
 import sys
 from statistics import median
 
-RUNS = 3
+RUNS, TRIES = 3, 4
+DISTURBED = 0.1
+"""The share of a core that other programs may take during a run."""
 
 
 def run(server, workload):
     command = [sys.executable, "-m", "tests.bench.load", server, workload]
-    line = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    print(line, end="", flush=True)
-    return json.loads(line)
+    for _ in range(TRIES):
+        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        figures = json.loads(output)
+        if not figures["missed_moves"] and figures["others_busy"] <= DISTURBED:
+            print(output, end="", flush=True)
+            return figures
+        print(f"discarded, since it missed moves or was disturbed: {output}", end="", flush=True)
+    return sys.exit("No run was clean; try again on an idle machine")
 
 
 def main():

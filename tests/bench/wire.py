@@ -24,35 +24,18 @@ def frame(payload, opcode=BINARY):
     return bytes([0x80 | opcode]) + length + MASK + masked.to_bytes(size)
 
 
-class WebSocket:
-    """Offers no extensions, so compression is off. Expects unfragmented messages under 64 KiB."""
+def handshake(port, path, subprotocol):
+    """Offers no extensions, so compression is off."""
+    offer = f"Sec-WebSocket-Protocol: {subprotocol}\r\n" if subprotocol else ""
+    return (
+        f"GET {path} HTTP/1.1\r\nHost: {HOST}:{port}\r\n{offer}"
+        "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+        "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n"
+    ).encode()
 
-    def __init__(self, port, path, subprotocol=None, wait=True):
-        self.sock = socket.create_connection((HOST, port), timeout=10)
-        self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        offer = f"Sec-WebSocket-Protocol: {subprotocol}\r\n" if subprotocol else ""
-        self.sock.sendall(
-            f"GET {path} HTTP/1.1\r\nHost: {HOST}:{port}\r\n{offer}"
-            "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-            "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n".encode()
-        )
-        if wait:
-            self.await_handshake()
 
-    def await_handshake(self):
-        data = b""
-        while b"\r\n\r\n" not in data:
-            data += self.read()
-        head, self.partial = data.split(b"\r\n\r\n", 1)
-        if not head.startswith(b"HTTP/1.1 101"):
-            raise ConnectionError(head.decode())
-        self.inbox = self.feed(b"")
-
-    def read(self):
-        data = self.sock.recv(65536)
-        if not data:
-            raise ConnectionError("the server closed a connection")
-        return data
+class FrameReader:
+    """Expects unfragmented messages under 64 KiB. A subclass has `write` and `partial`."""
 
     def feed(self, data):
         """Return the messages that these bytes complete, answering pings on the way."""
@@ -77,7 +60,32 @@ class WebSocket:
         return messages
 
     def send(self, payload, opcode=BINARY):
-        self.sock.sendall(frame(payload, opcode))
+        self.write(frame(payload, opcode))
+
+
+class WebSocket(FrameReader):
+    def __init__(self, port, path, subprotocol=None, wait=True):
+        self.sock = socket.create_connection((HOST, port), timeout=10)
+        self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.write = self.sock.sendall
+        self.write(handshake(port, path, subprotocol))
+        if wait:
+            self.await_handshake()
+
+    def await_handshake(self):
+        data = b""
+        while b"\r\n\r\n" not in data:
+            data += self.read()
+        head, self.partial = data.split(b"\r\n\r\n", 1)
+        if not head.startswith(b"HTTP/1.1 101"):
+            raise ConnectionError(head.decode())
+        self.inbox = self.feed(b"")
+
+    def read(self):
+        data = self.sock.recv(65536)
+        if not data:
+            raise ConnectionError("the server closed a connection")
+        return data
 
     def expect(self, prefix, within=0):
         """While joining: skip to the first message that has prefix `within` its start."""

@@ -51,7 +51,7 @@ def simulate(round_trip, pace, types_ahead, rng):
 @pytest.mark.parametrize("pace", [150, 250, 330, 400, 600, 1000])
 def test_distance_makes_little_difference_and_never_a_gain(pace, types_ahead):
     near = simulate(0, pace, types_ahead, random.Random(1))[0][-1]
-    for round_trip in 150, 280:
+    for round_trip in 150, 300:
         times, waits = simulate(round_trip, pace, types_ahead, random.Random(1))
         assert -500 < times[-1] - allowance(times, waits) - near < 500
 

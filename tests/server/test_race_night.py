@@ -100,6 +100,21 @@ async def test_watchers_chat_reaches_racers_only_when_they_are_done(venue):
     assert said(bob) == ["good luck", "the ace is under the 2", "try column 6"]
 
 
+async def test_a_winners_words_all_reach_a_sealed_races_watchers_with_the_results(tmp_path):
+    async with serving(tmp_path, {"chat_per_minute": 100}) as venue:
+        ann, bob = await venue.race("ann", "bob", games=("wish",), any_deal=False, public=True)
+        eve, words = await venue.watcher(ann), [*map(str, range(60))]
+        await win(venue, ann)
+        for word in words:
+            ann.send(p.Say(word))
+        await ann.until(lambda: said(ann) == words)
+        await eve.ask(p.GetRaces(), p.Races)
+        assert not eve.chat
+        bob.send(p.GiveUp())
+        await reach("results", eve, bob)
+        assert said(eve) == said(bob) == words
+
+
 async def test_team_chat_stays_in_the_team(venue):
     ann, bob, cat = await venue.lobby("ann", "bob", "cat", teams=2)
     ann.send(p.Say("ours", team=True))

@@ -1,4 +1,4 @@
-"""A room's chat. What could give cards away is held back from racers until the results."""
+"""A room's chat. What could give cards away is held back until the results."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
@@ -8,7 +8,7 @@ from solrace_server.logic.room import Room
 from solrace_server.logic.visibility import Viewer, knowledge
 from solrace_server.net.connection import Connection, broadcast
 
-_MOST_HELD = 50
+_MOST_HELD = 1000
 
 
 class ChatRoom:
@@ -24,7 +24,7 @@ class ChatRoom:
         self._room, self._members, self._watchers = room, members, watchers
         self._viewer = viewer
         self._held: deque[tuple[p.Chat, int, frozenset[str]]] | None = None
-        """Each message, its team or 0, and the members who have yet to get it."""
+        """Each message, its team or 0, and those who have yet to get it."""
 
     def say(self, speaker: Connection, text: str, to_team: bool, now: int) -> None:
         room, watcher = self._room, speaker in self._watchers
@@ -38,7 +38,9 @@ class ChatRoom:
         broadcast((each for each in listeners if each.key not in kept), message)
         if kept:
             self._held = self._held or deque(maxlen=_MOST_HELD)
-            self._held.append((message, team, kept.intersection(room.members)))
+            if self._held and self._held[-1][2] == kept:
+                kept = self._held[-1][2]  # One set serves a crowd's whole conversation.
+            self._held.append((message, team, kept))
 
     def release(self) -> None:
         for message, team, kept in self._held or ():

@@ -34,7 +34,10 @@ class Client:
         action = {"type": "MAKE_MOVE", "payload": payload}
         return frame(event("update", action, index, self.match, self.player), TEXT)
 
-    def verdict(self, message):
+    def has_news(self, message):
+        return message.startswith(b'42/race,["update"') and self.own_move not in message[-200:]
+
+    def answer(self, message):
         """There is no ack as such: an update ends with a log of its move, empty if refused."""
         if message == b"2":
             self.ws.send(b"3", TEXT)  # The socket.io heartbeat.

@@ -1,4 +1,5 @@
-// A FreeCell race on Colyseus: standings are shared state, boards sit behind the watchers' view.
+// A FreeCell race on Colyseus: progress is shared state; boards and counts of moves sit behind the
+// watchers' view, so racers are sent no more than Solrace sends them.
 import { Room, Server } from "@colyseus/core";
 import { schema, StateView, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
@@ -8,8 +9,8 @@ const piles = [
   ...COLUMNS.map((name) => [name, t.array("uint8")]),
   ...[...CELLS, ...FOUNDATIONS].map((name) => [name, t.uint8()]),
 ];
-const Board = schema(Object.fromEntries(piles), "Board");
-const Standing = schema({ moves: t.uint16(), home: t.uint8() }, "Standing");
+const Board = schema({ ...Object.fromEntries(piles), moves: t.uint16() }, "Board");
+const Standing = schema({ home: t.uint8() }, "Standing");
 const Race = schema({ standings: t.array(Standing), boards: t.array(Board).view() }, "Race");
 
 class RaceRoom extends Room {

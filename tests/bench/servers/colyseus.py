@@ -3,7 +3,7 @@
 from tests.bench.servers import node
 from tests.bench.wire import WebSocket, frame, post
 
-JOIN_ROOM, ROOM_STATE, REQUEST, RESPONSE = 10, 14, 21, 22
+JOIN_ROOM, ROOM_STATE, PATCH, REQUEST, RESPONSE = 10, 14, 15, 21, 22
 
 
 def start(port, folder):
@@ -23,7 +23,10 @@ class Client:
     def encode(index, move):
         return frame(bytes([REQUEST, index % 128]) + short_string("move") + short_string(move))
 
-    def verdict(self, message):
+    def has_news(self, message):
+        return message[0] == PATCH and len(message) > 1
+
+    def answer(self, message):
         return message[2] == 0 if message[0] == RESPONSE else None
 
 

@@ -31,9 +31,9 @@ def prefix(kind):
 class Client:
     def __init__(self, port):
         self.name = f"player {next(_names)}"
-        self.dial(port)
+        self.connect(port)
 
-    def dial(self, port):
+    def connect(self, port):
         self.ws = WebSocket(port, "/", MSGPACK, wait=False)
 
     def greet(self):
@@ -50,7 +50,13 @@ class Client:
     def encode(index, move):
         return frame(msgpack.packb([index + 1, move]))
 
-    def verdict(self, message):
+    def has_news(self, message):
+        if message[0] not in (0x92, 0x93):
+            return False
+        number_size = 1 if message[1] < 0x80 else 1 + (1 << (message[1] - 0xCC))
+        return message[1 + number_size] != 0x90  # Its rows are not an empty array.
+
+    def answer(self, message):
         if message[0] & 0xF0 == 0x90:  # An array: it acknowledges a move unless it starts with 0.
             return True if message[1] else None
         return False if message.startswith(prefix("refused"), 1) else None
@@ -60,7 +66,7 @@ def open_room(port, deal, racers, watchers, game="freecell"):
     clients = [Client(port) for _ in range(racers + watchers)]
     for client in clients:
         client.greet()
-    settings = {"games": [game], "seed": f"ms-{deal}", "any_deal": True}
+    settings = {"games": [game], "seed": f"ms-{deal}", "any_deal": True, "watch": "live"}
     clients[0].say("open", settings=settings)
     code = clients[0].expect("lobby")["code"]
     for n, client in enumerate(clients):
