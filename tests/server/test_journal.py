@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 import sqlite3
 import threading
 from contextlib import closing
@@ -127,6 +128,22 @@ def test_commits_beyond_a_gap_never_come_back(tmp_path):
     with closing(Journal(copy)) as journal:
         claim(journal, "cat")
         assert owned(after_a_crash(copy)) == ("cat",)
+
+
+def test_a_write_that_is_cut_short_does_not_hide_later_commits(tmp_path):
+    path, limits = tmp_path / JOURNAL_FILE, resource.getrlimit(resource.RLIMIT_FSIZE)
+    with closing(Journal(path)) as journal:
+        claim(journal, "ann")
+        resource.setrlimit(
+            resource.RLIMIT_FSIZE, (log_files(path)[0].stat().st_size + 9, limits[1])
+        )
+        try:
+            with pytest.raises(StoreError, match="too large"):
+                claim(journal, "bob")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        claim(journal, "cat")
+        assert owned(after_a_crash(path)) == ("ann", "bob", "cat")
 
 
 async def test_while_syncs_fail_commits_do_and_nothing_is_lost(tmp_path):

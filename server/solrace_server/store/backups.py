@@ -49,8 +49,8 @@ def back_up(data: Path, target: Path | IO[bytes]) -> None:
     with _scratch(target if isinstance(target, Path) else data) as copy:
         if fault := _fault_after(lambda: _copy_live(data, copy), copy):
             raise BadInput(
-                f"No backup was made: in {data}, {fault}. Keep your earlier backups, "
-                "and bring the latest back with 'solrace restore'"
+                f"No backup was made: in {data}, {fault}. If a second try says the same, "
+                "bring back your latest backup with 'solrace restore'"
             )
         if isinstance(target, Path):
             for name in _databases(copy):
