@@ -81,7 +81,6 @@ class Server:
         stack.push_async_callback(self._stop, listener)
         await self.rooms.recover()
         if not self._owner:
-            self._tasks.spawn(self._folder.scan())
             commands = admin.Admin(
                 *(self.rooms, self._names, self.journal.names, self.commits),
                 *(self._limits.bans, self.connections),
@@ -98,9 +97,10 @@ class Server:
             stack.callback(stop)
         self._tasks.spawn(self.dealer.run())
         self._tasks.spawn(self._maintain())
+        await listener.start()
         if not self._owner:
             self._tasks.spawn(context.daily.deal_ahead())
-        await listener.start()
+            self._tasks.spawn(self._folder.scan())
 
     def _open_stores(self, stack: AsyncExitStack, data: Path) -> None:
         try:
