@@ -26,6 +26,7 @@ from tests.serving import SOLRACE, secret_of
 ENTER, ESC, TAB, BACKSPACE = "\r", "\x1b", "\t", "\x7f"
 UP, DOWN, RIGHT, LEFT, END = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[F"
 CTRL_C, CTRL_G, CTRL_P, CTRL_U = "\x03", "\x07", "\x10", "\x15"
+CTRL_O, CTRL_X = "\x0f", "\x18"
 
 PATIENCE = 40
 
@@ -88,6 +89,9 @@ class Terminal:
 
     async def code(self):
         return (await self.finds(r"solrace join \S+/(\w{8})"))[1]
+
+    async def watch_link(self):
+        return (await self.finds(r"To watch +(\S+)"))[1]
 
     def find(self, text):
         return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)

@@ -12,11 +12,12 @@ from typing import Any, Literal, NoReturn, get_args
 import msgspec
 
 from solrace.bots import LEVELS
+from solrace.difficulty import Difficulty
 from solrace.errors import BadInput, quoted
 from solrace.protocol import DEFAULT_PORT
 from solrace.rules import Score
 from solrace.settings import Settings, WatchMode
-from solrace_client.target import parse_target
+from solrace_client.target import Target, parse_target
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS
 
@@ -54,12 +55,16 @@ def add_options(parser: argparse.ArgumentParser, command: Command, local: bool =
         about = (
             "host:port/CODE, a link, a code on the last server, or a server for its public rooms"
         )
+        if command == "watch":
+            about = f"a watch link (host:port/CODE/KEY), {about}"
         add("target", nargs="*", metavar="TARGET", help=about)
     elif command == "replay":
         about = "a record's file, or host:port/ID; a room's code alone means its latest race"
         add("target", nargs=1, metavar="FILE-OR-TARGET", help=about)
     else:
         about = "such as klondike (the default) or 'freecell cells=2'; see 'solrace games'"
+        if local and command in ("play", "host"):
+            about += ". A FILE after it holds a board to race on"
         add("game", nargs="*", metavar="GAME", help=about)
     if local:
         add("--name", help="your name (default: the last that you used)")
@@ -84,7 +89,9 @@ def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
     limit = "none" if solo else "the game's own"
     add("--limit", type=seconds, metavar="TIME", help=f"such as 10m, or none (default: {limit})")
     add("--grace", type=seconds, metavar="TIME", help="for the others after a win (default: 2m)")
-    add("--seed", help="race a deal of your choice; ms-1 is Microsoft's first FreeCell deal")
+    about = "in Klondike and FreeCell (default: normal)"
+    add("--difficulty", type=str.lower, choices=get_args(Difficulty), help=about)
+    add("--seed", help="race a deal of your choice; in FreeCell, 617 is Microsoft's deal 617")
     flag("--any-deal", "do not wait for a deal that is proven winnable")
     add("--no-undo", dest="undo", action="store_false", help="every move stands")
     add("--bots", type=int, default=3 if solo else 0, metavar="N", help="default: %(default)s")
@@ -95,20 +102,25 @@ def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
     add("--teams", type=int, metavar="N", help="race in teams")
     flag("--coop", "a team shares one board")
     if not solo:
-        about = "who sees the boards (default: live, or sealed if public or rated)"
+        about = (
+            "live: whoever has the code sees the boards; sealed: standings only; off: nothing "
+            "(default: boards by the host's invitation, or sealed if public or rated)"
+        )
         add("--watch", type=str.lower, choices=get_args(WatchMode), help=about)
         flag("--public", "list the room on its server")
         flag("--rated", "count it for ratings")
 
 
 def add_looks(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("looks, which can also go in looks.toml").add_argument
+    add = parser.add_argument_group("looks and keys, which can also go in looks.toml").add_argument
     switch: dict[str, Any] = {"action": "store_true", "default": None}
     add("--theme", type=str.lower, choices=("dark", "light"))
     add("--four-colour", "--four-color", **switch, help="green clubs and blue diamonds")
     add("--no-colour", "--no-color", dest="colour", action="store_false", default=None)
     add("--ascii", **switch, help="draw with ASCII alone")
     add("--keyboard", type=str.lower, choices=KEYBOARDS, help="azerty: digits without Shift")
+    add("--auto-home", **switch, help="safe cards go home by themselves")
+    add("--one-key", **switch, help="a pile's key makes its best move at once")
 
 
 def looks_for(args: argparse.Namespace, looks: Looks) -> Looks:
@@ -126,12 +138,14 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
     if command in ("join", "watch", "replay"):
         if not (args.target or server):
             raise BadInput(f"Say which race: solrace {command} host:port/CODE")
-        url, code = parse_target(" ".join(args.target), server) if args.target else (server, "")
+        url, code, key = (
+            parse_target(" ".join(args.target), server) if args.target else Target(server)
+        )
         if command == "replay" and not code:
             raise BadInput(
                 "Say which race: a record's file, or host:port/ID from 'solrace history'"
             )
-        return Plan(command, url, code)
+        return Plan(command, url, code, key=key).checked()
     if command == "quick" and not server:
         raise BadInput("A quick race needs a server: add --server host:port")
     games = [" ".join(args.game) or "klondike"]

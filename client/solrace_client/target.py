@@ -17,17 +17,23 @@ class Target(NamedTuple):
     """The server: ws://host:port or wss://host:port."""
     code: str = ""
     """A room's code, a record's id, or nothing."""
+    key: str = ""
+    """The part of a watch link that opens the boards."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.code}/{self.key}" if self.key else self.code
 
     @property
     def link(self) -> str:
         """For a browser; it serves as a target too."""
         base = re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", "http" + self.url[2:])
-        return f"{base}/{self.code}"
+        return f"{base}/{self.path}"
 
     def __str__(self) -> str:
         """The shortest text that `parse_target` reads back."""
         secure = self.url.startswith("wss")
-        return (self.link if secure else f"{self.url[5:]}/{self.code}").rstrip("/")
+        return (self.link if secure else f"{self.url[5:]}/{self.path}").rstrip("/")
 
     @property
     def is_loopback(self) -> bool:
@@ -38,7 +44,10 @@ class Target(NamedTuple):
 
 
 def parse_target(text: str, last_server: str = "") -> Target:
-    """`host:port/CODE`, a link, a server alone, or a code alone on the server last used."""
+    """`host:port/CODE`, a link, a server alone, or a code alone on the server last used.
+
+    In a watch link, `/KEY` follows the code.
+    """
     text = re.sub(r"(?i)^\W*solrace\s+(join|watch)\s+", "", text.strip()).strip("<>'\"`.")
     # With a letter that no code has, "K7QM2XWO" is a slip but "thinkpad" is a computer.
     letters = "0-9A-Z" if last_server and text.isupper() else CODE_LETTERS
@@ -46,6 +55,9 @@ def parse_target(text: str, last_server: str = "") -> Target:
         if not last_server:
             raise BadInput("A code alone needs a server; give all of host:port/CODE")
         return Target(last_server, clean_code(text))
+    # Only in capitals, since "gamespc2/K7QM2XWD" names a computer.
+    if last_server and re.fullmatch(f"[{CODE_LETTERS}]{{{CODE_LENGTH}}}/\\w+", text):
+        return Target(last_server, *clean_code(text).split("/"))
     try:
         parts = urlsplit(text if "://" in text else f"//{text}")
         host, port = parts.hostname or "", parts.port
@@ -56,5 +68,8 @@ def parse_target(text: str, last_server: str = "") -> Target:
         raise BadInput(f"{quoted(text)} is not an address; it looks like host:port/CODE") from None
     default = DEFAULT_PORT if not parts.scheme else 443 if scheme == "wss" else 80
     host = f"[{host}]" if ":" in host else host
-    code = clean_code(parts.path.strip("/").rpartition("/")[2])
-    return Target(f"{scheme}://{host}:{port or default}", code)
+    url = f"{scheme}://{host}:{port or default}"
+    *before, last = clean_code(parts.path).strip("/").split("/")
+    if before and re.fullmatch(f"[0-9A-Z]{{{CODE_LENGTH}}}", before[-1]):
+        return Target(url, before[-1], last)
+    return Target(url, last)

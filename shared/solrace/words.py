@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 from solrace.games import rules_for
 from solrace.rules import Rules, Score
-from solrace.scoring import Standing
+from solrace.scoring import Outcome, Standing
 
 AIMS: dict[Score, str] = {
     "time": "fastest wins",
     "moves": "fewest moves wins",
     "points": "most points wins",
 }
+
+FORM_LEGEND = "Recent races, oldest first: F first, S solved, L neither"
 
 
 def clock(ms: int, tenths: bool = False) -> str:
@@ -59,6 +61,16 @@ def _option(key: str, value: str) -> str:
     if not (value.isdecimal() and key.endswith("s")):
         return f"{key} {value}"
     return f"{value} {re.sub('(?<=ss)es$|s$', '', key) if value == '1' else key}"
+
+
+def outcome_in_words(outcome: Outcome) -> str:
+    """Somebody who solves the deal may still come last, so the protocol's `won` is not shown."""
+    return "solved" if outcome == "won" else outcome
+
+
+def recent_form(letters: str) -> str:
+    """`Form.recent` in the letters of `FORM_LEGEND`."""
+    return letters.replace("W", "S")
 
 
 def result(standing: Standing, score: Score) -> str:

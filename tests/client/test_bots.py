@@ -1,4 +1,4 @@
-"""Bots in their own processes, on a real server."""
+"""A bot in its own process, on a real server."""
 
 import asyncio
 import re
@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 
 from solrace import protocol as p
-from solrace_client.bots.crew import Crew
-from tests.serving import reach, start
+from tests.serving import start
 
 
 async def test_the_documented_bot_races(venue, tmp_path):
@@ -24,17 +23,3 @@ async def test_the_documented_bot_races(venue, tmp_path):
     assert greedy.moves > 16
     ann.send(p.Kick("greedy"))
     assert await bot.wait() == 0
-
-
-async def test_a_crew_takes_free_names_plays_and_leaves(venue):
-    (ann,) = await venue.lobby("ann", games=("clock",))
-    await venue.connect("Expert")
-    async with Crew(venue.url) as crew:
-        await crew.send(ann.lobby.code, ["expert", "expert"])
-        await ann.until(lambda: len(ann.lobby.racers) == 3)
-        labels = sorted(racer.label for racer in ann.lobby.racers)
-        assert labels == ["Expert 2 (bot)", "Expert 3 (bot)", "ann"]
-        ann.send(p.Ready())
-        await reach("running", ann)
-        await ann.until(lambda: all(standing.moves for standing in ann.race.standings[1:]))
-    await ann.until(lambda: len(ann.lobby.racers) == 1)

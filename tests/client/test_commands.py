@@ -11,12 +11,14 @@ import pytest
 
 from solrace import BadInput
 from solrace import protocol as p
+from solrace.settings import Settings
 from solrace_client import profile
 from solrace_client.cli import main
 from solrace_client.session import Session
 from solrace_client.target import Target, parse_target
 from tests.lines import winning_line
-from tests.serving import play, reach
+from tests.proxy import bad_line
+from tests.serving import play, play_like_a_person, reach, start
 
 
 @pytest.fixture
@@ -71,7 +73,7 @@ async def test_saving_the_latest_race_fails_when_there_is_none(venue, solrace, t
 async def test_a_record_verifies_as_saved_and_as_mangled_by_an_editor(record, solrace):
     status, out, _ = await solrace("verify", record)
     assert status == 0
-    assert re.search(rf"1  =ann +won +0:\d\d\.\d\d +{len(winning_line())} +52\n", out)
+    assert re.search(rf"1  =ann +solved +0:\d\d\.\d\d +{len(winning_line())} +52 +too fast\n", out)
     text = record.read_text(encoding="utf-8").replace("outcome: won", "Outcome :  WON")
     record.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", " \r\n\r\n").encode())
     assert await solrace("verify", record) == (0, out, "")
@@ -80,7 +82,7 @@ async def test_a_record_verifies_as_saved_and_as_mangled_by_an_editor(record, so
 async def test_verify_names_the_first_thing_that_is_wrong(record, solrace):
     text = record.read_text(encoding="utf-8")
     for old, new, says in [
-        ("solrace record 1", "solrace record 2", "in format 2; upgrade Solrace"),
+        ("solrace record 1", "solrace record 9", "in format 9; upgrade Solrace"),
         ("seed: ms-1", "seed: ms-2", "The deal is not the one that the seed gives"),
         ("salt: ", "salt: 0", "The hash is not that of the salt and the deal"),
         (r"(?m)^(\d+\.\d+) \S+$", r"\1 t1-f", r"=ann, move 1 at \S+: 6♠ goes home after 5♠"),
@@ -107,6 +109,79 @@ async def test_tables_as_text_json_and_csv(venue, solrace):
     _, out, _ = await solrace("stats", "=ann", "--server", venue.url)
     assert out.splitlines()[1].split() == ["freecell", "1", "1", "1", "100%", "F"]
     assert await solrace("top", "golf") == (0, "Nobody is in this table for golf yet.\n", "")
+
+
+async def test_every_format_gives_the_servers_verdict(venue, solrace, tmp_path):
+    async def printed(*words):
+        return (await solrace(*words))[1]
+
+    id, server, path = await finished(venue, public=True), ("--server", venue.url), tmp_path / "r"
+    [race] = json.loads(await printed("history", "--json", *server))
+    headline = race["verdict"]
+    assert headline.startswith("=ann (too fast for a person) wins in 0:")
+    assert [*race][:6] == ["id", "started", "game", "score", "racers", "winners"]
+    await solrace("history", id, "--save", path, *server)
+    for words in ("history", *server), ("verify", path):
+        assert headline in await printed(*words)
+    for words in ("history", id, *server), ("verify", path):
+        assert json.loads(await printed(*words, "--json"))["verdict"] == headline
+    for words in ("history", *server), ("history", id, *server), ("verify", path):
+        rows = csv.DictReader(io.StringIO(await printed(*words, "--csv")))
+        assert {row["verdict"] for row in rows} == {f"'{headline}"}
+
+
+async def test_a_match_is_printed_after_its_room_has_closed(venue, solrace):
+    ann, bob = await venue.race("ann", "bob", rounds=2, public=True)
+    for last in False, True:
+        for each in ann, bob:
+            each.send(p.GiveUp())
+        await reach("results", ann, bob)
+        if not last:
+            await start(ann, bob)
+    code, headline = ann.lobby.code, ann.lobby.verdict.headline
+    for each in ann, bob:
+        await each.leave()
+    assert re.search(f"all +{headline}", (await solrace("history", "--server", venue.url))[1])
+    match = "history", code, "--match", "--server", venue.url
+    assert re.match(rf"(?s){headline}\n.*ann +1\n.*{code}-1.*{code}-2", (await solrace(*match))[1])
+    whole = json.loads((await solrace(*match, "--json"))[1])
+    assert (whole["verdict"], len(whole["table"]), len(whole["rounds"])) == (headline, 2, 2)
+
+
+async def test_verify_shows_the_allowance_for_lag(venue, solrace, tmp_path):
+    async with bad_line(venue.port, 0.02) as line:
+        ann = await venue.connect("ann", url=line.url)
+        await ann.enter(p.Open(Settings(("poker-squares",))))
+        await ann.until(lambda: ann.lobby.racers[0].ping)
+        await start(ann)
+        await ann.ask(p.GetRaces(), p.Races)  # The deal's pong is back before the clock jumps.
+        await play_like_a_person(venue, ann, [f"s-p{n}" for n in range(1, 26)])
+        await reach("results", ann)
+    allowance, path = ann.race.standings[0].allowance, tmp_path / "race.txt"
+    await solrace("history", ann.race.info.id, "--save", path, "--server", venue.url)
+    assert allowance > 0
+    assert f"{allowance / 1000:.2f} s" in (await solrace("verify", path))[1]
+    [row] = json.loads((await solrace("verify", path, "--json"))[1])["ranking"]
+    assert row["allowance"] == allowance
+
+
+async def test_best_times_are_kept_apart_by_difficulty(venue, solrace):
+    (ann,) = await venue.race("ann", any_deal=False, difficulty="easy")
+    await play_like_a_person(venue, ann, venue.room(ann).race.state.deal.solution)
+    await reach("results", ann)
+    ms, top = ann.race.standings[0].ms, ("top", "freecell", "--by", "time", "--json")
+    assert json.loads((await solrace(*top, "--server", venue.url))[1]) == []
+    [row] = json.loads((await solrace(*top, "--difficulty", "Easy", "--server", venue.url))[1])
+    assert (row["rank"], row["best_ms"]) == (1, ms)
+    [row] = json.loads((await solrace("stats", "ann", "--json", "--server", venue.url))[1])
+    assert (row["best_ms"], row["easy_ms"], row["recent"]) == (None, ms, "W")
+    _, out, _ = await solrace("stats", "ann", "--server", venue.url)
+    assert re.search(r"(?s)solved +first +solve rate +easy time.* S\n.*S solved", out)
+    assert await solrace("top", "golf", "--difficulty", "hard") == (
+        1,
+        "",
+        "golf has no hard level.\n",
+    )
 
 
 async def test_an_identity_moves_to_another_computer(venue, solrace, tmp_path, monkeypatch):
@@ -142,6 +217,14 @@ async def test_an_identity_moves_to_another_computer(venue, solrace, tmp_path, m
 def test_targets(typed, url, code):
     target = parse_target(typed, last_server="ws://last:1")
     assert target == Target(url, code) == parse_target(str(target)) == parse_target(target.link)
+
+
+@pytest.mark.parametrize(
+    "typed", ["last:1/k7qm2xwd/abcd2345", "<http://last:1/K7QM2XWD/ABCD2345/>", "K7QM2XWD/ABCD2345"]
+)
+def test_watch_links(typed):
+    target = parse_target(typed, last_server="ws://last:1")
+    assert target == ("ws://last:1", "K7QM2XWD", "ABCD2345") == parse_target(target.link)
 
 
 @pytest.mark.parametrize(

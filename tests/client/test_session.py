@@ -4,6 +4,7 @@ import asyncio
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from solrace import Game, IllegalMove
 from solrace import protocol as p
@@ -12,7 +13,7 @@ from solrace_client.session import Session, Unreachable
 from tests.lines import winning_line
 from tests.playouts import playout
 from tests.proxy import bad_line
-from tests.serving import play, reach, secret_of, serving, start
+from tests.serving import play, play_like_a_person, reach, secret_of, serving, start
 
 
 async def behind(venue, name, **settings):
@@ -124,8 +125,7 @@ async def test_a_restarted_client_resumes_though_its_old_socket_looks_open(venue
 async def test_the_client_notices_a_deal_that_was_not_the_one_promised(venue):
     (ann,) = await venue.race("ann")
     race = venue.room(ann).race
-    race.terms.deal.seed = "another"
-    race.deal = race.rules.deal("another")
+    race.state.deal = replace(race.state.deal, seed="another")
     ann.send(p.GiveUp())
     await reach("results", ann)
     assert "not the one" in ann.race.warning
@@ -211,3 +211,55 @@ async def test_a_redirect_is_not_followed_with_the_secret(venue):
             async with Session(url, "ann", secret_of("ann")):
                 pass
     assert not venue.server.connections
+
+
+async def test_a_watcher_who_was_let_in_keeps_the_boards_through_a_drop(venue):
+    (ann,) = await venue.race("ann")
+    async with bad_line(venue.port, 0) as proxy:
+        cat = await venue.connect("cat", url=proxy.url)
+        await cat.enter(p.Watch(ann.lobby.code))
+        ann.send(p.LetIn())
+        await cat.until(lambda: cat.lobby.watch_key and cat.race.boards)
+        before = cat.race
+        proxy.cut()
+        await cat.until(lambda: cat.race is not before and cat.connected)
+        assert cat.race.boards
+
+
+async def test_a_replay_comes_in_parts_and_is_joined(tmp_path):
+    async with serving(tmp_path / "server", {"messages_per_second": 10**6}) as venue:
+        (ann,) = await venue.race("ann", seed="ms-1")
+        await play(ann, ["t1-c", "u"] * 3500)
+        ann.send(p.GiveUp())
+        await reach("results", ann)
+        kinds = []
+        ann.listeners.append(lambda message: kinds.append(type(message)))
+        for _ in range(2):
+            replay = await ann.ask(p.GetReplay(ann.race.info.id), p.Replay)
+            assert [row.moves for _, row in replay.frames] == [*range(1, 7001)]
+        assert p.ReplayPart in kinds
+
+
+@pytest.mark.parametrize("score", ["time", "moves"])
+async def test_the_live_order_is_that_of_the_results(venue, score):
+    ann, bob, eve = await venue.race("ann", "bob", "eve", seed="ms-1", score=score)
+    cat, ace = await venue.watcher(ann, invited=False), ["t6-c", "t6-c", "t6-f"]
+    # Eve is the first to get there and takes it back; Bob takes the fewest moves, and plays on.
+    for racer, before, after in (eve, ["t1-c", "u"], ["u"]), (bob, [], ["u"] * 3 + ace):
+        for moves in before + ace, after:
+            await play_like_a_person(venue, racer, moves)
+            row, made = cat.race.standings[racer.hand.board], racer.hand.moves
+            await cat.until(lambda row=row, made=made: row.moves == made)
+    live = cat.race.order()
+    for racer in ann, bob, eve:
+        racer.send(p.GiveUp())
+    await reach("results", cat)
+    assert live == cat.race.order() == ([2, 1, 0] if score == "time" else [1, 2, 0])
+
+
+async def test_a_hand_knows_the_face_down_cards_that_it_has_seen(venue):
+    (ann,) = await venue.race("ann", games=("klondike",), seed="known")
+    await play(ann, ["d", "u"])
+    hand, stock = ann.hand, ann.hand.rules.stock
+    assert hand.known.piles[stock][-1] == Game.deal("klondike", "known").now.piles[stock][-1]
+    assert hand.known.piles[stock][:-1] == hand.position.piles[stock][:-1]

@@ -16,8 +16,9 @@ from solrace_client.session import Session
 from solrace_client.tui import Looks
 from solrace_client.tui.room import lobby
 from solrace_client.tui.terminal import Terminal
+from tests.client.tui_tools import MS_1, choose_row, give_up, racing
 from tests.lines import winning_line
-from tests.serving import play, reach, start
+from tests.serving import play, play_like_a_person, reach, start
 from tests.terminal import (
     BACKSPACE,
     CTRL_C,
@@ -30,36 +31,13 @@ from tests.terminal import (
     LEFT,
     RIGHT,
     TAB,
-    Terminals,
     keys_for,
 )
-
-MS_1 = "freecell", "--seed", "ms-1", "--any-deal"
-
-
-@pytest.fixture
-async def client(venue):
-    async with Terminals() as terminals:
-
-        async def open_client(name, *words, **options):
-            return await terminals.guest(venue.url, name, *words, **options)
-
-        yield open_client
-
-
-async def racing(client, *words, **options):
-    """Ann, alone in a race that she hosts."""
-    ann = await client("ann", "host", *words, **options)
-    code = await ann.code()
-    await ann.loses("Looking for a deal")
-    ann.press("s")
-    await ann.sees("0 moves")
-    return ann, code
 
 
 async def racing_bob(venue, client):
     """Ann in a terminal, in a race that Bob's session hosts."""
-    [bob] = await venue.lobby("bob", seed="ms-1")
+    [bob] = await venue.lobby("bob", seed="ms-1", score="moves")
     ann = await client("ann", "join", bob.lobby.code)
     await ann.sees("2 racers")
     await start(bob)
@@ -67,15 +45,15 @@ async def racing_bob(venue, client):
     return ann, bob
 
 
-async def give_up(terminal):
-    terminal.press(CTRL_G, "y")
-    await terminal.sees("r replay")
-
-
-async def choose_row(terminal, label):
-    """Move a form's cursor to a row."""
-    await terminal.sees(label)
-    terminal.press("\x1b[H", DOWN * (terminal.find(label)[1] - 2))
+def line_to_progress(spec, seed):
+    """A shortest line that sends a card home."""
+    game = Game.deal(spec, seed)
+    rules, lines = game.rules, [(game.now, [])]
+    for position, line in lines:
+        if rules.progress(position):
+            return line
+        lines += [(rules.apply(position, move), [*line, move]) for move in rules.moves(position)]
+    raise AssertionError
 
 
 @pytest.mark.parametrize("game", [family.name for family in FAMILIES])
@@ -83,7 +61,7 @@ async def test_every_game_is_hosted_played_and_watched_at_80_by_24(client, game)
     board = Game.deal(game, "tui0")
     for _ in range(3):
         board.play(board.legal_moves()[0])
-    ann, code = await racing(client, game, "--seed", "tui0", "--any-deal")
+    ann, code = await racing(client, game, "--seed", "tui0", "--any-deal", "--watch", "live")
     cat = await client("cat", "watch", code)
     await cat.sees("watching", "● ann")
     for count in (1, 2, 3):  # One at a time, since Clock takes no type-ahead.
@@ -129,7 +107,7 @@ async def test_the_menu_outlives_a_mistake_and_lists_public_races(venue, client)
     await venue.lobby("bob", public=True)
     ann = await client("ann")
     ann.press("j", "abcd2345", ENTER)
-    await ann.sees("Race bots now", "No race has that code")
+    await ann.sees("Race bots now", "No room has that code")
     ann.press("j", "no such::place", ENTER)
     await ann.sees("is not an address")
     ann.press(CTRL_U, ENTER)
@@ -194,7 +172,7 @@ async def test_a_team_too_long_to_name_goes_by_its_team_and_a_stray_key_is_answe
     await ann.sees("No key q in this game", "Ctrl-C quit")
 
 
-async def test_a_race_that_nobody_finishes_has_no_winner_to_cheer(venue, client):
+async def test_a_race_that_nobody_finishes_is_won_on_progress(venue, client):
     ann = await client("ann", "host", *MS_1)
     bob = await venue.connect("bob")
     await bob.enter(p.Join(await ann.code()))
@@ -204,7 +182,7 @@ async def test_a_race_that_nobody_finishes_has_no_winner_to_cheer(venue, client)
     await ann.sees("1/52")
     bob.send(p.GiveUp())
     await give_up(ann)
-    assert "Nobody finished, and you came first" in ann.text
+    await ann.sees("ann wins at 1 of 52", "You win!")
 
 
 async def test_a_winning_team_of_bots_is_named(venue, client):
@@ -215,8 +193,8 @@ async def test_a_winning_team_of_bots_is_named(venue, client):
     await ann.sees("0 moves")
     await play(bot, ["t6-c", "t6-c", "t6-f"])
     await give_up(ann)
-    await ann.sees("★ Team")
-    assert "★ Team 2 wins" in ann.text
+    await ann.sees("Team 2 wins", "team 2: 1", "team 1: 0")
+    assert "★" not in ann.text
 
 
 async def test_players_text_stays_text_and_in_its_place(venue, client):
@@ -261,7 +239,7 @@ async def test_looks_can_be_plain_and_keys_remapped(client):
 
 
 async def test_a_dropped_connection_says_so_and_loses_no_move(venue, client):
-    ann, code = await racing(client, *MS_1)
+    ann, code = await racing(client, *MS_1, "--watch", "live")
     cat = await client("cat", "watch", code)
     await cat.sees("● ann")
     next(link for link in venue.server.connections if link.key == "ann").transport.abort()
@@ -294,7 +272,7 @@ async def test_a_sealed_race_shows_a_chart_and_then_plays_back(venue, client):
     await cat.sees("The boards are sealed", "0:00")
     assert "J♦" not in cat.text
     await play(bob, winning_line())
-    await cat.sees("won 0:")
+    await cat.sees("solved 0:")
     eve.send(p.GiveUp())
     await cat.sees("Replay · FreeCell", "● bob", "● eve")
     cat.press(END)
@@ -302,11 +280,11 @@ async def test_a_sealed_race_shows_a_chart_and_then_plays_back(venue, client):
     cat.press("0", ENTER, "f", RIGHT * 3, LEFT)
     await cat.sees("paused", "2 moves")
     cat.press("q")
-    await cat.sees("bob wins")
+    await cat.sees("bob (too fast for a person) wins in")
 
 
 async def test_a_match_has_a_table_a_late_arrival_and_a_champion(venue, client):
-    [bob] = await venue.race("bob", seed="ms-1", rounds=2)
+    [bob] = await venue.race("bob", seed="ms-1", rounds=2, watch="live")
     ann = await client("ann", "join", bob.lobby.code)
     await ann.sees("round 1 of 2", "you race next", "● bob")
     bob.send(p.GiveUp())
@@ -315,10 +293,33 @@ async def test_a_match_has_a_table_a_late_arrival_and_a_champion(venue, client):
     bob.send(p.Ready())
     await ann.sees("round 2 of 2", "0 moves")
     await reach("running", bob)
-    ann.press(keys_for("freecell", "ms-1/2", winning_line("freecell", "ms-1/2"))[0])
-    await ann.sees("you: won")
+    seed = venue.room(bob).race.state.deal.seed
+    ann.press(keys_for("freecell", seed, line_to_progress("freecell", seed))[0], CTRL_G, "y")
+    await ann.sees("you: gave up")
     bob.send(p.GiveUp())
-    await ann.sees("Champion: ann", "Enter rematch")
+    await ann.sees("ann wins the match with 1 point", "You win!", "Last round: ann", "rematch")
+    code = bob.lobby.code
+    await bob.leave()
+    ann.press("q", "y")
+    await ann.task
+
+    ann = await client("ann")
+    ann.press("y")
+    await ann.finds(r"Match +ann wins the match with 1 point\n.* 2 +ann wins at")
+    ann.press(ENTER)
+    await ann.finds(r"ann wins the match with 1 point(.|\n)*ann +1\n.*bob +0(.|\n)*1 +FreeCell +No")
+    ann.press(DOWN, ENTER)
+    await ann.sees("Replay · FreeCell", "m match")
+
+    cat = await client("cat", "replay", code)
+    cat.press(END)
+    await cat.sees("the end", "ann wins at")
+    cat.press("m")
+    await cat.sees("The match", "ann wins the match with 1 point")
+    cat.press(ENTER)
+    await cat.sees("No winner: bob stopped")
+    cat.press("r")
+    await cat.finds(r"Results · FreeCell .* UTC(.|\n)*1 +bob +gave up")
 
 
 async def test_a_quick_race_is_rated_and_shows_in_the_tables_and_history(venue, client):
@@ -331,12 +332,12 @@ async def test_a_quick_race_is_rated_and_shows_in_the_tables_and_history(venue, 
     await reach("running", bob)
     await bob.leave()
     ann.press(CTRL_G, "y")
-    await ann.finds(r"1 +ann +gave up .* \d+ \+\d+")
+    await ann.finds(r"1 +ann +gave up .* \d+\? \+\d+")
     await ann.sees("q leave")
     ann.press("q", "y", "t")
-    await ann.finds(r"1 ann +\d+ +1 ")
+    await ann.finds(r"\n +ann +\d+\? +1 ")
     ann.press(ESC, "y")
-    await ann.finds(r"Memory +2 +ann")
+    await ann.finds(r"Memory +No winner: a win needs some progress")
     ann.press(ENTER)
     await ann.sees("Replay · Memory")
 
@@ -352,7 +353,7 @@ async def test_a_lonely_quick_race_offers_bots(client, monkeypatch):
 async def test_the_daily_deal_has_ghosts_and_stays_closed(venue, client):
     bob = await venue.connect("bob")
     await bob.enter(p.Daily("poker-squares"))
-    await play(bob, [f"s-p{n}" for n in range(1, 26)])
+    await play_like_a_person(venue, bob, [f"s-p{n}" for n in range(1, 26)])
     await reach("results", bob)
     ann = await client("ann", "daily", "poker", "squares")
     await ann.sees("daily deal", "bob (ghost)")
@@ -397,7 +398,7 @@ async def test_teammates_share_a_board_and_win_together(venue, client):
     await ann.sees("The last move was your teammate's")
     keys, opening = (keys_for("freecell", "ms-1", part)[0] for part in (line, line[:5]))
     ann.press(keys.removeprefix(opening))
-    await ann.sees("You won!")
+    await ann.sees("Solved by ann + bob")
 
 
 async def test_a_crowded_sidebar_keeps_the_racer_and_marks_who_is_away(venue, client):
@@ -413,13 +414,18 @@ async def test_a_crowded_sidebar_keeps_the_racer_and_marks_who_is_away(venue, cl
 
 async def test_the_host_may_take_an_unproven_deal_when_none_comes(venue, client, monkeypatch):
     monkeypatch.setattr("solrace_server.logic.room.PROOF_WAIT", 0)
-    monkeypatch.setattr(venue.server.dealer, "order", lambda order: None)
+    monkeypatch.setattr(venue.server.dealer, "take", lambda kind: None)
+    monkeypatch.setattr(venue.server.dealer, "find", lambda *_: asyncio.Future())
     ann = await client("ann", "host", "golf")
     await ann.sees("No deal is proven yet", "u start unproven")
     ann.press("s")
     await ann.sees("u takes an unproven one")
     ann.press("u")
     await ann.sees("0 moves")
+    bob = await client("bob", "quick", "golf")
+    await (await venue.connect("eve")).enter(p.Quick("golf"))
+    await bob.sees("Still proving a deal")
+    assert "unproven" not in bob.text
 
 
 async def test_the_menu_asks_before_it_spends_the_daily_try(client):
@@ -436,9 +442,12 @@ async def test_a_replay_opens_on_the_viewers_own_board(venue, client):
     ann, bob = await racing_bob(venue, client)
     await play(bob, winning_line())
     await give_up(ann)
-    ann.press("r", ENTER, END)  # Enter shows one board alone.
+    ann.press("r")
+    await ann.sees("Replay · FreeCell")
+    ann.press(ENTER, END)  # Enter shows one board alone.
     await ann.sees("the end", "● ann")
-    assert "● bob" not in ann.text
+    await ann.loses("● bob")
+    assert "● ann" in ann.text
 
 
 async def test_a_windows_console_of_80_columns_is_wide_enough():

@@ -55,6 +55,11 @@ def test_times(text, limit):
     assert plan(f"host --limit {text}").settings.limit == limit
 
 
+def test_a_typed_number_is_a_numbered_deal_only_in_freecell():
+    assert plan("play freecell --seed #617").settings.seed == "ms-617"
+    assert plan("play klondike --seed 617").settings.seed == "617"
+
+
 def test_an_ssh_user_stays_on_the_gateways_server():
     found = plan("join solrace join elsewhere.example:99/abcd2345")
     assert (found.server, found.code) == (SERVER, "ABCD2345")
@@ -74,6 +79,9 @@ def test_an_ssh_user_stays_on_the_gateways_server():
         ("daily chess", "no game 'chess'"),
         ("join --name eve", "unrecognized"),
         ("host --help", "unrecognized"),
+        ("join host/K7QM2XWD/ABCD2345", "That is a watch link"),
+        ("play golf --difficulty hard", "golf has no hard deals"),
+        ("play freecell --seed 0", "the numbers go from 1"),
         ("serve", "no command 'serve'"),
     ],
 )
@@ -98,6 +106,7 @@ def test_the_looks_file_is_read_and_options_override_it(tmp_path):
     [
         ('theme = "Light"', Looks(theme="light")),
         ("color = false", Looks(colour=False)),
+        ("auto-home = true\nOne_Key = true", Looks(auto_home=True, one_key=True)),
         ('Four_Color = "True"\nKEYBOARD = " AZERTY"', Looks(four_colour=True, keyboard="azerty")),
         ('[Keys]\nq = "Undo"\nw = 1', Looks(keys={"q": "backspace", "w": "1"})),
         ('[keys]\nx = "Ctrl-G"\nu = ""', Looks(keys={"x": "c-g", "u": ""})),

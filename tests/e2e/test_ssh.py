@@ -12,16 +12,19 @@ from unittest.mock import patch
 import asyncssh
 import pytest
 
+from solrace import Game
+from solrace.cards import label
+from solrace.moves import DRAW
 from solrace_client.cli import main
 from solrace_client.ssh import session
 from solrace_client.ssh.gateway import Gateway
 from solrace_client.ssh.identity import Keyring
 from solrace_client.ssh.options import Options
-from solrace_client.ssh.workers import Workers
 from solrace_server.api import admin
 from solrace_server.net.rate_limits import address_group
 from tests.e2e.outside import elsewhere, program
 from tests.lines import winning_line
+from tests.proxy import bad_line
 from tests.serving import SOLRACE, serving
 from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, ENTER, Terminal, Terminals, keys_for
 
@@ -126,7 +129,6 @@ async def clients(venue, tmp_path):
 
 def limit(clients, **options):
     clients.gateway.options = replace(clients.gateway.options, **options)
-    clients.gateway.workers = Workers(clients.gateway.options.bot_races)
 
 
 @asynccontextmanager
@@ -183,8 +185,8 @@ async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(ven
         await ann.sees("● bob")
         bob.press(keys)
         for each in ann, bob:
-            await each.finds(rf"1 +ann +won +\S+ +{game.moves} +52/52")
-            await each.finds(r"2 +bob +won")
+            await each.finds(rf"1 +ann +solved too fast +\S+ +{game.moves} +52/52")
+            await each.finds(r"2 +bob +solved")
         ann.press(CTRL_C, "y")
         assert (await ann.status(), ann.last_words, ann.restored) == (0, "", True)
     assert {path.stat().st_mode & 0o777 for path in (tmp_path / "ssh").iterdir()} == {0o600}
@@ -200,11 +202,11 @@ async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, cli
     await soon(lambda: runner.room.race.runs[0].moves == 2)
     await ann.sees("2 moves")
     table = [line[:62] for line in ann.lines[1:-1]]
-    assert gateway.workers.crews.total() == gateway.logged_in.total() == 1
+    assert gateway.logged_in.total() == 1
 
     ann.process.kill()
     await soon(lambda: not (gateway.logins or gateway.tasks or server.connections))
-    assert not (gateway.workers.crews or gateway.logged_in)
+    assert not gateway.logged_in
     running = [task.get_coro().cr_code.co_filename for task in asyncio.all_tasks()]
     assert not [path for path in running if "solrace_client" in path or "asyncssh" in path]
 
@@ -279,6 +281,7 @@ async def test_there_is_no_shell_file_transfer_or_forwarding(venue, clients, tmp
         ("sh", "There is no command 'sh'"),
         (f"scp -f {tmp_path}/notes", "There is no command 'scp'"),
         (f"replay {tmp_path}/notes", "is not an address"),
+        (f"play freecell {tmp_path}/notes", "There is no game"),
         ("serve", "There is no command 'serve'"),
         (f"host --server {venue.url}", "unrecognized arguments: --server"),
         ("join --name bob", "unrecognized arguments: --name"),
@@ -308,7 +311,7 @@ async def test_a_link_to_another_server_is_looked_up_on_this_one(venue, clients,
     async with serving(tmp_path / "other") as other:
         [bob] = await other.lobby("bob")
         ann = await clients.window(f"solrace join {other.url}/{bob.lobby.code}")
-        assert "No race has that code" in (await ann.parting())[1]
+        assert "No room has that code" in (await ann.parting())[1]
         assert len(other.server.connections) == 1
 
 
@@ -374,20 +377,45 @@ async def test_a_user_who_stops_reading_is_dropped(clients, monkeypatch, stalled
     assert not clients.gateway.logged_in
 
 
-async def test_bots_are_bounded_and_their_place_is_given_back(clients):
-    limit(clients, bot_races=2)
+async def test_the_operator_can_turn_bots_off(clients):
     ann = await clients.window(f"host {MS_1} --bots 15")
     await ann.sees("16 racers")
     ann.press("b", ENTER)
-    await ann.sees("you can add 15 bots")
+    await ann.sees("at most 15 built-in bots")
+    limit(clients, bot_races=0)
+    assert "has no bots" in (await (await clients.window("play", name="bob")).parting())[1]
     bob = await clients.window(f"host {MS_1}", name="bob")
-    await bob.sees("1 racer")
-    bob.press("b", ENTER)
-    await bob.sees("bots are all busy")
-    ann.press(CTRL_C, "y")
-    await ann.parting()
-    bob.press("b", ENTER)
-    await bob.sees("2 racers")
+    await bob.sees("1 racer", "o options")
+    assert "b bot" not in bob.text
+
+
+async def test_a_watch_link_and_a_deals_number_work_over_ssh(clients):
+    ann = await clients.window("host freecell --seed '#1' --any-deal")
+    await ann.sees("Microsoft deal 1")
+    code_and_key = (await ann.watch_link()).split("/", 3)[3]
+    cat = await clients.window(f"watch {code_and_key}", name="cat")
+    await cat.sees("You are invited")
+    ann.press("s")
+    await cat.sees("● ann", "J♦")
+
+
+async def test_an_ssh_racers_own_connection_counts_for_lag(venue, clients):
+    game, round_trip = Game.deal("klondike", "lag"), 0.1
+    async with bad_line(clients.port, round_trip) as line:
+        clients.port = int(line.url.rpartition(":")[2])
+        ann = await clients.openssh("ann", "host klondike --seed lag --any-deal")
+        await ann.finds(r"host +\d{3}ms")
+        ann.press("s")
+        await ann.sees("0 moves")
+        [runner] = venue.server.rooms
+        for _ in range(4):
+            await soon(lambda: runner.audience.feed._waits.measured)  # She takes a moment to react.
+            game.play(DRAW)
+            ann.press(" ")
+            await ann.sees(label(game.now.piles[game.rules.waste][-1]))
+    waits = runner.room.race.runs[0].waits
+    assert {1, 2, 3} <= waits.keys()
+    assert min(waits.values()) >= 1000 * round_trip - 1
 
 
 async def test_a_review_is_worked_out_in_another_process(venue, clients):

@@ -8,7 +8,11 @@ import subprocess
 
 import pytest
 
+from solrace import Game
 from solrace import protocol as p
+from solrace.positions import write_position
+from solrace.record import read_record
+from solrace.verify import verify
 from tests.lines import winning_line
 from tests.serving import SOLRACE, play, reach
 from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, CTRL_P, END, ENTER, Terminals, keys_for
@@ -36,9 +40,9 @@ async def test_two_racers_and_a_watcher_race_by_keys(venue, terminals, score, or
     ann = await terminals.process(*host, "--name", "ann")
     target = f"127.0.0.1:{venue.port}/{await ann.code()}"
     bob = await terminals.process("join", target, "--name", "bob")
-    cat = await terminals.process("watch", f"http://{target}", "--name", "cat")
+    cat = await terminals.process("watch", await ann.watch_link(), "--name", "cat")
     for each in ann, bob, cat:
-        await each.sees("2 racers", "Watching: cat", "Chosen seed", f"Scored by {score}")
+        await each.sees("2 racers", "Watching: cat", "Chosen deal", f"Scored by {score}")
     for each in ann, bob:
         each.press(ENTER)
     for each in ann, bob:
@@ -46,15 +50,15 @@ async def test_two_racers_and_a_watcher_race_by_keys(venue, terminals, score, or
 
     ann.press("1a", BACKSPACE, keys)  # She is the faster, and takes two moves more.
     await ann.sees("you: ", "● bob")
-    await cat.sees("● ann", "● bob", "won" if score == "time" else f"{game.moves + 2} moves")
+    await cat.sees("● ann", "● bob", "solved" if score == "time" else f"{game.moves + 2} moves")
     bob.press(keys)
 
     first, second = order.split()
     moves = {"ann": game.moves + 2, "bob": game.moves}
     for each in ann, bob, cat:
-        await each.finds(rf"1 +{first} +won +\S+ +{moves[first]} +52/52")
-        await each.finds(rf"2 +{second} +won +\S+ +{moves[second]} +52/52")
-    await cat.sees(f"{first} wins")
+        await each.finds(rf"1 +{first} +solved too fast +\S+ +{moves[first]} +52/52")
+        await each.finds(rf"2 +{second} +solved too fast +\S+ +{moves[second]} +52/52")
+    await cat.sees(f"{first} (too fast for a person) wins")
     await {"ann": ann, "bob": bob}[first].sees("You win!")
     for each in ann, bob, cat:
         each.press(CTRL_C, "y")
@@ -63,7 +67,7 @@ async def test_two_racers_and_a_watcher_race_by_keys(venue, terminals, score, or
 
 
 async def test_a_restarted_client_resumes_its_game(venue, terminals):
-    [bob] = await venue.lobby("bob", seed="ms-1")
+    [bob] = await venue.lobby("bob", seed="ms-1", score="moves")
     join = "join", f"127.0.0.1:{venue.port}/{bob.lobby.code}", "--name", "ann"
     ann = await terminals.process(*join)
     await ann.sees("2 racers")
@@ -85,7 +89,7 @@ async def test_a_restarted_client_resumes_its_game(venue, terminals):
 async def test_a_killed_host_comes_back_to_its_race_and_is_warned_of_quitting(
     venue, terminals, free_port
 ):
-    host = "host", *MS_1, "--any-deal", "--name", "ann", "--port", free_port
+    host = "host", *MS_1, "--any-deal", "--score", "moves", "--name", "ann", "--port", free_port
     ann = await terminals.process(*host, SOLRACE_COUNTDOWN="0")
     code = await ann.code()
     bob = await venue.connect("bob", f"ws://127.0.0.1:{free_port}")
@@ -126,6 +130,21 @@ async def test_play_races_bots_pauses_and_leaves_a_record_to_replay(terminals, t
     await again.sees("the end", "gave up")
 
 
+async def test_quitting_play_on_a_board_from_a_file_stores_the_bots_results(terminals, tmp_path):
+    game = Game.deal("freecell", "ms-1")
+    (tmp_path / "board.txt").write_text(write_position(game.rules, game.now))
+    play = "play", "freecell", tmp_path / "board.txt", "--bots", 1, "--level", "expert"
+    ann = await terminals.process(*play, "--name", "ann", SOLRACE_COUNTDOWN="0")
+    await ann.sees("chosen deal", "Expert (bot)", "J♦")
+    ann.press(CTRL_C, "y")
+    assert await ann.status() == 0
+    saving = await terminals.process("history", "--save", tmp_path / "race.txt")
+    assert await saving.status() == 0
+    record = read_record((tmp_path / "race.txt").read_text())
+    assert (record.seed, record.chosen, record.deal) == ("", True, game.now)
+    assert [each.outcome for each in verify(record)] == ["gave up", "won"]
+
+
 async def test_each_mistake_gets_one_sentence_and_the_terminal_back(
     venue, terminals, free_port, tmp_path
 ):
@@ -134,7 +153,7 @@ async def test_each_mistake_gets_one_sentence_and_the_terminal_back(
     (tmp_path / "notes.txt").write_text("hello")
     mistakes = [
         (("join", f"127.0.0.1:{free_port}/ABCD2345"), {}, "Nothing answers at 127.0.0.1:"),
-        (("join", f"{server}/ABCD2345", *eve), {}, "No race has that code; check it"),
+        (("join", f"{server}/ABCD2345", *eve), {}, "No room has that code; check it"),
         (("join", f"{server}/{owner.lobby.code}", "--name", "TAKEN"), {}, "pick another"),
         (("host", "--port", venue.port), {}, "is in use; choose another with --port"),
         (("play",), {"size": (60, 20)}, "This terminal is 60×20; make it at least 80×24"),
@@ -165,7 +184,7 @@ async def test_a_record_replays_from_its_file_in_the_looks_asked_for(venue, term
     (tmp_path / "config/solrace").mkdir(parents=True)
     (tmp_path / "config/solrace/looks.toml").write_text("ascii = true")
     client = await terminals.process("replay", tmp_path / "race.txt", NO_COLOR="1")
-    await client.sees("the end", "won 0:", "KS")
+    await client.sees("the end", "solved 0:", "KS")
     assert client.output.isascii()
     assert b"38;5" not in client.output
 

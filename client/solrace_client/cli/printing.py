@@ -4,7 +4,7 @@ import argparse
 import csv
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from solrace.text import printable
 from solrace_client.text.rows import grid
@@ -18,14 +18,21 @@ def add_format_options(parser: argparse.ArgumentParser) -> None:
     formats.add_argument("--csv", action="store_true", help="print CSV")
 
 
-def print_rows(args: argparse.Namespace, rows: Rows, if_none: str, legend: str = "") -> None:
+def print_rows(
+    args: argparse.Namespace,
+    rows: Rows,
+    if_none: str,
+    legend: str = "",
+    for_people: Callable[[Rows], Rows] = list,
+) -> None:
+    """JSON and CSV keep their keys for scripts; `for_people` rewords the rows for the table."""
     if args.json:
         print(json.dumps(rows, indent=2))
     elif args.csv:
         table: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
         csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, row) for row in table)
     elif rows:
-        print("\n".join(_table(rows)))
+        print("\n".join(_table(for_people(rows))))
         if legend:
             print(f"\n{legend}")
     else:
@@ -49,9 +56,13 @@ def _words(value: object) -> str:
 def _shown(key: str, value: object) -> str:
     if value is None:
         return "-"
+    if key == "allowance" and isinstance(value, int):
+        return f"{value / 1000:.2f} s"
     if key.endswith("ms") and isinstance(value, int):
         return f"{value // 60_000}:{value % 60_000 // 1000:02}.{value % 1000 // 10:02}"
-    return f"{value:.0%}" if key.endswith("rate") else _words(value)
+    if key.endswith("rate"):
+        return f"{value:.0%}"
+    return f"{value:g}" if isinstance(value, float) else _words(value)
 
 
 def _table(rows: Rows) -> list[str]:

@@ -13,10 +13,12 @@ from urllib.parse import urlsplit
 import msgspec
 
 from solrace.errors import BadInput
+from solrace.positions import write_position
 from solrace.protocol import DEFAULT_PORT, Rejected
 from solrace.text import clean_name
 from solrace_client import profile, tui
 from solrace_client.arguments import Command, add_looks, add_options, looks_for, plan_for
+from solrace_client.cli.solve import board_from
 from solrace_client.target import Target, parse_target
 from solrace_client.tui.looks import read_looks
 
@@ -87,6 +89,8 @@ def menu_command(args: argparse.Namespace) -> int:
 
 def _command(command: Command, args: argparse.Namespace) -> int:
     server = server_for(args, or_last=command not in ("play", "host"))
+    if command in ("play", "host") and args.game and (board := board_from(args.game)):
+        args.game, args.board = [board[0].spec], write_position(*board)
     return open_client(args, plan_for(command, args, server))
 
 

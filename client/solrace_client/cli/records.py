@@ -10,10 +10,12 @@ from msgspec.structs import asdict
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace.record import MAX_CHARACTERS, Record, read_record, write_record
+from solrace.text import printable
+from solrace.verdict import race_verdict
 from solrace.verify import verify
 from solrace_client.cli.lookup import add_server_options, look_up
-from solrace_client.cli.printing import add_format_options, print_rows
-from solrace_client.cli.tables import standing_row
+from solrace_client.cli.printing import Rows, add_format_options, print_rows
+from solrace_client.cli.tables import reword_standings, standing_row
 
 
 def history_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +23,7 @@ def history_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save", type=Path, metavar="FILE", help="save the record (default: the latest)"
     )
+    parser.add_argument("--match", action="store_true", help="print the match that the race was in")
     parser.add_argument("--count", type=int, default=20, help="how many to list (default: 20)")
     add_server_options(parser)
     add_format_options(parser)
@@ -32,27 +35,92 @@ def history_command(args: argparse.Namespace) -> int:
 
 
 async def _history(args: argparse.Namespace) -> None:
+    if args.match and (args.save or not args.id):
+        raise BadInput("--match takes a race's id or a room's code, and no --save")
     async with look_up(args) as session:
+        if args.match:
+            return _print_match(args, await session.ask(p.GetMatch(args.id), p.MatchResult))
         races = [] if args.id else (await session.ask(p.GetHistory(args.count), p.History)).races
         if not (args.id or args.save):
-            return print_rows(args, [*map(asdict, races)], "No races have finished here yet.")
+            return _print_races(args, races)
         if not (args.id or races):
             raise BadInput("There is no record to save: no races have finished here yet")
         record = await session.ask(p.GetRecord(args.id or races[0].id), p.RecordText)
     parsed = read_record(record.text)
     text = write_record(parsed)  # Nothing but a record reaches the terminal.
     if args.csv and not args.save:
-        return print_rows(args, _ranking(parsed), "")
+        return print_rows(args, _ranking(parsed)[1], "")
+    if args.json and not args.save:
+        return print(json.dumps(asdict(record) | {"verdict": _ranking(parsed)[0]}))
     if not args.save:
-        return print(json.dumps(asdict(record)) + "\n" if args.json else text, end="")
+        return print(text, end="")
     if args.save.exists() and args.save.read_bytes() != text.encode():
         raise BadInput(f"{args.save} exists; choose another name")
     args.save.write_bytes(text.encode())
     return print(f"Saved to {args.save}.")
 
 
-def _ranking(record: Record) -> list[dict[str, object]]:
-    return [*map(standing_row, sorted(verify(record), key=lambda standing: standing.place))]
+def _race_row(race: p.Past) -> dict[str, object]:
+    return {
+        "id": race.id,
+        "started": race.started,
+        "game": race.game,
+        "score": race.score,
+        "racers": race.racers,
+        "winners": race.winners,
+        "verdict": race.verdict.headline if race.verdict else None,
+        "round": race.round or None,
+        "match_verdict": race.match_verdict.headline if race.match_verdict else None,
+    }
+
+
+def _print_races(args: argparse.Namespace, races: list[p.Past]) -> None:
+    def reword(rows: Rows) -> Rows:
+        table = []
+        for row in rows:
+            shown = {key: row[key] for key in ("id", "started", "game", "racers", "round")}
+            if row["match_verdict"]:
+                table.append(shown | {"round": "all", "verdict": row["match_verdict"]})
+            # An older server names the winners, but sends no verdict.
+            table.append(shown | {"verdict": row["verdict"] or row["winners"]})
+        return table
+
+    listing = not args.match and any(race.round for race in races)
+    legend = "'solrace history ID --match' shows a match's table." if listing else ""
+    print_rows(args, [*map(_race_row, races)], "No races have finished here yet.", legend, reword)
+
+
+def _print_match(args: argparse.Namespace, match: p.MatchResult) -> None:
+    headline = match.verdict.headline if match.verdict else None
+    table = [
+        {
+            "racer": tally.player.label,
+            "team": tally.team or None,
+            "points": tally.points,
+            "out_in_round": tally.out or None,
+        }
+        for tally in match.table
+    ]
+    teams, rounds = [*map(asdict, match.teams)], [*map(_race_row, match.rounds)]
+    if args.json:
+        whole = {"id": match.id, "verdict": headline, "table": table, "teams": teams}
+        print(json.dumps(whole | {"rounds": rounds}, indent=2))
+    elif args.csv:
+        print_rows(args, [row | {"verdict": headline} for row in table], "")
+    else:
+        print(printable(headline or "The match is still going on."), end="\n\n")
+        for rows in filter(None, (teams, table)):
+            print_rows(args, rows, "")
+            print()
+        _print_races(args, match.rounds)
+
+
+def _ranking(record: Record) -> tuple[str, Rows]:
+    """The verdict's headline, and a row for each board."""
+    standings = verify(record)
+    headline = race_verdict(record.with_standings(standings)).headline
+    ranked = sorted(standings, key=lambda standing: standing.place)
+    return headline, [standing_row(standing) | {"verdict": headline} for standing in ranked]
 
 
 def verify_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,18 +133,19 @@ def verify_command(args: argparse.Namespace) -> int:
         text = file.read(MAX_CHARACTERS + 1)
     try:
         record = read_record(text)
-        rows = _ranking(record)
+        headline, rows = _ranking(record)
     except BadInput as error:
         if not args.json:
             raise
         print(json.dumps({"valid": False, "error": str(error)}))
         return 1
     if args.json:
-        print(json.dumps({"valid": True, "id": record.id, "ranking": rows}, indent=2))
+        report = {"valid": True, "id": record.id, "verdict": headline, "ranking": rows}
+        print(json.dumps(report, indent=2))
         return 0
     if not args.csv:
-        print(f"The record holds: {record.rules.spec}, scored by {record.score}.")
-    print_rows(args, rows, "")
+        print(f"The record holds: {record.rules.spec}, scored by {record.score}.\n{headline}")
+    print_rows(args, rows, "", for_people=reword_standings)
     return 0
 
 

@@ -27,7 +27,7 @@ def _plan(text: str, args: argparse.Namespace) -> Plan:
         return Plan("replay", replay=replay(read_record(Path(text).read_text(encoding="utf-8"))))
     server = (server_for(args) or profile.LOCAL) if args.server else profile.last_raced_on()
     with suppress(BadInput):
-        url, code = parse_target(text, server)
+        url, code, _ = parse_target(text, server)
         if code.replace("-", "").isalnum():
             return Plan("replay", "" if url == profile.LOCAL else url, code)
     raise BadInput(f"There is no file {quoted(text, 200)}; give a record's file, or host:port/ID")

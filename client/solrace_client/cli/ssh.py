@@ -42,7 +42,9 @@ def ssh_arguments(parser: argparse.ArgumentParser) -> None:
         Options.connections_per_address,
         "users at once from one address",
     )
-    number("--bot-races", 0, 1000, Options.bot_races, "rooms with bots at once, each a process")
+    number(
+        "--bot-races", 0, 1000, Options.bot_races, "0: users cannot add bots; any other: they can"
+    )
     about = "how long a user can go without a key, or none (default: 1h)"
     add("--idle", type=seconds, default=Options.idle, metavar="TIME", help=about)
 

@@ -2,21 +2,32 @@
 
 import argparse
 import asyncio
-
-from msgspec.structs import asdict
+from typing import Any, get_args
 
 from solrace import protocol as p
+from solrace.difficulty import Difficulty, difficulties
+from solrace.errors import BadInput
 from solrace.games import rules_for
 from solrace.scoring import Standing
+from solrace.words import FORM_LEGEND, outcome_in_words, recent_form
 from solrace_client import profile
 from solrace_client.cli.lookup import add_server_options, look_up
-from solrace_client.cli.printing import add_format_options, print_rows
+from solrace_client.cli.printing import Rows, add_format_options, print_rows
+
+_OTHER_LEVELS = [level for level in get_args(Difficulty) if level != "normal"]
 
 
 def top_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", nargs="*", help="default: klondike")
     orders = "rating", "time", "moves", "points"
     parser.add_argument("--by", choices=orders, type=str.lower, default="rating")
+    parser.add_argument(
+        "--difficulty",
+        choices=get_args(Difficulty),
+        type=str.lower,
+        default="normal",
+        help="whose best times and moves to show (default: normal)",
+    )
     parser.add_argument("--daily", action="store_true", help="the daily deal's table instead")
     parser.add_argument("--day", default="", metavar="YYYY-MM-DD", help="an earlier daily deal")
     add_server_options(parser)
@@ -24,13 +35,18 @@ def top_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def top_command(args: argparse.Namespace) -> int:
-    game = rules_for(" ".join(args.game) or "klondike").spec
+    rules = rules_for(" ".join(args.game) or "klondike")
+    game, daily = rules.spec, args.daily or args.day
+    if args.difficulty not in difficulties(rules) or (daily and args.difficulty != "normal"):
+        raise BadInput(f"{'The daily deal' if daily else game} has no {args.difficulty} level")
 
     async def rows() -> list[dict[str, object]]:
         async with look_up(args) as session:
-            if not (args.daily or args.day):
-                forms = (await session.ask(p.GetTop(game, args.by), p.Forms)).forms
-                return [{"rank": n} | _stats_row(form, "game") for n, form in enumerate(forms, 1)]
+            if not daily:
+                top = await session.ask(p.GetTop(game, args.by, args.difficulty), p.Forms)
+                return [
+                    {"rank": form.rank, "name": form.name} | _figures(form) for form in top.forms
+                ]
             table = await session.ask(p.GetDaily(game, args.day), p.DailyTable)
             records = table.records or [""] * len(table.standings)
             pairs = zip(table.standings, records, strict=True)
@@ -38,8 +54,9 @@ def top_command(args: argparse.Namespace) -> int:
                 standing_row(standing) | {"record": record or None} for standing, record in pairs
             ]
 
-    legend = "" if args.daily or args.day else p.FORM_LEGEND
-    print_rows(args, asyncio.run(rows()), f"Nobody is in this table for {game} yet.", legend)
+    legend, reword = ("", reword_standings) if daily else (FORM_LEGEND, _reword_forms)
+    empty = f"Nobody is in this table for {game} yet."
+    print_rows(args, asyncio.run(rows()), empty, legend, reword)
     return 0
 
 
@@ -56,16 +73,60 @@ def stats_command(args: argparse.Namespace) -> int:
                 p.GetStats(" ".join(args.name) or profile.last_name()), p.Forms
             )
 
-    rows = [_stats_row(form, "name") for form in asyncio.run(forms()).forms]
-    print_rows(args, rows, "Nobody of that name has finished a race here.", p.FORM_LEGEND)
+    rows = [
+        {"game": form.game} | _figures(form) | _other_bests(form)
+        for form in asyncio.run(forms()).forms
+    ]
+    empty = "Nobody of that name has finished a race here."
+    print_rows(args, rows, empty, FORM_LEGEND, _reword_forms)
     return 0
 
 
-def _stats_row(stats: p.Form, omit: str) -> dict[str, object]:
-    row = asdict(stats) | {"win_rate": round(stats.wins / stats.races, 3)}
-    row["recent"] = row.pop("recent")
-    del row[omit]
-    return row
+def _figures(form: p.Form) -> dict[str, object]:
+    return {
+        "rating": form.rating,
+        "races": form.races,
+        "wins": form.wins,
+        "firsts": form.firsts,
+        "best_ms": form.best_ms,
+        "fewest_moves": form.fewest_moves,
+        "best_points": form.best_points,
+        "win_rate": round(form.wins / form.races, 3),
+        "recent": form.recent,
+        "provisional": form.provisional,
+    }
+
+
+def _other_bests(form: p.Form) -> dict[str, object]:
+    columns: dict[str, object] = {}
+    for level in _OTHER_LEVELS:
+        best = next((each for each in form.bests if each.difficulty == level), p.Best(level))
+        columns |= {f"{level}_ms": best.best_ms, f"{level}_moves": best.fewest_moves}
+    return columns
+
+
+def _reword_forms(rows: Rows) -> Rows:
+    def reword(row: dict[str, Any]) -> dict[str, object]:
+        if row.pop("provisional"):
+            row["rating"] = f"{row['rating']} provisional"
+        row["recent"] = recent_form(row.pop("recent"))
+        heads = {"wins": "solved", "firsts": "first", "win_rate": "solve_rate"}
+        return {heads.get(key, key): value for key, value in row.items()}
+
+    return [reword(dict(row)) for row in rows]
+
+
+def reword_standings(rows: Rows) -> Rows:
+    def reword(row: dict[str, Any]) -> dict[str, object]:
+        marks = {"too fast": row.pop("too_fast"), "watched": row.pop("watched")}
+        row.pop("verdict", None)
+        return row | {
+            "outcome": outcome_in_words(row["outcome"]),
+            "allowance": row["allowance"] or None,
+            "note": [mark for mark, applies in marks.items() if applies] or None,
+        }
+
+    return [reword(dict(row)) for row in rows]
 
 
 def standing_row(standing: Standing) -> dict[str, object]:
@@ -77,6 +138,9 @@ def standing_row(standing: Standing) -> dict[str, object]:
         "moves": standing.moves,
         "progress": standing.progress,
         "points": standing.points or None,
+        "allowance": standing.allowance,
+        "too_fast": standing.too_fast,
+        "watched": standing.watched,
     }
 
 

@@ -1,8 +1,10 @@
 """Opening one websocket, and saying in plain words why it would not open."""
 
+import asyncio
 import socket
 import ssl
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import (
@@ -12,7 +14,9 @@ from websockets.exceptions import (
     ProxyError,
     WebSocketException,
 )
+from websockets.frames import Frame, Opcode
 from websockets.http11 import Response
+from websockets.protocol import State
 from websockets.proxy import get_proxy, parse_proxy
 from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
@@ -22,6 +26,10 @@ from solrace.text import printable
 from solrace_client.target import Target
 
 _LARGEST_MESSAGE = 128 << 20  # The replay of a long race between 64 people.
+_LONGEST_ROUND_TRIP = 3
+
+RoundTrip = Callable[[], Awaitable[object]]
+"""Returns once a message has gone to the player's screen and its reply has come back."""
 
 
 class Unreachable(ConnectionError):
@@ -74,6 +82,31 @@ async def open_connection(url: str, headers: Mapping[str, str]) -> ClientConnect
         await connection.close()
         raise _not_solrace(where, final=True)
     return connection
+
+
+def delay_pongs(connection: ClientConnection, round_trip: RoundTrip) -> None:
+    """Answer each ping only after a round trip to the player, so that the server measures it all.
+
+    `websockets` has no hook for its automatic pongs, so they are caught on their way out.
+    """
+    protocol, send_frame = connection.protocol, connection.protocol.send_frame
+    tasks: set[asyncio.Task[None]] = set()
+
+    async def send_later(pong: Frame) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_ROUND_TRIP):
+                await round_trip()
+        if protocol.state is State.OPEN:
+            send_frame(pong)
+            connection.send_data()
+
+    def intercept(frame: Frame) -> None:
+        if frame.opcode is not Opcode.PONG:
+            return send_frame(frame)
+        tasks.add(task := asyncio.create_task(send_later(frame)))
+        return task.add_done_callback(tasks.discard)
+
+    protocol.send_frame = intercept  # type: ignore[method-assign]
 
 
 def _proxy_for(server: Target) -> str | None:

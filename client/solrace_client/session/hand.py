@@ -33,6 +33,11 @@ class Hand:
         return visible(self._predicted.now)
 
     @property
+    def known(self) -> Position:
+        """`position`, with those of its face-down cards that we have seen."""
+        return self._predicted.now
+
+    @property
     def status(self) -> Status:
         return "playing" if self.waiting else self._predicted.status
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from solrace.errors import BadInput
 from solrace.games import rules_for
-from solrace.positions import write_position
-from solrace.protocol import Boards, Clock, Done, Race, Results, Row
+from solrace.positions import read_position
+from solrace.protocol import Boards, Clock, Done, Opened, Race, Results, Row
+from solrace.rules import Score
 from solrace.scoring import COMPLETE, Standing, deal_hash
 from solrace.view import Mirror
 
@@ -21,6 +23,26 @@ class BoardView:
     captions: Sequence[str]
 
 
+def live_merit(
+    standing: Standing, score: Score, best_moves: int | None = None, rated: bool = False
+) -> tuple[int, int, int]:
+    """Sorts standings as `scoring.merit` would if the race ended now, the best first.
+
+    `best_moves` is how many moves its best progress took, if that is fewer than it has made.
+    """
+    if score == "points" and standing.outcome in COMPLETE:
+        return 0, -standing.points, standing.ms
+    if standing.outcome == "won":
+        moves, ms = standing.moves, standing.ms
+        return (0, moves, ms) if score == "moves" else (0, ms, moves)
+    if rated and standing.outcome == "left":
+        return 2, -standing.ms, 0
+    ms, best = standing.curve[-1]
+    if score != "moves" or len(standing.curve) == 1:
+        return 1, -best, ms
+    return 1, -best, standing.moves if best_moves is None else best_moves
+
+
 class RaceView:
     def __init__(self, race: Race) -> None:
         self.info, self.rules = race, rules_for(race.game)
@@ -31,6 +53,8 @@ class RaceView:
         self.results: Results | None = None
         self.warning = ""
         """Set if the deal revealed at the end is not the one that was promised and played."""
+        self.rated = False
+        self._best_moves: dict[int, int] = {}
         self.set_clock(Clock(0, None, stopped=True))
 
     @property
@@ -39,16 +63,29 @@ class RaceView:
         running = 0 if self.clock.stopped else int(1000 * (time.monotonic() - self._clock_read))
         return min(self.clock.ms + running, self.clock.ends or self.clock.ms + running)
 
-    def order(self) -> list[int]:
-        """The boards' numbers, the leader first."""
-        return sorted(range(len(self.standings)), key=lambda n: self.rank_key(self.standings[n]))
+    @property
+    def resumes_in(self) -> float | None:
+        """Seconds until a clock that an outage has held runs again, once that is known."""
+        if self.clock.resumes is None:
+            return None
+        return max(0.0, self._clock_read + self.clock.resumes / 1000 - time.monotonic())
 
-    def rank_key(self, standing: Standing) -> tuple[int, ...]:
-        """Sorts standings, ghosts' too: by place once there is one, until then by a forecast."""
-        first = {"time": 0, "moves": standing.moves, "points": -standing.points}[self.info.score]
-        if standing.outcome in (COMPLETE if self.info.score == "points" else ("won",)):
-            return standing.place, 0, first, standing.ms
-        return standing.place, 1, -standing.progress, first
+    @property
+    def awaits_bots(self) -> bool:
+        """Whether the people are done, and the server is playing out the bots' games."""
+        people = [s for s in self.standings if not all(player.bot for player in s.players)]
+        playing = [s for s in self.standings if s.outcome == "playing"]
+        return bool(people and playing) and all(s.outcome != "playing" for s in people)
+
+    def order(self) -> list[int]:
+        """The boards' numbers, the leader first: by place once there is one."""
+        return sorted(
+            range(len(self.standings)), key=lambda n: (self.standings[n].place, self.merit(n))
+        )
+
+    def merit(self, board: int) -> tuple[int, int, int]:
+        best_moves = self._best_moves.get(board)
+        return live_merit(self.standings[board], self.info.score, best_moves, self.rated)
 
     def ghosts(self) -> list[Standing]:
         """Those who played this daily deal before, as they stood at this time in their games."""
@@ -74,6 +111,7 @@ class RaceView:
             standing.moves, standing.progress, standing.points = row.moves, row.progress, row.points
             if row.progress > standing.curve[-1][1]:
                 standing.curve.append((self.ms, row.progress))
+                self._best_moves[row.board] = row.moves
             if self.boards:
                 board = self.boards[row.board]
                 piles = list(board.piles)
@@ -83,15 +121,21 @@ class RaceView:
 
     def done(self, done: Done) -> None:
         standing = self.standings[done.board]
-        standing.outcome, standing.ms = done.outcome, done.ms
+        standing.outcome, standing.ms, standing.allowance = done.outcome, done.ms, done.allowance
 
     def conclude(self, results: Results, played: Mirror | None = None) -> None:
         self.results, self.standings = results, results.standings
-        if opened := results.opened:
-            deal = self.rules.deal(opened.seed)
-            if (
-                deal_hash(opened.salt, opened.deal) != self.info.hash
-                or write_position(self.rules, deal) != opened.deal
-                or (played and not played.fits(deal))
-            ):
-                self.warning = "The server's deal is not the one that it promised at the start"
+        if results.opened and not self._was_promised(results.opened, played):
+            self.warning = "The server's deal is not the one that it promised at the start"
+
+    def _was_promised(self, opened: Opened, played: Mirror | None) -> bool:
+        try:
+            _, deal = read_position(opened.deal, self.rules)
+        except BadInput:
+            return False
+        from_host = self.info.chosen and not opened.seed
+        return (
+            deal_hash(opened.salt, opened.deal) == self.info.hash
+            and (from_host or self.rules.deal(opened.seed) == deal)
+            and (played is None or played.fits(deal))
+        )

@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Self, TypeVar
 
+from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
 from solrace import protocol as p
 from solrace.text import printable
 from solrace_client.session.codec import Unreadable, decode, encode
-from solrace_client.session.connection import Unreachable, open_connection
+from solrace_client.session.connection import RoundTrip, Unreachable, delay_pongs, open_connection
 from solrace_client.session.hand import Hand
 from solrace_client.session.race import RaceView
 
@@ -32,7 +33,9 @@ class Session:
         *,
         bot: bool = False,
         headers: Mapping[str, str] | None = None,
+        round_trip: RoundTrip | None = None,
     ) -> None:
+        """A gateway gives `round_trip`, so that its player's own connection counts for lag."""
         self.url, self.name, self.headers = url, name, dict(headers or {})
         self.seats: list[str] = []
         """The codes of rooms in which this player held a place on connecting."""
@@ -49,6 +52,8 @@ class Session:
         self.listeners: list[Callable[[p.ServerMessage | None], None]] = []
         """Called after each message has been applied, and with None when the connection changes."""
         self._hello = p.Hello(p.VERSION, name, secret, bot)
+        self._round_trip = round_trip
+        self._replay_frames: list[tuple[int, p.Row]] = []
         self._outbox: asyncio.Queue[p.ClientMessage] = asyncio.Queue()
         self._held: list[p.ClientMessage] = []
         self._changed = asyncio.Event()
@@ -94,6 +99,8 @@ class Session:
     async def ask(self, request: p.ClientMessage, reply: type[_Reply]) -> _Reply:
         """Send a request and wait for its answer, or raise `Rejected` or `Unreachable`."""
         assert isinstance(request, p.Message)
+        if isinstance(request, p.GetReplay):
+            request = replace(request, parts=True)
         async with self._asking:
             if not self.connected:
                 raise Unreachable(self.ended or "The connection is down; try again in a moment")
@@ -130,6 +137,8 @@ class Session:
 
     async def _log_in(self) -> ClientConnection:
         connection = await open_connection(self.url, self.headers)
+        if self._round_trip:
+            delay_pongs(connection, self._round_trip)
         try:
             async with asyncio.timeout(10):
                 await connection.send(encode(self._hello))
@@ -153,8 +162,8 @@ class Session:
                 self._notify(None)
                 connection = await self._reconnect()
                 if self.lobby:
-                    code = self.lobby.code
-                    self._outbox.put_nowait(p.Watch(code) if self.watching else p.Join(code))
+                    code, key = self.lobby.code, self.lobby.watch_key
+                    self._outbox.put_nowait(p.Watch(code, key) if self.watching else p.Join(code))
                 else:
                     self._back_online()
                     self._notify(None)
@@ -183,6 +192,7 @@ class Session:
         finally:
             writer.cancel()
             self.connected, self._outbox = False, asyncio.Queue()
+            self._replay_frames = []
             if self._question and not self._question[2].done():
                 self._question[2].set_exception(Unreachable("The connection dropped; try again"))
             await connection.close()
@@ -234,8 +244,14 @@ class Session:
                     # These were meant for a game that has ended since.
                     self._held = [c for c in self._held if not isinstance(c, p.GiveUp | p.Pause)]
                 self.race = RaceView(message)
+            case p.ReplayPart():
+                self._replay_frames += message.frames
+            case p.Replay():
+                message.frames, self._replay_frames = self._replay_frames + message.frames, []
             case _ if self.race:
                 self._follow(self.race, message)
+        if self.race and self.lobby:
+            self.race.rated = self.lobby.rated
         self._answer(message)
         self._notify(message)
 
@@ -267,6 +283,8 @@ class Session:
         if self.hand:
             over = race.standings[self.hand.board].outcome != "playing"
             paused = "Paused" if race.clock.stopped else ""
+            if race.clock.held:
+                paused = "The race is held"
             self.hand.closed = "Your game is over" if over else paused
             self._count_own_moves()
 

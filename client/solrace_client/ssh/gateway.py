@@ -30,7 +30,7 @@ class Gateway:
     def __init__(self, options: Options, group_of: Callable[[str], str]) -> None:
         self.options, self.group_of = options, group_of
         self.keyring = Keyring(options.data)
-        self.workers = Workers(options.bot_races)
+        self.workers = Workers()
         self.logins: set[Login] = set()
         self.logged_in = Counter[str]()
         """How many have logged in from each group of addresses."""

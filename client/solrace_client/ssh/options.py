@@ -17,6 +17,7 @@ class Options:
     connections: int = 100
     connections_per_address: int = 30
     bot_races: int = 8
+    """0 keeps users from adding bots. The server plays them, so it sets any other limit."""
     idle: float = 3600
     """Seconds without a key after which a user is sent away; 0 for never."""
 

@@ -1,4 +1,4 @@
-"""The other end of an SSH connection: its address, and its deadline."""
+"""The other end of an SSH connection: its address, its distance and its deadline."""
 
 import asyncio
 from collections.abc import Callable
@@ -23,6 +23,10 @@ class Peer:
             self._timer.cancel()
         if seconds is not None and not self._gone:
             self._timer = asyncio.get_running_loop().call_later(seconds, then)
+
+    async def round_trip(self) -> None:
+        """Every SSH client answers a request that it does not know. asyncssh has no public call."""
+        await self.connection._make_global_request(b"keepalive@openssh.com")
 
     def disconnected(self) -> None:
         self._gone = True

@@ -22,7 +22,7 @@ from solrace_client.ssh import console
 from solrace_client.ssh.identity import Identity
 from solrace_client.ssh.options import Options
 from solrace_client.ssh.peer import Peer
-from solrace_client.ssh.workers import BoundedCrew, Searches, Workers
+from solrace_client.ssh.workers import Searches, Workers
 
 log = logging.getLogger(__name__)
 
@@ -159,7 +159,8 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
                     ssh_command=services.ssh_command,
                     looks=looks,
                     first=plan,
-                    crew=partial(BoundedCrew, services.workers, peer.group),
+                    bots=options.bot_races > 0,
+                    round_trip=peer.round_trip,
                     executor=searches,
                 )
             )

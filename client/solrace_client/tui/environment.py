@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from solrace_client.bots.crew import Crew
+from solrace_client.session.connection import RoundTrip
 from solrace_client.target import Target
 from solrace_client.tui.looks import Looks
 from solrace_client.tui.plan import Plan
@@ -37,7 +37,7 @@ class Environment:
     local: LocalComputer | None = None
     """Without one, as under a gateway, the name and the server are fixed and nothing is kept."""
     headers: Mapping[str, str] = field(default_factory=dict)
-    """Sent with every connection, the bots' too."""
+    """Sent with every connection."""
     public_url: str = ""
     """The server as invitations should name it, if not by the URL that we reach it on."""
     ssh_command: str = ""
@@ -45,6 +45,9 @@ class Environment:
     looks: Looks = field(default_factory=Looks)
     first: Plan | None = None
     """Do this and end, in place of the menu."""
-    crew: Callable[[str, Mapping[str, str]], Crew] = Crew
+    bots: bool = True
+    """Whether the player may add bots."""
+    round_trip: RoundTrip | None = None
+    """For a player whose screen is on another computer."""
     executor: Executor | None = None
     """Where a review's search runs; a process pool will do. By default, a thread."""

@@ -71,6 +71,8 @@ class Looks(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True, 
     colour: bool = True
     ascii: bool = False
     keyboard: Literal["qwerty", "azerty"] = "qwerty"
+    auto_home: bool = False
+    one_key: bool = False
     keys: dict[_Character, str] = {}
     """From the key pressed to the game's key that it stands for."""
 
@@ -92,18 +94,6 @@ class Looks(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True, 
     def keycaps(self) -> Mapping[str, str]:
         """What to print beside the piles. An AZERTY keyboard has the digits on those keys."""
         return {meant.lower(): pressed.lower() for pressed, meant in self.keys.items()}
-
-    @cached_property
-    def basic_colours(self) -> Mapping[str | None, str]:
-        """With only 16 colours, the nearest to a pale mark would be that of a plain card."""
-        marks = {
-            self.table.key("selected"): "ansibrightyellow",
-            self.table.key("target"): "ansicyan",
-            self.table.key("best"): "ansibrightcyan",
-        }
-        if not self.colour:
-            return {}
-        return {self.style.get_attrs_for_style_str(mark).bgcolor: to for mark, to in marks.items()}
 
 
 def in_ascii(text: str) -> str:

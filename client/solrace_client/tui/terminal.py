@@ -14,9 +14,7 @@ from functools import cache
 from prompt_toolkit.application import get_app_session
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
-from prompt_toolkit.styles import Attrs
 
 from solrace.text import printable
 from solrace_client.text.rows import Row, cells, measure
@@ -46,7 +44,7 @@ class Terminal:
         session = get_app_session()
         self._input, self._output = session.input, session.output
         self._looks, self._wake = looks, wake
-        self._attributes = cache(self._attributes_for)
+        self._attributes = cache(looks.style.get_attrs_for_style_str)
         self._depth = self._output.get_default_color_depth()
         self._timer: asyncio.TimerHandle | None = None
         self._decoder = KeyDecoder(looks.keymap)
@@ -135,15 +133,6 @@ class Terminal:
             output.write(in_ascii(safe) if self._ascii else safe)
             x += cells(text)
             lost = cells(text) != len(text)  # Terminals disagree on the width of such text.
-
-    def _attributes_for(self, style: str) -> Attrs:
-        attributes = self._looks.style.get_attrs_for_style_str(style)
-        if self._depth != ColorDepth.DEPTH_4_BIT:
-            return attributes
-        colour, background, basic = attributes.color, attributes.bgcolor, self._looks.basic_colours
-        return attributes._replace(
-            color=basic.get(colour, colour), bgcolor=basic.get(background, background)
-        )
 
     def _probe_width(self) -> None:
         """Many Chinese, Japanese and Korean terminals draw our symbols two cells wide.

@@ -39,7 +39,9 @@ async def connected(
             url, public_url = target.url, environment.local.public_url(target) if shared else ""
 
         async def log_in(name: str, secret: str) -> Session:
-            session = Session(url, name, secret, headers=environment.headers)
+            session = Session(
+                url, name, secret, headers=environment.headers, round_trip=environment.round_trip
+            )
             return await app.wait(
                 f"Connecting to {Target(url)}", stack.enter_async_context(session)
             )

@@ -5,10 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from solrace.cards import label, parse_card
-from solrace.games import rules_for
 from solrace.protocol import Rejected
 from solrace.settings import Settings
 from solrace.text import clean_name
@@ -19,7 +16,7 @@ from solrace_client.text.rows import BOLD, DIM, KEY, Row, block, grid, indent, m
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.flow import plans
 from solrace_client.tui.flow.connect import connected
-from solrace_client.tui.plan import Plan
+from solrace_client.tui.plan import Plan, with_games
 from solrace_client.tui.screens.dialogs import ask, choose, confirm
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.screens.history import show_history
@@ -43,7 +40,11 @@ class Menu(Screen):
         self._is_local = app.environment.local is not None
         limit = 0 if self._is_local else None
         self._solo = Plan(
-            "play", "" if self._is_local else app.server, "", Settings(limit=limit), 3
+            "play",
+            "" if self._is_local else app.server,
+            "",
+            Settings(limit=limit),
+            3 if app.environment.bots else 0,
         )
         self._hosted = Plan("host", self._solo.server)
 
@@ -167,14 +168,14 @@ class Menu(Screen):
         if app.server:
             about += " A code alone will do, and nothing at all lists the public rooms."
 
-        def read(text: str) -> Target:
-            target = (
+        def read(text: str) -> Plan:
+            url, code, key = (
                 parse_target(text, app.server) if text or not app.server else Target(app.server)
             )
-            return target if self._is_local else Target(app.server, target.code)
+            return Plan(kind, url if self._is_local else app.server, code, key=key).checked()
 
-        if target := await ask(app, f"{kind.capitalize()} a race", about, read):
-            await plans.run_plan(app, Plan(kind, target.url, target.code))
+        if plan := await ask(app, f"{kind.capitalize()} a race", about, read):
+            await plans.run_plan(app, plan)
 
     async def _quick(self) -> None:
         if not self._app.server:
@@ -228,9 +229,6 @@ class Menu(Screen):
 
 
 def _with_game(plan: Plan, spec: str) -> Plan:
-    """Keeps the other settings, but for a way of scoring that this game does not have."""
-    settings = plan.settings
-    if settings.games[0] == spec:
+    if plan.settings.games[0] == spec:
         return plan
-    score = settings.score if settings.score in rules_for(spec).scores else None
-    return replace(plan, settings=msgspec.structs.replace(settings, games=(spec,), score=score))
+    return replace(plan, settings=with_games(plan.settings, (spec,)))

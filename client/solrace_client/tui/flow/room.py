@@ -1,26 +1,31 @@
 """Being in a room: shows the screen for each phase, with chat and questions on top."""
 
+import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace_client.session import Unreachable
 from solrace_client.text.rows import BAD, CHOSEN, DIM, KEY, Row, button, fit, measure
-from solrace_client.tui.app import Quit, Screen
+from solrace_client.tui.app import Abandoned, Quit, Screen
 from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.countdown import Countdown
+from solrace_client.tui.room.finish import FinishScreen
+from solrace_client.tui.room.invitations import LET_IN, TURN_OUT, turn_out, waiting_notice
 from solrace_client.tui.room.lobby import LobbyScreen
 from solrace_client.tui.room.race import RaceScreen
 from solrace_client.tui.room.results import ResultsScreen
 from solrace_client.tui.room.state import Room, RoomScreen
-from solrace_client.tui.room.watch import WatchScreen
+from solrace_client.tui.room.watch import BOTS_FINISHING, WatchScreen
 from solrace_client.tui.screens.dialogs import Help
 from solrace_client.tui.widgets.editor import Editor
 
 _IGNORE_KEYS_SECONDS = 0.5
 """Seconds after a game's end in which keys were still meant for its cards."""
+_BOTS_SECONDS = 20
 
 
 class RoomFlow(Screen):
@@ -28,6 +33,8 @@ class RoomFlow(Screen):
         self._room, self._session, self._app = room, room.session, room.app
         self._phase: tuple[Callable[[Room], RoomScreen], object] | None = None
         self._screen = RoomScreen(room)
+        self._finish: FinishScreen | None = None
+        """Shown over the phase's screen, for a moment after a game that was played to its end."""
         self._draft = Editor()
         self._chatting = self._to_team = self._quitting = self._asked_to_quit = False
         self._ignore_keys_until = 0.0
@@ -46,9 +53,21 @@ class RoomFlow(Screen):
             session.listeners.remove(self._on_message)
         if not self.done:
             raise Unreachable(session.ended or self._left, final=True)
+        await self._let_bots_finish()
         await session.leave()
         if self._quitting:
             raise Quit
+
+    async def _let_bots_finish(self) -> None:
+        """A server that stops with us must first store the bots' real results."""
+        room, session, race = self._room, self._session, self._session.race
+        if not (race and not race.results and room.alone and (room.solo or room.serving)):
+            return
+        if session.hand and race.standings[session.hand.board].outcome == "playing":
+            session.send(p.GiveUp())
+        stored = session.until(lambda: not session.race or session.race.results)
+        with suppress(Abandoned, TimeoutError, Unreachable):
+            await self._app.wait(BOTS_FINISHING, asyncio.wait_for(stored, _BOTS_SECONDS))
 
     async def _show(self) -> bool:
         try:
@@ -80,11 +99,14 @@ class RoomFlow(Screen):
             return
         if isinstance(self._screen, RaceScreen):
             self._ignore_keys_until = time.monotonic() + _IGNORE_KEYS_SECONDS
+            if hand := self._session.hand:
+                self._finish = FinishScreen(self._room, hand)
         if not self._asked_to_quit:
             self._room.question = None
         self._phase, self._screen = phase, phase[0](self._room)
         if isinstance(self._screen, (Countdown, RaceScreen)):
             self._chatting = False  # The draft is kept, but the keys must reach the cards.
+            self._finish = None
         self.takes_mouse = self._screen.takes_mouse
 
     def _find_phase(self) -> tuple[Callable[[Room], RoomScreen], object]:
@@ -104,20 +126,29 @@ class RoomFlow(Screen):
         return self._chatting
 
     @property
+    def _front(self) -> RoomScreen:
+        finish = self._finish
+        return finish if finish and time.monotonic() < finish.ends else self._screen
+
+    @property
     def _ignoring_keys_for(self) -> float:
-        return max(0.0, self._ignore_keys_until - time.monotonic())
+        """A key that was meant to skip the flourish must not reach the results either."""
+        now, until = time.monotonic(), self._ignore_keys_until
+        if self._finish and now >= self._finish.ends:
+            until = max(until, self._finish.ends + _IGNORE_KEYS_SECONDS)
+        return max(0.0, until - now)
 
     def heading(self) -> tuple[str, Row]:
-        title, status = self._screen.heading()
+        title, status = self._front.heading()
         if not self._session.connected:
-            status = [(BAD, "reconnecting…  "), *status]
-        return title, status
+            return title, [(BAD, "reconnecting…  "), *status]
+        return title, [*waiting_notice(self._room), *status]
 
     def body(self, width: int, height: int) -> list[Row]:
-        return self._screen.body(width, height)
+        return self._front.body(width, height)
 
     def footer(self, width: int) -> list[Row]:
-        rows = self._screen.footer(width)
+        rows = self._front.footer(width)
         above: list[Row] = [[]] * (len(rows) - 1)
         if self._room.question:
             answers = button("y", [("bold", " y yes ")]) + button("n", [("bold", " n no ")])
@@ -129,7 +160,7 @@ class RoomFlow(Screen):
         return [*above, []] if self._ignoring_keys_for else rows
 
     def changes_in(self) -> float | None:
-        return min(filter(None, (self._ignoring_keys_for, self._screen.changes_in())), default=None)
+        return min(filter(None, (self._ignoring_keys_for, self._front.changes_in())), default=None)
 
     # Keys.
 
@@ -143,15 +174,23 @@ class RoomFlow(Screen):
             (_, action), room.question, self._asked_to_quit = room.question, None, False
             if key.lower() == "y":
                 action()
+        elif key == LET_IN and room.invites:
+            self._session.send(p.LetIn())
         elif self._chatting:
             self._chat_key(key)
-        elif not self._ignoring_keys_for:
+        elif self._ignoring_keys_for:
+            pass
+        elif isinstance(self._front, FinishScreen):
+            self._front.ends = time.monotonic()
+        else:
             with self._app.only_while(lambda: self._phase == phase):
                 await self._screen_key(key)
 
     async def _screen_key(self, key: str) -> None:
         race = self._session.race
-        if self._screen.claims(key) or key not in ("/", "?", "q", "escape"):
+        if key == TURN_OUT and self._room.invites:
+            await turn_out(self._room, racing=isinstance(self._screen, RaceScreen | Countdown))
+        elif self._screen.claims(key) or key not in ("/", "?", "q", "escape"):
             await self._screen.key(key)
         elif key == "/":
             self._chatting = True
@@ -166,7 +205,7 @@ class RoomFlow(Screen):
 
     def mouse(self, mouse: Mouse) -> None:
         if not self._room.question:
-            self._screen.mouse(mouse)
+            self._front.mouse(mouse)
 
     def _chat_key(self, key: str) -> None:
         self._draft.key(key)

@@ -2,13 +2,15 @@
 
 from solrace import protocol as p
 from solrace.bots import LEVELS
+from solrace.settings import HIDDEN_SEED
 from solrace_client.text.rows import (
     Row,
     block,
     grid,
     indent,
 )
-from solrace_client.tui.plan import Plan
+from solrace_client.tui.plan import Plan, deal_name
+from solrace_client.tui.room.invitations import turn_out_hint
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import choose
 from solrace_client.tui.screens.setup import edit_plan
@@ -47,24 +49,26 @@ class BetweenRaces(RoomScreen):
 
     def racer_keys(self, verb: str) -> list[tuple[str, str]]:
         room, me = self.room, self.room.me
-        if not me or room.lobby.kind == "daily":
+        if not me or room.lobby.kind == "daily" or room.lobby.phase == "running":
             return []
         keys = []
         if room.solo:
             keys.append(("enter", verb))
-        elif not room.knocked_out:
+        elif not room.sitting_out:
             keys.append(("enter", "not ready" if me.ready else "ready" if verb == "race" else verb))
         if room.hosting and not room.solo:
             keys.append(("s", "start"))
         if room.hosting and room.lobby.proof == "slow":
             keys.append(("u", "start unproven"))
         if self.can_configure:
-            keys += [("o", "options"), ("b", "bot")]
+            keys.append(("o", "options"))
+        if self.can_configure and self.app.environment.bots:
+            keys.append(("b", "bot"))
         if room.hosting and len(room.lobby.racers) > 1:
             keys.append(("k", "kick"))
         if room.lobby.settings.teams > 1 and room.lobby.due is None:
             keys.append(("t", "team"))
-        return keys
+        return keys + turn_out_hint(room)
 
     async def key(self, key: str) -> None:
         room, send, me = self.room, self.session.send, self.room.me
@@ -89,12 +93,18 @@ class BetweenRaces(RoomScreen):
         plan = Plan("play" if self.room.solo else "host", settings=self.room.lobby.settings)
         if edited := await edit_plan(self.app, plan, "Use these options", opened=True):
             self.session.send(p.Configure(edited.settings))
+            if (
+                edited.settings.seed != HIDDEN_SEED
+                or edited.settings.games != plan.settings.games
+                or edited.settings.is_match
+            ):
+                self.room.named_deal = deal_name(edited.settings)
 
     async def _add_bot(self) -> None:
         about = "slow, and misses plays", "a fair match for most", "quick, and plans ahead"
         table = grid(["level", ""], zip(LEVELS, about, strict=True))
         if (n := await choose(self.app, "Add a bot", table, "add")) is not None:
-            await self.room.crew.send(self.room.lobby.code, [LEVELS[n]])
+            self.room.add_bots([LEVELS[n]])
 
     async def _kick(self) -> None:
         others = [racer for racer in self.room.lobby.racers if racer.name != self.session.name]

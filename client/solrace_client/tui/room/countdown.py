@@ -23,12 +23,13 @@ class Countdown(RoomScreen):
             slices = (pixels[at : at + 3] for at in range(0, 15, 3))
             digit = [[("bold", each.replace("#", "███").replace(" ", "   "))] for each in slices]
         names = " · ".join(racer.label for racer in lobby.racers)
-        rows: list[Row] = [[("bold", "Get ready")], [], *digit, [], []]
+        rows: list[Row] = [[("bold", self.room.sitting_out or "Get ready")], [], *digit, [], []]
         rows += [[("", clip(names, width - 4))], [], [("", rules_for(lobby.game).summary)]]
         return middle(rows, width, height, self.app.looks.table.felt)
 
     def footer(self, width: int) -> list[Row]:
-        hint = key_hint(rules_for(self.room.lobby.game), width - 2, self.app.looks.keycaps)
+        looks = self.app.looks
+        hint = key_hint(rules_for(self.room.lobby.game), width - 2, looks.keycaps, looks.one_key)
         return [[(DIM, f" {hint}" if self.room.me else "")]]
 
     def claims(self, key: str) -> bool:

@@ -24,7 +24,8 @@ from solrace_client.text.rows import (
 )
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
 from solrace_client.tui.room.state import Room
-from solrace_client.tui.widgets.standings import connection, watchers
+from solrace_client.tui.room.watch import ask_for_boards
+from solrace_client.tui.widgets.standings import audience, connection
 
 _OFFER_BOTS_AFTER = 10
 _PROOFS: dict[p.Proof, tuple[str, str]] = {
@@ -52,7 +53,8 @@ class LobbyScreen(BetweenRaces):
     def _offers_bots(self) -> bool:
         room = self.room
         waited = time.monotonic() >= self._bots_offered_at
-        return room.lobby.kind == "quick" and room.alone and waited and not room.bots_due
+        lonely = room.lobby.kind == "quick" and room.me and len(room.lobby.racers) == 1
+        return bool(lonely) and waited and self.app.environment.bots
 
     def changes_in(self) -> float | None:
         offer = self._bots_offered_at - time.monotonic()
@@ -65,7 +67,8 @@ class LobbyScreen(BetweenRaces):
         columns = beside(block(left, wide // 2, tall), block(right, wide - wide // 2, tall))
         top = self._invitation(wide) or [[(BOLD, f" {rules.summary}")]]
         banner = self.banner(indent(top, (width - wide) // 2), width, height)
-        rows, height = [[], [(KEY, f" {self._status()}")], [], *columns], height - len(banner)
+        status = indent(wrap(self._status(), wide - 2, KEY), 1)
+        rows, height = [[], *status, [], *columns], height - len(banner)
         reading = [row for text in rules.explain() for row in wrap(text, wide - 2, DIM)]
         if len(rows) + len(reading) + 2 + min(6, len(self.session.chat)) < height:
             rows += [[], [(TITLE, " How to play")], *indent(reading, 1)]
@@ -77,14 +80,19 @@ class LobbyScreen(BetweenRaces):
         invites = room.public_url and room.lobby.kind == "race"
         return Target(room.public_url, room.lobby.code) if invites else None
 
+    @property
+    def _watch_target(self) -> Target | None:
+        lobby, target = self.room.lobby, self._target
+        return target._replace(key=lobby.watch_key) if target and lobby.watch != "off" else None
+
     def _invitation(self, width: int) -> list[Row]:
         if not (target := self._target):
             return []
         ways = [("To race", f"solrace join {target}")]
         if ssh := self.app.environment.ssh_command:
             ways.append(("Over SSH", f"{ssh} join {target.code}"))
-        if self.room.lobby.watch != "off":
-            ways.append(("To watch", target.link))
+        if watch := self._watch_target:
+            ways.append(("To watch", watch.link))
         return [
             [("", f" {way if n == 0 else '':10}"), *row]
             for way, text in ways
@@ -93,15 +101,27 @@ class LobbyScreen(BetweenRaces):
 
     def _status(self) -> str:
         room, lobby = self.room, self.room.lobby
-        if room.bots_due:
-            return "The bots are on their way…"
+        if room.sitting_out:
+            return f"{room.sitting_out}."
+        if lobby.phase == "running":
+            return "A race is under way, and watching is off. You race in the next one."
+        if lobby.starting and lobby.proof == "slow" and room.hosting:
+            return "Still proving a deal; u takes an unproven one"
         if lobby.starting:
-            slow = lobby.proof == "slow" and room.hosting
-            return "Starting when the deal is ready" + (
-                "; u takes an unproven one" if slow else "…"
+            proving = lobby.proof in ("searching", "slow")
+            return (
+                "Still proving a deal; the race starts when it is ready…"
+                if proving
+                else "Starting…"
             )
         if room.due is not None:
             return f"Starting in {int(room.due) + 1}…"
+        if lobby.phase == "results":
+            return "A race has just ended. Watching is off, so only its racers see the results."
+        if not room.me and lobby.by_invitation:
+            if lobby.watch_key:
+                return "You are invited: you will see the boards when the race starts."
+            return f"You will see only the standings. {ask_for_boards(lobby)}"
         if self._offers_bots:
             return "Nobody else has come yet. Press b to race bots, or keep waiting."
         if not room.solo and (lobby.kind == "quick" or len(lobby.racers) < 2):
@@ -127,8 +147,8 @@ class LobbyScreen(BetweenRaces):
         ready = sum(racer.ready for racer in lobby.racers)
         rows = [[(TITLE, f" {counted(len(entries), 'racer')}"), (DIM, f", {ready} ready")]]
         rows += grid(["", "", "", ">"], entries)[1:]
-        if lobby.watching:
-            rows += [[], *indent(wrap(watchers(lobby), width - 3, DIM), 1)]
+        for style, text in audience(lobby):
+            rows += [[], *indent(wrap(text, width - 3, style), 1)]
         return rows
 
     def _terms(self, width: int) -> list[Row]:
@@ -151,8 +171,12 @@ class LobbyScreen(BetweenRaces):
         if not settings.undo:
             terms.append(("", "No undo"))
         terms.append(_PROOFS[lobby.proof])
-        if settings.seed:
-            terms.append((BAD, "Chosen seed: the host may know it"))
+        if lobby.difficulty:
+            terms.append(("", f"Difficulty: {lobby.difficulty}"))
+        if self.room.deal_name:
+            terms.append((BOLD, self.room.deal_name))
+        if settings.chosen:
+            terms.append((BAD, "Chosen deal: the host may know it"))
         if not self.room.solo:
             kind = "Public" if settings.public else "Private"
             rated = "rated" if settings.rated else "not rated"
@@ -160,7 +184,10 @@ class LobbyScreen(BetweenRaces):
                 rated = "rated if two people race, and no bot"
             if score == "time":
                 terms.append(("", f"Grace after a win: {duration(settings.grace)}"))
-            terms += [("", _WATCHING[lobby.watch]), ("", f"{kind}, {rated}")]
+            watching = (
+                "Boards are shown by invitation" if lobby.by_invitation else _WATCHING[lobby.watch]
+            )
+            terms += [("", watching), ("", f"{kind}, {rated}")]
         return [row for style, text in terms for row in wrap(text, width, style)]
 
     def keys(self) -> list[tuple[str, str]]:
@@ -169,13 +196,19 @@ class LobbyScreen(BetweenRaces):
             keys.append(("b", "race bots"))
         if self._target:
             keys.append(("c", "copy"))
+        if self._watch_target:
+            keys.append(("w", "copy watch link"))
         return [*keys, ("/", "chat"), ("?", "rules"), ("q", "leave")]
 
     async def key(self, key: str) -> None:
         if key == "b" and self._offers_bots:
-            await self.room.start_with_bots(list(LEVELS))
+            self.room.add_bots(LEVELS)
+            self.session.send(p.Start())
         elif key == "c" and self._target:
             self.app.terminal.copy(f"solrace join {self._target}")
             self.app.tell("The join command is on the clipboard, if your terminal allows it.", True)
+        elif key == "w" and self._watch_target:
+            self.app.terminal.copy(self._watch_target.link)
+            self.app.tell("The watch link is on the clipboard, if your terminal allows it.", True)
         else:
             await super().key(key)

@@ -17,6 +17,8 @@ _HURRY = 30_000
 def race_clock(race: RaceView) -> Row:
     """The time so far, and the time left once that is short."""
     now, ends = race.ms, race.clock.ends
+    if race.clock.held:
+        return [(BAD, "held · "), (BOLD, clock(now))]
     if ends is None:
         return [(BOLD, clock(now))]
     if ends - now <= _HURRY or any(each.outcome == "won" for each in race.standings):
@@ -24,7 +26,17 @@ def race_clock(race: RaceView) -> Row:
     return [(BOLD, clock(now)), (DIM, f"/{clock(ends)}")]
 
 
+def hold_notice(race: RaceView) -> str:
+    if not race.clock.held:
+        return ""
+    if (seconds := race.resumes_in) is None:
+        return "The clock is held after an outage: waiting for the racers to come back…"
+    return f"The clock runs again in {int(seconds) + 1}…"
+
+
 def next_tick(race: RaceView) -> float | None:
+    if seconds := race.resumes_in:
+        return seconds % 1 + 0.001
     return None if race.clock.stopped else (1001 - race.ms % 1000) / 1000
 
 
@@ -49,21 +61,31 @@ class RaceScreen(Running):
     def __init__(self, room: Room) -> None:
         super().__init__(room)
         assert room.session.hand
-        self._hand = room.session.hand
-        self._controls = Controls(self._hand)
+        self._hand = hand = room.session.hand
+        self._controls = Controls(
+            hand,
+            auto_home=self.app.looks.auto_home,
+            one_key=self.app.looks.one_key,
+            by_moves=self.race.info.score == "moves",
+            known=lambda: hand.known,
+        )
         self._picture: Picture | None = None
 
     @property
     def _can_pause(self) -> bool:
-        return self.room.alone and self.race.clock.ends is None
+        return self.room.alone and self.race.clock.ends is None and not self.race.clock.held
+
+    @property
+    def _paused(self) -> bool:
+        return self.race.clock.stopped and not self.race.clock.held
 
     def on_message(self, message: p.ServerMessage | None) -> None:
         if isinstance(message, p.Refused):
             self._controls.drop(message.why)
-        elif self._hand.closed:
-            self._controls.drop()
-        else:
+        elif not self._hand.closed:
             self._controls.resume()
+        elif self._paused and isinstance(message, p.Clock):  # A hold keeps what was typed ahead.
+            self._controls.drop()
 
     def heading(self) -> tuple[str, Row]:
         own, info = self.race.standings[self._hand.board], self.race.info
@@ -78,7 +100,7 @@ class RaceScreen(Running):
     def body(self, width: int, height: int) -> list[Row]:
         hand, looks, side = self._hand, self.app.looks, sidebar_width(width)
         size, self._picture = (width - side, height), None
-        if self.race.clock.stopped:
+        if self._paused:
             table = middle([[(BOLD, "Paused")]], *size, looks.table.felt)
         else:
             rules, now = hand.rules, hand.position
@@ -91,13 +113,16 @@ class RaceScreen(Running):
         return beside(table, standings)
 
     def footer(self, width: int) -> list[Row]:
-        if self.race.clock.stopped:
+        if held := hold_notice(self.race):
+            return [[(KEY, f" {held}")]]
+        if self._paused:
             return [[(KEY, " Ctrl-P"), (DIM, " carry on")]]
-        if message := self._controls.message:
-            return [[(BAD, f" {message}")]]
         if self._hand.status == "lost" and self._hand.can_undo:
             return [[(BAD, " No move is left: undo with Backspace, or give up with Ctrl-G")]]
-        hint = key_hint(self._hand.rules, width - 2, self.app.looks.keycaps)
+        if message := self._controls.message:
+            return [[(BAD, f" {message}")]]
+        looks = self.app.looks
+        hint = key_hint(self._hand.rules, width - 2, looks.keycaps, looks.one_key)
         extras = ["Ctrl-P pause", "Ctrl-G give up"] if self._can_pause else ["Ctrl-G give up"]
         for extra in extras:
             if len(hint) + len(extra) + 5 <= width:

@@ -5,19 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from solrace import protocol as p
+from solrace.difficulty import difficulties
+from solrace.errors import BadInput
 from solrace.games import rules_for
 from solrace.words import AIMS, game_title
-from solrace_client.bots.crew import Crew
 from solrace_client.session import Session
 from solrace_client.text.rows import DIM, Row
 from solrace_client.tui.app import App, Screen
+
+
+def check_bots_allowed(app: App) -> None:
+    if not app.environment.bots:
+        raise BadInput("This gateway has no bots; host a room for people")
 
 
 @dataclass
 class Room:
     app: App
     session: Session
-    crew: Crew
     lobby: p.Lobby
     """The latest, kept when we are out of the room."""
     public_url: str
@@ -27,8 +32,8 @@ class Room:
     question: tuple[str, Callable[[], None]] | None = None
     """What the player is being asked, and what a yes does."""
     lobby_time: float = field(default_factory=time.monotonic)
-    bots_due: int = 0
-    """Start the race once this many racers are here."""
+    named_deal: str = ""
+    """What the seed that we typed stands for, such as "Microsoft deal 617"."""
 
     @property
     def me(self) -> p.Racer | None:
@@ -50,10 +55,38 @@ class Room:
         return not self.public_url
 
     @property
-    def knocked_out(self) -> bool:
-        """Whether a match is going on without us."""
-        out = (tally.player.name for tally in self.lobby.table if tally.out)
-        return not self.lobby.champions and self.session.name in out
+    def sitting_out(self) -> str:
+        """Why a knockout is going on without us, if it is."""
+        lobby, name = self.lobby, self.session.name
+        later = lobby.due is not None and (lobby.phase == "results" or lobby.round > 1)
+        if not (self.me and lobby.settings.knockout and (lobby.phase == "running" or later)):
+            return ""
+        tally = next((each for each in lobby.table if each.player.name == name), None)
+        if tally and tally.out:
+            return f"You went out of the knockout in round {tally.out}"
+        if tally or self.session.hand:
+            return ""
+        return "Entries to this knockout are closed; you can race in the next match"
+
+    @property
+    def invites(self) -> bool:
+        """Whether we say who sees the boards."""
+        return self.hosting and self.lobby.by_invitation and not self.solo
+
+    @property
+    def waiting_watchers(self) -> int:
+        """How many are here to watch, and have not been let in."""
+        lobby, racers = self.lobby, {racer.label for racer in self.lobby.racers}
+        outside = lobby.watching - lobby.viewing
+        if lobby.phase != "running":  # Those who came late for the last race will race the next.
+            return outside - sum(name in racers for name in lobby.watchers)
+        # A racer who gave up and was let in is a viewer, but not a watcher.
+        return outside + sum(name in racers - {*lobby.watchers} for name in lobby.viewers)
+
+    @property
+    def deal_name(self) -> str:
+        """Only the host who typed the seed knows it before the results."""
+        return self.named_deal if self.hosting and self.lobby.settings.seed else ""
 
     @property
     def due(self) -> float | None:
@@ -73,23 +106,19 @@ class Room:
             now = f"round {max(1, lobby.round)}"
             parts.append(f"{now} of {last}" if last else now)
         if race and race.info.chosen:
-            parts.append("chosen seed")
+            parts.append(self.deal_name or "chosen deal")
+        elif len(difficulties(rules)) > 1 and (level := (race.info if race else lobby).difficulty):
+            parts.append(level)
         parts.append(AIMS[race.info.score if race else lobby.settings.score_for(rules)])
         return " · ".join(parts)
 
-    async def start_with_bots(self, levels: Sequence[str]) -> None:
-        self.bots_due = len(self.lobby.racers) + len(levels)
-        if levels:
-            await self.crew.send(self.lobby.code, levels)
-        self.follow(self.lobby)
+    def add_bots(self, levels: Sequence[str]) -> None:
+        for level in levels:
+            check_bots_allowed(self.app)
+            self.session.send(p.AddBot(level))
 
     def follow(self, lobby: p.Lobby) -> None:
         self.lobby, self.lobby_time = lobby, time.monotonic()
-        if lobby.phase != "lobby":
-            self.bots_due = 0
-        elif 0 < self.bots_due <= len(lobby.racers):
-            self.bots_due = 0
-            self.session.send(p.Start())
 
 
 class RoomScreen(Screen):

@@ -1,10 +1,18 @@
 """Watching a race under way: as a watcher, a late arrival, or a racer whose game is over."""
 
+from solrace import protocol as p
 from solrace.words import result
-from solrace_client.text.rows import DIM, GOOD, Row
-from solrace_client.tui.room.race import Running, race_clock
+from solrace_client.text.rows import DIM, GOOD, KEY, Row
+from solrace_client.tui.room.invitations import turn_out_hint
+from solrace_client.tui.room.race import Running, hold_notice, race_clock
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.widgets.board_grid import BoardGrid
+
+BOTS_FINISHING = "The bots are playing out their games"
+
+
+def ask_for_boards(lobby: p.Lobby) -> str:
+    return f"For the boards, ask {lobby.host or 'the host'} to let you in, or for the watch link."
 
 
 class WatchScreen(Running):
@@ -14,21 +22,43 @@ class WatchScreen(Running):
 
     def heading(self) -> tuple[str, Row]:
         race, hand = self.race, self.session.hand
-        waiting = self.room.me and not self.room.knocked_out
+        waiting = self.room.me and not self.room.sitting_out
         role = (DIM, "you race next · " if waiting else "watching · ")
         if hand:
             role = GOOD, f"you: {result(race.standings[hand.board], race.info.score)} · "
         return self.room.title, [role, *race_clock(race)]
 
     def body(self, width: int, height: int) -> list[Row]:
-        lobby = self.room.lobby
-        note = "The boards are sealed until the race is over"
-        if lobby.watch != "sealed":
-            note = "The boards are not shown to you yet"
-        return self._boards.draw(self.race, (width, height), lobby, self.session.chat, note)
+        size, chat = (width, height), self.session.chat
+        return self._boards.draw(self.race, size, self.room.lobby, chat, self._why_no_boards())
+
+    def _why_no_boards(self) -> str:
+        lobby, hand = self.room.lobby, self.session.hand
+        team = self.race.standings[hand.board].team if hand else 0
+        if team and any(s.team == team and s.outcome == "playing" for s in self.race.standings):
+            return "You cannot see the boards while your team plays."
+        if self.room.invites:
+            return "Press l to let yourself in to see the boards. The others then set no record."
+        if lobby.by_invitation:
+            return f"You see only the standings. {ask_for_boards(lobby)}"
+        if lobby.watch == "sealed":
+            return "The boards are sealed until the race is over"
+        return "The boards are not shown to you yet"
+
+    def footer(self, width: int) -> list[Row]:
+        notice = hold_notice(self.race) or self.room.sitting_out
+        if self.race.awaits_bots:
+            notice = BOTS_FINISHING + "…"
+        keys = super().footer(width)
+        return [[(KEY, f" {notice}")], *keys] if notice else keys
 
     def keys(self) -> list[tuple[str, str]]:
-        return [*self._boards.keys(self.race), ("/", "chat"), ("q", "leave")]
+        keys = self._boards.keys(self.race)
+        if self.room.invites and not self.race.boards:
+            keys.append(("l", "see the boards"))
+        return [*keys, *turn_out_hint(self.room), ("/", "chat"), ("q", "leave")]
 
     async def key(self, key: str) -> None:
+        if key == "l" and key in dict(self.keys()):
+            self.session.send(p.LetIn(self.session.name))
         self._boards.key(self.race, {"left": "up", "right": "down"}.get(key, key))

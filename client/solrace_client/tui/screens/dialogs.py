@@ -130,13 +130,13 @@ class Help(Screen):
     """A game's rules and keys."""
 
     def __init__(self, app: App, rules: Rules) -> None:
-        self._rules, self._keycaps, self._scroll = rules, app.looks.keycaps, Scroll()
+        self._rules, self._looks, self._scroll = rules, app.looks, Scroll()
 
     def heading(self) -> tuple[str, Row]:
         return "Rules and keys", []
 
     def body(self, width: int, height: int) -> list[Row]:
-        title, *rest = help_lines(self._rules, 76, self._keycaps)
+        title, *rest = help_lines(self._rules, 76, self._looks.keycaps, self._looks.one_key)
         rows: list[Row] = [[(TITLE, title)], *([("", row)] for row in rest)]
         above: list[Row] = [[]] * min(3, (height - len(rows)) // 2)
         return indent(self._scroll.view(above + rows, height), (width - 76) // 2)

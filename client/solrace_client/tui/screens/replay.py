@@ -7,10 +7,12 @@ from solrace.protocol import Clock, Done, GetReplay, Replay
 from solrace.text import name_key
 from solrace.words import AIMS, clock, game_title
 from solrace_client.session import RaceView, Session
-from solrace_client.text.rows import BOLD, DIM, KEY, Row, hints
+from solrace_client.text.rows import BOLD, DIM, KEY, Row, centre, hints, wrap
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.keyboard import Mouse
+from solrace_client.tui.screens.past import ResultsPage, show_match
 from solrace_client.tui.widgets.board_grid import BoardGrid
+from solrace_client.tui.widgets.results import headline
 from solrace_client.tui.widgets.standings import bar
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
@@ -73,7 +75,9 @@ class Playback:
 class ReplayScreen(Screen):
     def __init__(self, app: App, replay: Replay, viewer: str, speed: int = 1) -> None:
         """Opens on the board that `viewer` played, if there is one."""
-        self._app, self._playback = app, Playback(replay)
+        self._app, self._replay, self._playback = app, replay, Playback(replay)
+        self.next_id = ""
+        """Another round of the match, if the player left for that."""
         self._boards = BoardGrid(app.looks, _board_of(viewer, replay))
         self._speed = _SPEEDS.index(speed)
         self._playing, self._read = True, time.monotonic()
@@ -98,12 +102,23 @@ class ReplayScreen(Screen):
         self._advance()
         playback, self._timeline = self._playback, (height - 1, width - 2)
         timeline = [("", " "), *bar(playback.ms, playback.length, width - 2, KEY)]
-        return [*self._boards.draw(playback.race, (width, height - 1)), timeline]
+        verdict = [centre(row, width) for row in wrap(self._headline(), width, BOLD)]
+        boards = self._boards.draw(playback.race, (width, height - 1 - len(verdict)))
+        return [*boards, *verdict, timeline]
+
+    def _headline(self) -> str:
+        """The race's once it has been played back, and until then its match's."""
+        replay = self._replay
+        if self._playback.race.results:
+            return headline(replay.results.verdict)
+        return replay.match.verdict.headline if replay.match and replay.match.verdict else ""
 
     def footer(self, width: int) -> list[Row]:
         own = [("space", "play/pause"), ("←→", "step"), (", .", "10 s"), ("0-9", "seek")]
-        keys = [*own, ("- +", "speed"), ("q", "back"), *self._boards.keys(self._playback.race)]
-        return hints(keys, width)
+        own += [("- +", "speed"), ("q", "back"), ("r", "results")]
+        if self._replay.match:
+            own.append(("m", "match"))
+        return hints([*own, *self._boards.keys(self._playback.race)], width)
 
     def changes_in(self) -> float | None:
         playback = self._playback
@@ -126,6 +141,13 @@ class ReplayScreen(Screen):
             board, self._playing = self._boards.focus(playback.race), False
             self._boards.key(playback.race, f"#{board}")  # Stay with it, even if the lead changes.
             playback.step(board, forward=key == "right")
+        elif key == "r":
+            self._playing = False
+            await self._app.show(ResultsPage(self._replay))
+        elif key == "m" and self._replay.match:
+            self._playing = False
+            self.next_id = await show_match(self._app, self._replay.match)
+            self.done = bool(self.next_id)
         elif key == "space":
             if playback.race.results:
                 playback.seek(0)
@@ -151,5 +173,8 @@ def _board_of(name: str, replay: Replay) -> int | None:
 
 
 async def show_replay(app: App, session: Session, id: str, speed: int = 1) -> None:
-    replay = await app.wait("Fetching the race", session.ask(GetReplay(id), Replay))
-    await app.show(ReplayScreen(app, replay, session.name, speed))
+    while id:
+        replay = await app.wait("Fetching the race", session.ask(GetReplay(id), Replay))
+        screen = ReplayScreen(app, replay, session.name, speed)
+        await app.show(screen)
+        id = screen.next_id

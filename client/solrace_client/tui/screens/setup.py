@@ -8,15 +8,16 @@ from typing import Any, NamedTuple, get_args
 from msgspec.structs import replace
 
 from solrace.bots import LEVELS
+from solrace.difficulty import difficulties
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
-from solrace.settings import MAX_ROUNDS, MAX_TEAMS, WatchMode
+from solrace.settings import MAX_BOTS, MAX_ROUNDS, MAX_TEAMS, WatchMode
 from solrace.text import clean_seed
 from solrace.words import AIMS, duration
 from solrace_client.target import Target
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, block, centre, indent
 from solrace_client.tui.app import App, Screen
-from solrace_client.tui.plan import MAX_BOTS, Plan
+from solrace_client.tui.plan import Plan, deal_name, with_games
 from solrace_client.tui.screens.dialogs import ask
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.widgets.lists import choices, is_click, moved
@@ -89,6 +90,8 @@ class _Setup(Screen):
             places = {"": "this computer", app.server: str(Target(app.server))}
             about = "A room on this computer is open to your local network"
             yield _choice("Server", plan.server, places, partial(self._plan, "server"), about)
+        if not app.environment.bots:
+            return
         counts = {n: str(n or "none") for n in range(MAX_BOTS + 1)}
         yield _choice("Bots", plan.bots, counts, partial(self._plan, "bots"))
         if plan.bots:
@@ -108,6 +111,10 @@ class _Setup(Screen):
             limits[settings.limit] = duration(settings.limit)
         rounds = {0: "one a game", **{n: str(n) for n in range(1, MAX_ROUNDS + 1)}}
         teams = {0: "none", **{n: str(n) for n in range(2, MAX_TEAMS + 1)}}
+        levels = {each: each for game in settings.games for each in difficulties(rules_for(game))}
+        if len(levels) > 1 or settings.difficulty not in levels:
+            about = "Normal deals can be won without knowing the hidden cards"
+            yield setting("Difficulty", "difficulty", levels, about)
         yield setting("Scoring", "score", usual | scores, "What decides among those who finish")
         yield setting("Time limit", "limit", limits, "Then the others are ranked by their progress")
         yield setting("Undo", "undo", _YES_NO, "An undo counts as a move")
@@ -117,17 +124,28 @@ class _Setup(Screen):
         yield setting("Co-op", "coop", _YES_NO, "A team shares one board, and any member moves")
         deals = {False: "proven winnable", True: "any"}
         yield setting("Deal", "any_deal", deals, "An unproven deal may be impossible")
-        about = "The same seed gives the same deal; such a race sets no records"
-        yield _Field("Seed", settings.seed or "fresh and secret", about, open=self._ask_seed)
+        if settings.board:
+            about, remove = "Remove it to race a fresh deal", partial(self._set, "board", "")
+            yield _Field("Board", "from a file", about, remove=remove)
+        else:
+            about = "The same seed gives the same deal, once: a rematch gets a fresh one"
+            yield _Field("Seed", self._seed_name(), about, open=self._ask_seed)
         if self.plan.kind == "host":
             graces = _GRACES | {settings.grace: duration(settings.grace)}
-            modes = {None: f"as usual ({replace(settings, watch=None).watch_mode})"}
+            invites = replace(settings, watch=None).by_invitation
+            modes: dict[Any, str] = {None: "by invitation" if invites else "as usual (sealed)"}
             modes |= {mode: mode for mode in get_args(WatchMode)}
             yield setting("Grace", "grace", graces, "How long the others have after the first win")
             yield setting("Public", "public", _YES_NO, "Listed on the server for anyone to join")
-            about = "Live shows the boards; sealed, only the standings until the end"
+            about = "Boards go to those you invite; live, to all with the code; sealed, to none"
             yield setting("Watching", "watch", modes, about)
             yield setting("Rated", "rated", _YES_NO, "Needs two people, no bots and a secret deal")
+
+    def _seed_name(self) -> str:
+        seed = self.plan.settings.seed
+        if not seed or self._fault:
+            return seed or "fresh and secret"
+        return deal_name(self.plan.checked().settings) or seed
 
     def _plan(self, key: str, value: Any) -> None:
         self.plan = dataclasses.replace(self.plan, **{key: value})
@@ -138,7 +156,8 @@ class _Setup(Screen):
     def _set_game(self, n: int, spec: str) -> None:
         games = self.plan.settings.games
         try:
-            self._set("games", (*games[:n], rules_for(spec).spec, *games[n + 1 :]))
+            changed = (*games[:n], rules_for(spec).spec, *games[n + 1 :])
+            self._plan("settings", with_games(self.plan.settings, changed))
         except BadInput as error:
             self._app.tell(str(error))
 
@@ -152,7 +171,7 @@ class _Setup(Screen):
             self._set("games", (*games, spec))
 
     async def _ask_seed(self) -> None:
-        about = "Any words, or ms-1, ms-2… for FreeCell's classics. Empty for a fresh deal."
+        about = "Any words, or in FreeCell a deal's number, such as 617. Empty for a fresh deal."
         if (
             seed := await ask(self._app, "Seed", about, clean_seed, self.plan.settings.seed)
         ) is not None:

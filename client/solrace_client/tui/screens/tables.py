@@ -1,9 +1,10 @@
 """A server's tables, and the player's own figures."""
 
 from solrace import protocol as p
+from solrace.difficulty import Difficulty, difficulties
 from solrace.games import rules_for
 from solrace.scoring import COMPLETE
-from solrace.words import clock, game_title
+from solrace.words import FORM_LEGEND, clock, game_title, outcome_in_words, recent_form
 from solrace_client.session import Session
 from solrace_client.text.rows import (
     CHOSEN,
@@ -29,6 +30,8 @@ _TABS = {
     "daily": "Daily deal",
     "own": "Your games",
 }
+_HEADS = [">rating", ">races", ">solved", ">first", ">best", ">moves", ">points", "recent"]
+_LEGEND = FORM_LEGEND, "A rating with ? is provisional, and has no rank yet"
 
 
 class _Tables(Screen):
@@ -36,6 +39,12 @@ class _Tables(Screen):
         self._app, self._session, self._game = app, session, game
         self._tab, self._scroll = tab, Scroll()
         self._table: list[Row] = []
+        self._difficulty: Difficulty = "normal"
+
+    @property
+    def _levels(self) -> tuple[Difficulty, ...]:
+        """Those that the table on show keeps apart."""
+        return ("normal",) if self._tab in ("daily", "own") else difficulties(rules_for(self._game))
 
     @property
     def _tabs(self) -> list[str]:
@@ -50,13 +59,15 @@ class _Tables(Screen):
             return _daily(await ask(p.GetDaily(self._game), p.DailyTable))
         if tab == "own":
             stats = (await ask(p.GetStats(self._app.name), p.Forms)).forms
-            return _stats("game", [game_title(each.game) for each in stats], stats)
+            return grid(["game", *_HEADS], (row for each in stats for row in _own_rows(each)))
         by = next((score for score in rules_for(self._game).scores if score == tab), None)
-        stats = (await ask(p.GetTop(self._game, by or "rating"), p.Forms)).forms
-        return _stats("player", [f"{n:>2} {each.name}" for n, each in enumerate(stats, 1)], stats)
+        top = (await ask(p.GetTop(self._game, by or "rating", self._difficulty), p.Forms)).forms
+        rows = ([f"{each.rank or '':>2} {each.name}", *_figures(each)] for each in top)
+        return grid(["player", *_HEADS], rows)
 
     def heading(self) -> tuple[str, Row]:
-        return f"Tables · {self._app.name if self._tab == 'own' else game_title(self._game)}", []
+        title = f"Tables · {self._app.name if self._tab == 'own' else game_title(self._game)}"
+        return f"{title} · {self._difficulty} deals" if self._levels[1:] else title, []
 
     def body(self, width: int, height: int) -> list[Row]:
         tabs = [
@@ -68,12 +79,13 @@ class _Tables(Screen):
         if len(self._table) < 2:
             return top + middle([[(DIM, "Nothing here yet.")]], width, height - 6)
         margin = max(0, width - max(map(measure, self._table))) // 2
-        legend = [] if self._tab == "daily" else [[], centre([(DIM, p.FORM_LEGEND)], width)]
+        legend = [] if self._tab == "daily" else [[], *(centre([(DIM, t)], width) for t in _LEGEND)]
         rows = self._scroll.view(self._table[1:], height - 4 - len(legend))
         return top + indent([self._table[0], *rows], margin) + legend
 
     def keys(self) -> list[tuple[str, str]]:
-        return [("←→", "table"), ("↑↓", "scroll"), ("g", "game"), *super().keys()]
+        level = [("d", "difficulty")] if self._levels[1:] else []
+        return [("←→", "table"), ("↑↓", "scroll"), ("g", "game"), *level, *super().keys()]
 
     async def key(self, key: str) -> None:
         tabs = self._tabs
@@ -82,6 +94,10 @@ class _Tables(Screen):
         elif key == "g":
             self._game = await pick_game(self._app, self._game) or self._game
             key = self._tab if self._tab in self._tabs else "rating"
+            self._difficulty = "normal"
+        elif key == "d" and (levels := self._levels)[1:]:
+            self._difficulty = levels[(levels.index(self._difficulty) + 1) % len(levels)]
+            key = self._tab
         if key in _TABS:
             self._tab, self._table = key, []
             await self.load()
@@ -89,21 +105,30 @@ class _Tables(Screen):
             await super().key(key)
 
 
-def _stats(head: str, names: list[str], stats: list[p.Form]) -> list[Row]:
-    rows = (
-        [
-            clip(name, 24),
-            "" if each.rating is None else str(each.rating),
-            str(each.races),
-            f"{each.wins / max(1, each.races):.0%}",
-            "" if each.best_ms is None else clock(each.best_ms, tenths=True),
-            str(each.fewest_moves or ""),
-            str(each.best_points or ""),
-            each.recent,
-        ]
-        for name, each in zip(names, stats, strict=True)
-    )
-    return grid([head, ">rating", ">races", ">won", ">best", ">moves", ">points", "recent"], rows)
+def _figures(form: p.Form) -> list[str]:
+    mark = "?" if form.provisional else ""
+    return [
+        "" if form.rating is None else f"{form.rating}{mark}",
+        str(form.races),
+        f"{form.wins / max(1, form.races):.0%}",
+        str(form.firsts),
+        *_bests(form),
+        recent_form(form.recent),
+    ]
+
+
+def _bests(best: p.Form | p.Best) -> list[str]:
+    time = "" if best.best_ms is None else clock(best.best_ms, tenths=True)
+    return [time, str(best.fewest_moves or ""), str(best.best_points or "")]
+
+
+def _own_rows(form: p.Form) -> list[list[str]]:
+    """A game, and under it the records on its easy and hard deals."""
+    others = (best for best in form.bests if best.difficulty != "normal")
+    return [
+        [clip(game_title(form.game), 22), *_figures(form)],
+        *([f"  {best.difficulty} deals", "", "", "", "", *_bests(best), ""] for best in others),
+    ]
 
 
 def _daily(table: p.DailyTable) -> list[Row]:
@@ -111,7 +136,7 @@ def _daily(table: p.DailyTable) -> list[Row]:
         [
             str(each.place),
             each.label,
-            each.outcome,
+            outcome_in_words(each.outcome),
             clock(each.ms, tenths=True),
             str(each.moves),
             str(each.points or ""),

@@ -9,7 +9,6 @@ from solrace_client.session import RaceView
 from solrace_client.table import smallest_size
 from solrace_client.text.rows import (
     CHOSEN,
-    DIM,
     Row,
     beside,
     block,
@@ -20,6 +19,7 @@ from solrace_client.text.rows import (
     indent,
     measure,
     spread,
+    wrap,
 )
 from solrace_client.tui.looks import Looks
 from solrace_client.tui.widgets.boards import picture, rows_of
@@ -95,8 +95,9 @@ class BoardGrid:
                     return self._boards(race, wanted, width, height - len(below)) + below
             main = self._boards(race, wanted, width - side, height)
         else:
-            caption = centre([(DIM, "Progress over time" if race.boards else note)], width - side)
-            main = [caption, *chart(race, focus, width - side, height - 1)]
+            about = wrap("Progress over time" if race.boards else note, width - side - 2)
+            caption = [centre(row, width - side) for row in about]
+            main = [*caption, *chart(race, focus, width - side, height - len(caption))]
         return beside(main, sidebar(race, lobby, focus, (side, height), chat))
 
     def _boards(self, race: RaceView, wanted: int, width: int, height: int) -> list[Row]:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from solrace.protocol import Chat, Lobby
 from solrace.scoring import COMPLETE, Player, Standing
-from solrace.words import counted, result
+from solrace.words import counted, listed, result
 from solrace_client.session import RaceView
+from solrace_client.session.race import live_merit
 from solrace_client.text.rows import (
     BAD,
     DIM,
     GOOD,
+    KEY,
     OWN,
+    Fragment,
     Row,
     block,
     button,
@@ -47,7 +50,10 @@ def entrants(race: RaceView) -> list[Entrant]:
     ghosts = [Entrant(each, n, True) for n, each in enumerate(race.ghosts(), boards)]
     everyone = [Entrant(each, n) for n, each in enumerate(race.standings)] + ghosts
     # A ghost has no place in this race, so among ghosts the server's places cannot decide.
-    keys = [race.rank_key(each.standing)[bool(ghosts) :] for each in everyone]
+    keys: list[tuple[int, ...]] = [race.merit(n) for n in range(boards)]
+    keys += [live_merit(each.standing, race.info.score) for each in ghosts]
+    if race.results and not ghosts:
+        keys = [(each.place,) for each in race.standings]
     ranking = sorted(keys)
     placed = [
         each._replace(place=1 + bisect_left(ranking, key))
@@ -83,8 +89,8 @@ def sidebar(
     width, height = size
     ranked = entrants(race)
     below: list[Row] = []
-    if lobby and lobby.watching:
-        below = wrap(watchers(lobby), width - 1, DIM)[:2]
+    if lobby:
+        below = [row for style, text in audience(lobby) for row in wrap(text, width - 1, style)[:3]]
     space = height - len(below) - (3 if chat else 0)
     rows_each = 3 if 3 * len(ranked) < space else 2 if 2 * len(ranked) <= space else 1
     gap: list[Row] = [[]] if rows_each == 3 else []
@@ -126,25 +132,28 @@ def _entry(
     number = f"{entrant.place:>2} "
     figure = f"{_figure(race, standing):>3}"
     ping = _connection(lobby, entrant)
-    roomy = width >= 24
+    roomy, away = width >= 24, ping == connection(False, 0)
+    moves: Row = []
+    if score == "moves" and not entrant.ghost:  # In other races, racers are not sent them.
+        moves = [
+            ("", f" {counted(standing.moves, 'move'):>9}" if roomy else f"{standing.moves:>4} mv")
+        ]
     if brief:
-        end: Row = [("", figure), *(spread([], ping, 6) if roomy else [])]
+        end: Row = [("", figure), *(moves or (spread([], ping, 6) if roomy else []))]
         if not playing:
             end = [(GOOD, " ✓")] if standing.outcome in COMPLETE else [(DIM, " out")]
-        elif ping == connection(False, 0):
+        elif away:
             end = [("", " "), *ping]
         return [spread([(colour, number), *entrant.name(width - 3 - measure(end))], end, width)]
     tag = f"T{standing.team} " if standing.team and len(standing.players) == 1 else ""
     top = [(colour, number), (DIM, tag), *entrant.name(width - 3 - len(tag))]
     if playing:
-        counts_moves = width >= 32 and not entrant.ghost
-        moves = f" {counted(standing.moves, 'move'):>9}" if counts_moves else ""
-        length = width - (23 if width >= 32 else 13 if roomy else 12)
-        state = [
-            *bar(standing.progress, race.info.goal, length, colour),
-            ("", figure),
-            (DIM, moves),
-        ]
+        length = width - (13 if roomy else 12)
+        if moves and width < 32:  # The count takes the ping's place.
+            length, ping = width - (17 if roomy else 13), ping if away else moves
+        elif moves:
+            length, ping = width - 23, [*moves, *spread([], ping, 6)]
+        state = [*bar(standing.progress, race.info.goal, length, colour), ("", figure)]
     else:
         state = [(GOOD if standing.outcome in COMPLETE else DIM, result(standing, score))]
         ping = ping if roomy or cells(state[0][1]) < 10 else []
@@ -170,7 +179,21 @@ def bar(done: int, goal: int, length: int, style: str) -> Row:
     return [(style, "━" * full), ("class:track", "─" * (length - full))]
 
 
-def watchers(lobby: Lobby) -> str:
+def audience(lobby: Lobby) -> list[Fragment]:
+    """Who is watching, and who of them is shown the boards."""
+    notes = [(DIM, _watchers(lobby))] if lobby.watching else []
+    if lobby.viewing:
+        named = [name for name in lobby.viewers if name]
+        who = (
+            listed(named) if len(named) == lobby.viewing <= 2 else counted(lobby.viewing, "watcher")
+        )
+        # In a sealed race they can only be casters, whom the operator vouches for.
+        cost = ": no records" if lobby.by_invitation or lobby.watch == "live" else ""
+        notes.append((KEY, f"Boards shown to {who}{cost}"))
+    return notes
+
+
+def _watchers(lobby: Lobby) -> str:
     names = [name for name in lobby.watchers if name]
     others = lobby.watching - len(names)
     if not names:

@@ -1,1 +1,0 @@
-"""Computer opponents, who play on the public client session and see what a person sees."""

@@ -1,0 +1,101 @@
+"""A finished race or match as tables and notes: for a room, a replay and the history."""
+
+from collections.abc import Collection, Sequence
+
+from solrace import protocol as p
+from solrace.scoring import COMPLETE, Standing
+from solrace.verdict import RaceVerdict
+from solrace.words import clock, counted, listed, outcome_in_words
+from solrace_client.session import RaceView
+from solrace_client.text.rows import BAD, BOLD, DIM, GOOD, TITLE, Row, grid, hue, indent, wrap
+from solrace_client.tui.widgets.standings import Entrant, entrants, label
+
+
+def headline(verdict: RaceVerdict | None) -> str:
+    """An older server sends no verdict."""
+    return verdict.headline if verdict else "The race is over"
+
+
+def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) -> list[Row]:
+    assert race.results
+    ratings = {rating.name: rating for rating in race.results.ratings}
+    by_points = "points" in race.rules.scores
+
+    def row(entrant: Entrant) -> list[str | Row]:
+        each, weight = entrant.standing, BOLD if entrant.board == own else ""
+        names = set() if entrant.ghost else {player.name for player in each.players}
+        return [
+            [
+                (
+                    hue(entrant.board),
+                    "" if each.too_fast and race.info.ghosts else str(entrant.place),
+                )
+            ],
+            [(style or weight, text) for style, text in entrant.name(22)],
+            f"T{each.team}" if each.team else "",
+            _outcome(each),
+            clock(each.ms, tenths=True),
+            f"-{each.allowance / 1000:.2f}" if each.allowance else "",
+            str(each.moves),
+            str(each.points) if by_points else f"{each.progress}/{race.info.goal}",
+            _rating(next((ratings[name] for name in names if name in ratings), None)),
+            [(GOOD, "ready" if names and all(name in ready for name in names) else "")],
+        ]
+
+    figure = ">points" if by_points else ">cards"
+    heads = [">", "racer", "team", "", ">time", ">lag", ">moves", figure, "rating", ""]
+    return grid(heads, map(row, entrants(race)))
+
+
+def _outcome(standing: Standing) -> Row:
+    words = (GOOD if standing.outcome in COMPLETE else DIM, outcome_in_words(standing.outcome))
+    return [words, (BAD, " too fast")] if standing.too_fast else [words]
+
+
+def _rating(rating: p.Rating | None) -> Row:
+    if not rating:
+        return []
+    change, mark = rating.after - rating.before, "?" if rating.provisional else ""
+    return [("", f"{rating.after}{mark} "), (GOOD if change >= 0 else BAD, f"{change:+}")]
+
+
+def match_table(table: Sequence[p.Tally]) -> list[Row]:
+    rows: list[list[str | Row]] = [
+        [
+            label([tally.player], 22),
+            f"T{tally.team}" if tally.team else "",
+            f"{tally.points:g}",
+            [(DIM, f"out in round {tally.out}" if tally.out else "")],
+        ]
+        for tally in table
+    ]
+    return grid(["the match", "team", ">points", ""], rows)
+
+
+def team_scores(teams: Sequence[p.TeamScore], measure: str) -> list[Row]:
+    scores = [(hue(t.team), f"   team {t.team}: {round(t.points, 2):g}") for t in teams]
+    return [[], [(TITLE, " Teams"), (DIM, f", {measure}"), *scores]] if teams[1:] else []
+
+
+def notes(race: RaceView, width: int) -> list[Row]:
+    """What the table's marks mean, and what the deal was."""
+    assert race.results
+    standings, texts = race.standings, []
+    if any(each.allowance for each in standings):
+        texts.append("Lag: seconds spent waiting for cards, already taken off the time")
+    if any(each.too_fast for each in standings):
+        texts.append("Too fast for a person: it counts for no record, rating or daily place")
+    if watched := [each.label for each in standings if each.watched]:
+        texts.append(f"Watched live, so no record for {listed(watched)}")
+    if any(rating.provisional for rating in race.results.ratings):
+        texts.append("A rating with ? is provisional")
+    texts.append(_deal(race, race.results))
+    return indent([row for text in texts for row in wrap(text, width - 2, DIM)], 1)
+
+
+def _deal(race: RaceView, results: p.Results) -> str:
+    if not (opened := results.opened):
+        return "The deal, its solution and the replay stay closed until the day is over"
+    parts = [f"Par {counted(len(opened.solution), 'move')}"] if opened.solution else []
+    seed = f"Seed {opened.seed}" if opened.seed else "The host's own board"
+    return " · ".join([*parts, f"Record {results.id}", race.rules.deal_name(opened.seed) or seed])
