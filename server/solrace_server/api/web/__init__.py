@@ -8,11 +8,14 @@ from importlib.resources import files
 
 from websockets.http11 import Request, Response
 
-from solrace.games import FAMILIES, PRESETS, rules_for
+from solrace.difficulty import difficulties
+from solrace.games import PRESETS, rules_for
 from solrace.text import CODE_LENGTH
+from solrace.words import game_title
 from solrace_server.net.http import response
 
-_PAGE = re.compile(rf"/([0-9A-Za-z]{{{CODE_LENGTH}}}(-[0-9]+|/[0-9A-Za-z]+)?/?)?")
+_PAGE = re.compile(rf"/([0-9A-Za-z]{{{CODE_LENGTH}}}(-[0-9]+|/[0-9A-Za-z]+)?(\W|%[0-9A-F]{{2}})*)?")
+"""A link that was copied from a sentence may end in punctuation."""
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -28,13 +31,10 @@ def page(request: Request) -> Response:
 
 
 def _find(path: str) -> Response:
-    is_page = _PAGE.fullmatch(path)
+    """A wrong address gets the page too, which says what is wrong and leads on."""
+    is_page = path not in _site() or not path.startswith("/")
     name = "index.html" if is_page else path
-    body = _site().get(name) if path.startswith("/") else None
-    if body is None:
-        return response(
-            404, f"Nothing is here; a race's link ends in its {CODE_LENGTH}-letter code"
-        )
+    status = 404 if is_page and not _PAGE.fullmatch(path) else 200
     headers = {
         "Cache-Control": "no-cache" if is_page else "max-age=31536000, immutable",
         "Content-Security-Policy": _POLICY,
@@ -42,7 +42,8 @@ def _find(path: str) -> Response:
         "Referrer-Policy": "no-referrer",
         "X-Robots-Tag": "noindex",
     }
-    return response(200, body, f"{_TYPES[name.rpartition('.')[2]]}; charset=utf-8", headers)
+    kind = _TYPES[name.rpartition(".")[2]]
+    return response(status, _site()[name], f"{kind}; charset=utf-8", headers)
 
 
 @cache
@@ -62,11 +63,12 @@ def _site() -> dict[str, bytes]:
 def _games() -> str:
     """A module that names the games, so that a new one needs no JavaScript."""
     presets = {
-        rules.spec: {"family": rules.name, "scores": rules.scores, "rated": rules.has_choices}
+        rules.spec: {
+            "title": game_title(rules),
+            "scores": rules.scores,
+            "rated": rules.has_choices,
+            "difficulties": difficulties(rules),
+        }
         for rules in map(rules_for, PRESETS)
     }
-    titles = {family.name: family.title for family in FAMILIES}
-    return (
-        f"export const presets = {json.dumps(presets)};\n"
-        f"export const titles = {json.dumps(titles)};\n"
-    )
+    return f"export const presets = {json.dumps(presets)};\n"

@@ -1,11 +1,11 @@
 // Each racer's best progress over time.
 
-import { svg } from "./dom.js";
+import { fill, svg } from "./dom.js";
 import { clock, crewText } from "./words.js";
 
 const SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 6 * 3600, 24 * 3600];
 const SHORTEST = 10_000;
-const NAMED = 10, NAME_HEIGHT = 16;
+const NAMED = 10, NAME_HEIGHT = 16, LETTER_WIDTH = 8;
 
 /** Draws into `element`, at its size. `span` is the race's whole length, where that is known. */
 export function drawChart(element, race, entries, focus, span) {
@@ -14,7 +14,12 @@ export function drawChart(element, race, entries, focus, span) {
   const end = ({ outcome, ms }) => (outcome === "playing" ? now : ms);
   const latest = Math.max(...entries.map(({ standing }) => end(standing)));
   const length = span || Math.max(race.results ? 1000 : SHORTEST, latest);
-  const [left, right, top, bottom] = [30, width - (named ? 130 : 18), 10, height - 22];
+  const top = 10, bottom = height - 22;
+  // As many leaders are named as there is height for, and the racer in focus is always one of them.
+  const most = named ? Math.min(NAMED, Math.floor((bottom - top) / NAME_HEIGHT)) : NAMED;
+  const leading = entries.filter(({ n }, at) => at < most || n === focus);
+  const longest = Math.max(...leading.map(({ standing }) => crewText(standing).length));
+  const left = 30, right = width - 18 - (named ? Math.min(width / 3, longest * LETTER_WIDTH) : 0);
   const x = (ms) => (left + ((right - left) * ms) / length).toFixed(1);
   const best = ({ standing }) => standing.curve.at(-1)[1];
   // Early in a live race the scale stops short of the goal, or the lines would lie on each other.
@@ -35,7 +40,6 @@ export function drawChart(element, race, entries, focus, span) {
   }
 
   // The leaders are drawn over the rest, and the racer in focus over all.
-  const leading = entries.filter(({ n }, at) => at < NAMED || n === focus);
   for (const entry of [...entries].reverse().sort((a, b) => (a.n === focus) - (b.n === focus))) {
     const { n, standing, ghost, colour } = entry;
     const steps = standing.curve.map(([ms, level], at) => `${at ? `H${x(ms)}V` : `M${x(ms)} `}${y(level)}`);
@@ -52,5 +56,5 @@ export function drawChart(element, race, entries, focus, span) {
     const place = { x: +x(latest) + 12, y: above + 4, "--colour": entry.colour };
     parts.push(svg("text.who", place, crewText(entry.standing)));
   });
-  element.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": "Progress over time" }, parts));
+  fill(element, svg("svg", { width, height, role: "img", "aria-label": "Progress over time" }, parts));
 }

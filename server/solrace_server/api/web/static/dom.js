@@ -25,21 +25,48 @@ export function svg(selector, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, children);
 }
 
-/** Replace an element's contents, unless they are the same: focus and selection then survive. */
-export function fill(element, ...children) {
-  const fresh = element.cloneNode();
-  fresh.append(...present(children));
-  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
+const kind = (node) => `${node.nodeName} ${node.dataset?.key}`;
+
+function update(node, wanted) {
+  if (node.isEqualNode(wanted)) return node;
+  if (node instanceof Text) return Object.assign(node, { data: wanted.data });
+  for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of wanted.attributes) {
+    if (name === "style") node.style.cssText = value; // The content security policy forbids the attribute.
+    else if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  fill(node, [...wanted.childNodes]);
+  return node;
 }
 
-/** A table from `[heading, cellOf]` columns. A heading that starts with ">" aligns right. */
-export function table(columns, rows) {
+/**
+ * Give an element these contents by changing the nodes that it has, so that a click, the focus and a
+ * selection survive. Nodes pair up by tag and `data-key`, and one that is kept keeps its listeners.
+ */
+export function fill(element, ...children) {
+  const spare = [...element.childNodes], focused = document.activeElement;
+  const nodes = present(children).map((child) => {
+    const wanted = child instanceof Node ? child : new Text(child);
+    const at = spare.findIndex((node) => kind(node) === kind(wanted));
+    return at < 0 ? wanted : update(spare.splice(at, 1)[0], wanted);
+  });
+  for (const node of spare) node.remove();
+  nodes.forEach((node, n) => node === element.childNodes[n] || element.insertBefore(node, element.childNodes[n] ?? null));
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true }); // Its row has moved.
+}
+
+/**
+ * A table from `[heading, cellOf, class]` columns. A heading that starts with ">" aligns right, and
+ * the class "minor" drops a column on a small screen. `keyOf` tells rows apart as they move.
+ */
+export function table(columns, rows, keyOf = (_, n) => n) {
   const kept = columns.filter(Boolean);
-  const cell = (tag, heading, content) => h(heading[0] === ">" ? `${tag}.figure` : tag, content);
-  const line = (row, n) => kept.map(([heading, cellOf]) => cell("td", heading, cellOf(row, n)));
+  const cell = (tag, [heading, , extra], content) =>
+    h([tag, heading[0] === ">" && "figure", extra].filter(Boolean).join("."), content);
   return h("table",
-    h("thead", h("tr", kept.map(([heading]) => cell("th", heading, heading.replace(">", ""))))),
-    h("tbody", rows.map((row, n) => h("tr", line(row, n)))));
+    h("thead", h("tr", kept.map((column) => cell("th", column, column[0].replace(">", ""))))),
+    h("tbody", rows.map((row, n) =>
+      h("tr", { "data-key": keyOf(row, n) }, kept.map((column) => cell("td", column, column[1](row, n)))))));
 }
 
 export const tag = (text, kind = "") => h("span.tag", { "data-kind": kind }, text);
@@ -59,7 +86,7 @@ export function joinLine(code = "") {
     target.textContent = document.execCommand("copy") ? "Copied" : "Selected";
     setTimeout(() => (target.textContent = "Copy"), 1500);
   };
-  return h("div.join", command, h("button", { onclick: copy }, "Copy"));
+  return h("span.join", { "data-key": code }, command, h("button", { onclick: copy }, "Copy"));
 }
 
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");

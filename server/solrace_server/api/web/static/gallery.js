@@ -2,16 +2,22 @@
 
 import { Board } from "./board.js";
 import { fill, h } from "./dom.js";
-import { PITCH, plan } from "./geometry.js";
+import { heightFor, PITCH, plan } from "./geometry.js";
+import { completed } from "./ranking.js";
 import { figure } from "./standings.js";
-import { completed, counted, crew } from "./words.js";
+import { counted, crew, isNamed } from "./words.js";
 
 const MOST_BOARDS = 12;
+/** How far a column is squeezed before the cards get smaller instead. */
+const TIGHTEST = 0.6;
 /** In pixels. `bar` and `margin` are what a board needs beyond its table. */
-const SIZE = { leastCard: 33, mostCard: 132, gap: 10, bar: 36, margin: 16 };
+const SIZE = { leastCard: 33, leastCardSideways: 28, mostCard: 132, gap: 10, bar: 36, margin: 16 };
+
+const sideways = matchMedia("(height < 500px)");
 
 /** The grid that shows the most boards at a legible size, and those the largest. */
 function arrange(table, wanted, width, height) {
+  const least = sideways.matches ? SIZE.leastCardSideways : SIZE.leastCard;
   let best;
   for (let across = 1; across <= wanted; across++) {
     for (let down = 1; down <= Math.ceil(wanted / across); down++) {
@@ -20,7 +26,7 @@ function arrange(table, wanted, width, height) {
       const card = Math.floor(Math.max(8, Math.min(
         (wide - SIZE.margin) / table.width / PITCH.x, high / table.leastHeight / PITCH.y, SIZE.mostCard)));
       const count = Math.min(wanted, across * down);
-      const merit = (card >= SIZE.leastCard ? count * 1000 : 0) + card;
+      const merit = (card >= least ? count * 1000 : 0) + card + count / 100;
       if (!best || merit > best.merit) {
         const rows = Math.max(table.leastHeight, Math.min(table.bestHeight, high / card / PITCH.y));
         best = { merit, count, wide, card, height: rows };
@@ -48,7 +54,12 @@ export class Gallery {
       this.#tiles.clear();
       this.element.replaceChildren();
     }
-    const size = arrange(this.#plan, Math.min(queue.length, MOST_BOARDS), width, height);
+    // The table grows for a long column, and never shrinks again, so that it seldom changes size.
+    const table = this.#plan, boards = queue.slice(0, MOST_BOARDS).map(({ n }) => race.boards[n].piles);
+    for (const [name, squeeze] of [["leastHeight", TIGHTEST], ["bestHeight", 1]]) {
+      table[name] = Math.max(table[name], ...boards.map((piles) => heightFor(table, piles, squeeze)));
+    }
+    const size = arrange(table, Math.min(queue.length, MOST_BOARDS), width, height);
     const shown = queue.slice(0, size.count);
     this.#seat(shown.map(({ n }) => n).sort((a, b) => a - b));
     this.element.style.setProperty("--wide", `${size.wide}px`);
@@ -57,10 +68,11 @@ export class Gallery {
       element.style.setProperty("--colour", entry.colour);
       element.style.setProperty("--done", standing.progress / race.info.goal);
       element.classList.toggle("focus", entry.n === focus && shown.length > 1);
-      element.classList.toggle("won", completed(standing, race.info.score));
+      element.classList.toggle("complete", completed(standing, race.info.score));
       const tally = race.info.score === "points" ? counted(standing.points, "point") : counted(standing.moves, "move");
       fill(bar,
-        h("span.place", entry.place), h("span.name", crew(standing)),
+        h("span.place", entry.place),
+        h(isNamed(race.results?.verdict, standing.players[0]) ? "span.name.winner" : "span.name", crew(standing)),
         standing.outcome === "playing" && h("span.dim", tally),
         h("b", figure(standing, race.info)));
       board.draw(race.boards[entry.n], size);

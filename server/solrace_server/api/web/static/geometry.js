@@ -59,6 +59,15 @@ export function plan({ layout, caption_spots }) {
   };
 }
 
+/** The height of table, in half units, at which no column is squeezed to less than this share. */
+export function heightFor({ piles: spots }, piles, squeeze) {
+  const bottoms = spots.map((spot, n) => {
+    if (spot.fan !== "down" || spot.room < Infinity) return 0;
+    return spot.y + 1 + squeeze * sum(piles[n].slice(0, -1).map((card) => (card & DOWN ? STEP.back / 2 : STEP.down)));
+  });
+  return Math.ceil(2 * Math.max(...bottoms)) / 2;
+}
+
 /** The place of each card of a pile, on a table `height` high. A fan squeezes to fit its room. */
 export function spread(spot, cards, height) {
   const { fan, shows } = spot, down = fan === "down";

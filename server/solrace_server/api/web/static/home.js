@@ -1,28 +1,29 @@
 // The front page: races to watch, races to replay, and the tables.
 
+import { CODE_HINT, readLink } from "./address.js";
+import { Connection } from "./connection.js";
 import { brand, fill, h, joinLine, table, tag } from "./dom.js";
 import { face } from "./faces.js";
-import { Line } from "./line.js";
 import { tables } from "./tables.js";
-import { counted, gameTitle, sentence } from "./words.js";
+import { counted, sentence, when } from "./words.js";
 
 const REFRESH = 5000;
+/** Private races change the tables unseen, so they are asked for at least this often. */
+const FULL_REFRESH = 30_000;
 const PHASES = { lobby: ["open", "good"], countdown: ["live", "live"], running: ["live", "live"], results: ["between races"] };
 const HAND = [0x0a, 0x3b, 0x2c, 0x1d, 0x01];
 
-const when = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
-
-const listing = ({ code, kind, game, phase, host, racers, watching, rated }) =>
-  h("a.listing", { href: `/${code}` },
-    h("b", gameTitle(game)), tag(...PHASES[phase]),
+const listing = ({ code, kind, title, phase, host, racers, watching, rated }) =>
+  h("a.listing", { href: `/${code}`, "data-key": code },
+    h("b", title), tag(...PHASES[phase]),
     h("span.dim", kind === "quick" ? "quick race" : ["hosted by ", h("bdi", host)]),
     h("span.dim", sentence(counted(racers, "racer"), watching > 0 && `${watching} watching`, rated && "rated")));
 
 const PAST = [
-  ["Game", ({ id, game }) => h("a", { href: `/${id}` }, gameTitle(game))],
-  ["Winner", ({ winners }) => (winners.length > 2 ? `${winners.length} tied` : h("bdi", winners.join(", ")))],
-  [">Racers", ({ racers }) => racers],
-  [">Started", ({ started }) => when.format(new Date(started))],
+  ["Race", ({ id, title, round, started }) =>
+    [h("a", { href: `/${id}` }, title), h("div.dim.small", sentence(round > 0 && `round ${round}`, when(started)))]],
+  ["Result", ({ verdict, match_verdict }) => [match_verdict && h("div", h("b", match_verdict.headline)), verdict.headline]],
+  [">Racers", ({ racers }) => racers, "minor"],
 ];
 
 function codeForm() {
@@ -32,9 +33,9 @@ function codeForm() {
   });
   function onsubmit(event) {
     event.preventDefault();
-    const code = input.value.replace(/\s/g, "").match(/(?:^|\/)([0-9a-z]{8}(?:-\d+)?)\/?(?:\?.*)?$/i)?.[1];
-    if (code) return location.assign(`/${code.toUpperCase()}`);
-    input.setCustomValidity("A code is 8 letters and digits");
+    const target = readLink(input.value);
+    if (target) return location.assign(target.path);
+    input.setCustomValidity(CODE_HINT);
     input.reportValidity();
   }
   return h("form.fields", { onsubmit }, input, h("button.primary", "Watch"));
@@ -42,8 +43,9 @@ function codeForm() {
 
 export function home(options) {
   const notice = h("p.notice", { role: "status" }), open = h("div.listings"), past = h("div.sheet");
-  const line = new Line({ onTrouble: (text) => fill(notice, text) });
-  const halves = h("div.halves", h("section", h("h2", "Recent races"), past));
+  const server = new Connection({ onTrouble: (text) => fill(notice, text) });
+  const figures = tables(server, options);
+  const halves = h("div.halves", h("section", h("h2", "Recent races"), past), figures.element);
   const hand = HAND.map((card, n) => h("div.card", { "--turn": n - 2, "--face": face(card, "right", true) }));
   document.body.append(h("main.home",
     h("header.hero",
@@ -54,22 +56,28 @@ export function home(options) {
     h("section", h("h2", "Public races"), open),
     halves));
 
-  let known;
-  async function refresh() {
-    const { races } = await line.ask({ type: "get_races" }, "races");
+  let known = {}, busy = false;
+  async function ask(everything) {
+    const { races } = await server.ask({ type: "get_races" }, "races");
     fill(open, races.length ? races.map(listing) : h("p.empty", "No public race is on just now."));
-    // The history changes only when a public race moves on, or its room closes.
-    const now = races.map(({ code, phase }) => code + phase).sort().join();
-    if (now === known) return;
-    const history = await line.ask({ type: "get_history", count: 15 }, "history");
-    known = now;
-    fill(past, history.races.length ? table(PAST, history.races) : h("p.empty", "No public race has finished yet."));
+    const state = races.map(({ code, phase }) => code + phase).sort().join();
+    if (!everything && state === known.state && performance.now() < known.until) return;
+    const history = await server.ask({ type: "get_history", count: 15 }, "history");
+    fill(past, history.races.length
+      ? table(PAST, history.races, ({ id }) => id)
+      : h("p.empty", "No public race has finished yet."));
+    figures.offer([...races, ...history.races]);
+    await figures.refresh();
+    known = { state, until: performance.now() + FULL_REFRESH };
   }
-  async function keepFresh() {
-    if (!document.hidden || known === undefined) {
-      await refresh().then(() => fill(notice), (problem) => fill(notice, problem.text));
-    }
-    setTimeout(keepFresh, REFRESH);
+  async function refresh(everything) {
+    if (busy) return;
+    busy = true;
+    await ask(everything).then(() => fill(notice), (problem) => fill(notice, problem.text));
+    busy = false;
   }
-  keepFresh().then(() => halves.append(tables(line, options)));
+  setInterval(() => document.hidden || refresh(false), REFRESH);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh(true));
+  // The browser's own jump comes before there is anything to jump to.
+  refresh(true).then(() => location.hash === "#tables" && figures.element.scrollIntoView());
 }

@@ -1,17 +1,17 @@
-// What a room says around its race: the lobby, the results, the match table and the chat.
+// What a room says around its race: the lobby, who has the boards, the results and the match.
 
 import { h, table, tag } from "./dom.js";
-import { connection } from "./standings.js";
-import { clock, counted, crew, gameTitle, player, result, sentence, teamTag } from "./words.js";
+import { presence } from "./standings.js";
+import { clock, counted, dealText, gameTitle, isNamed, player, sentence, teamTag, when } from "./words.js";
 
 const PROOFS = {
-  searching: "finding a deal that can be won",
-  slow: "still finding a deal that can be won",
-  proven: "proven winnable",
-  unproven: "not proven winnable",
+  searching: "finding a deal that can be solved",
+  slow: "still finding a deal that can be solved",
+  proven: "proven solvable",
+  unproven: "not proven solvable",
 };
 const MODES = { live: "boards shown live", sealed: "boards sealed until the end" };
-const CHAT_LINES = 200;
+const LOST = { stale: "This watch link is out of date. ", "turned out": "The host has taken the boards away. " };
 
 const lastRound = ({ settings: { rounds, knockout, games } }) => rounds || (knockout ? 0 : games.length);
 
@@ -20,76 +20,84 @@ export const isMatch = (lobby) => lastRound(lobby) !== 1;
 export const roundText = (lobby) =>
   isMatch(lobby) && `round ${lobby.round}${lastRound(lobby) ? ` of ${lastRound(lobby)}` : ""}`;
 
-const seconds = (lobby) => Math.max(1, Math.ceil((lobby.dueAt - performance.now()) / 1000));
+const secondsUntil = (time) => Math.max(1, Math.ceil((time - performance.now()) / 1000));
 
-export function lobbyPanel(lobby) {
+export function lobbyPanel(lobby, guest) {
   const { settings, racers, phase } = lobby, counting = phase === "countdown";
   const waiting = lobby.starting ? "Dealing…" : racers.length > 1 ? "Waiting for the start" : "Waiting for racers";
   return [
     counting
-      ? h("p.countdown", { role: "timer" }, seconds(lobby))
-      : h("h2", lobby.due === null ? waiting : `Starts in ${seconds(lobby)} s`),
+      ? h("p.countdown", { role: "timer" }, secondsUntil(lobby.dueAt))
+      : h("h2", lobby.due === null ? waiting : `Starts in ${secondsUntil(lobby.dueAt)} s`),
     h("p.dim", sentence(
       settings.games.length > 1 && settings.games.map(gameTitle).join(", "),
-      PROOFS[lobby.proof], MODES[lobby.watch],
+      dealText(lobby), PROOFS[lobby.proof], lobby.by_invitation ? "boards by invitation" : MODES[lobby.watch],
       settings.limit > 0 && `limit ${clock(1000 * settings.limit)}`, !settings.undo && "no undo",
-      settings.knockout && "knockout", settings.coop && "shared boards", settings.seed && "chosen seed")),
+      settings.knockout && "knockout", settings.coop && "shared boards", (settings.seed || settings.board) && "chosen deal")),
     h("ul.racers", [...racers].sort((a, b) => a.team - b.team).map((racer) =>
       h(racer.ready || counting ? "li.ready" : "li",
         h("span.name", player(racer), racer.name === lobby.host && tag("host"), teamTag(racer.team)),
-        connection(racer), !counting && h("span.state", racer.ready ? "ready" : "not ready")))),
+        presence(racer), !counting && h("span.state", racer.ready ? "ready" : "not ready")))),
+    lobby.by_invitation && h("p.access", lobby.watch_key ? "You will see the boards." : whyNoBoards(lobby, guest)),
   ];
 }
 
-export function resultsPanel({ info, results }, lobby, offerReplay) {
-  const winners = results.standings.filter(({ place }) => place === 1);
-  const { opened } = results, alone = results.standings.length === 1;
-  const champions = lobby && isMatch(lobby) ? lobby.champions : [];
-  const verdict = alone ? ": " : winners.length > 1 ? " tie: " : " wins: ";
-  const [best] = winners;
+export function whyNoBoards(lobby, guest) {
+  if (lobby?.kind === "daily") return "A daily deal’s boards stay closed until its day is over.";
+  if (!lobby?.by_invitation) return "The boards are sealed. They play back here the moment the race ends.";
   return [
+    LOST[guest.lost], "You get the standings live, and the boards when the race ends. To see them live, ask ",
+    lobby.host ? h("bdi", lobby.host) : "the host", ` for the ${guest.lost ? "new " : ""}watch link, or to let in `,
+    h("b", guest.name), " (that is you).",
+  ];
+}
+
+export function viewersText({ viewers, viewing }) {
+  const names = viewers.map((name, n) => [n > 0 && ", ", h("bdi", name)]), others = viewing - viewers.length;
+  return viewing > 0 && ["Boards shown to ", names, others > 0 && ` and ${others} more`];
+}
+
+export function holdText({ held, resumes, read }) {
+  if (!held) return "";
+  if (resumes === null) return "The server was down. The clock is held until the racers are back.";
+  return `The race goes on in ${secondsUntil(read + resumes)} s`;
+}
+
+/** The match's verdict leads once it is over, unless these are the results of an earlier round. */
+export function resultsPanel({ results, info, match, lobby, started, replayLink }) {
+  const round = match?.rounds.find(({ id }) => id === results?.id)?.round;
+  const earlier = !lobby && round < match?.rounds.at(-1)?.round;
+  const [first, second] = (earlier ? [results.verdict, match.verdict] : [match?.verdict, results?.verdict]).filter(Boolean);
+  const opened = results?.opened;
+  return first && [
     h("div",
-      champions.length > 0 && h("h2", `Champion${champions.length > 1 ? "s" : ""}: `, h("bdi", champions.join(", "))),
-      h(champions.length ? "p" : "h2",
-        winners.length > 3 ? `${winners.length} racers` : winners.map((each, n) => [n > 0 && ", ", crew(each)]),
-        verdict,
-        ["won", "finished"].includes(best.outcome) ? result(best, info.score) : `${best.progress} of ${info.goal}`),
+      h("h2", first.headline),
+      second && h("p.second", h("span.dim", earlier ? "Match: " : "Last round: "), second.headline),
       h("p.dim", sentence(
+        started && when(started), !lobby && round && `round ${round}`, info && dealText(info),
         opened?.solution.length > 0 && `par ${counted(opened.solution.length, "move")}`,
-        opened && `seed ${opened.seed}`,
-        lobby && lobby.due !== null && `next round in ${seconds(lobby)} s`))),
-    offerReplay && opened && h("a.button", { href: `/${results.id}` }, "Replay"),
+        opened?.seed && `seed ${opened.seed}`,
+        lobby && lobby.due !== null && `next round in ${secondsUntil(lobby.dueAt)} s`))),
+    replayLink && opened && h("a.button", { href: `/${results.id}` }, "Replay"),
   ];
 }
 
-export function matchPanel(lobby) {
-  if (!lobby?.table.length || !(isMatch(lobby) || lobby.teams.length > 1)) return [];
+/** A match's tables, or else the teams of a single race. */
+export function matchPanel(match, results) {
+  const { teams = [], verdict, table: tallies = [] } = match ?? results ?? {};
   const points = [">Points", (row) => +row.points.toFixed(2)];
-  const racer = (row) => [player(row.player), teamTag(row.team), row.out > 0 && tag(`out in round ${row.out}`, "bad")];
+  const marked = (winner, content) => h(winner ? "span.winner" : "span", content);
+  const team = (row) => marked(verdict?.teams.includes(row.team), teamTag(row.team));
+  const racer = (row) => marked(isNamed(verdict, row.player),
+    [player(row.player), teamTag(row.team), row.out > 0 && tag(`out in round ${row.out}`, "bad")]);
   return [
-    lobby.teams.length > 1 && table([["Teams", ({ team }) => teamTag(team)], points], lobby.teams),
-    table([["Match", racer], points], lobby.table),
+    teams.length > 1 && table([["Teams", team], points], teams),
+    tallies.length > 0 && table([["Match", racer], points], tallies),
   ];
 }
 
-/** `say` takes a line, and returns whether it could be sent. */
-export function chatPanel(say) {
-  const log = h("div.log", { role: "log", "aria-label": "Chat", tabindex: 0 });
-  const input = h("input", { placeholder: "Say something", "aria-label": "Say something", autocomplete: "off" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    if (say(input.value)) input.value = "";
-  };
-  function add(...content) {
-    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
-    log.append(h("p", content));
-    if (log.children.length > CHAT_LINES) log.firstChild.remove();
-    if (following) log.scrollTop = log.scrollHeight;
-  }
-  return {
-    element: h("section.chat", log, h("form", { onsubmit }, input)),
-    input,
-    hear: (chat) => add(h(chat.watcher ? "b.dim" : "b", player(chat)), " ", h("bdi", chat.text)),
-    warn: (text) => add(h("span.warning", text)),
-  };
+export function roundsPanel(rounds) {
+  const outcome = ({ id, title, verdict }) =>
+    [h("a", { href: `/${id}` }, title), h("div.dim", verdict.headline)];
+  return rounds.length > 0 && table([[">#", ({ round }) => round], ["Rounds", outcome]], rounds, ({ round }) => round);
 }

@@ -1,15 +1,23 @@
 // A race as a watcher knows it, live or in a replay.
 
-import { colour, completed } from "./words.js";
+import { merit, rank } from "./ranking.js";
+import { colour } from "./words.js";
 
 export class Race {
   /** Each board's `piles` and `captions`; empty while we may not see them. A change is a new object. */
   boards = [];
   results = null;
+  rated = false;
 
-  constructor(info) {
+  /** `earlier` is what we knew before a reconnection. */
+  constructor(info, earlier) {
     this.info = info;
-    this.standings = structuredClone(info.standings);
+    // The server does not say in how many moves a best was reached before we came: at most these.
+    this.standings = structuredClone(info.standings).map((standing, n) => {
+      const known = earlier?.info.id === info.id && earlier.standings[n];
+      const same = known && known.curve.at(-1)[1] === standing.curve.at(-1)[1];
+      return { ...standing, bestMoves: same ? known.bestMoves : standing.moves };
+    });
     this.setClock({ ms: 0, ends: null, stopped: true });
   }
 
@@ -22,17 +30,28 @@ export class Race {
     this.clock = { ...clock, read: performance.now() };
   }
 
-  update([board, moves, progress, points = 0, edits = [], captions = null], ms = this.ms) {
+  stop() {
+    this.setClock({ ms: this.ms, ends: this.clock.ends, stopped: true });
+  }
+
+  update(rows, ms = this.ms) {
+    for (const row of rows) this.#apply(row, ms);
+  }
+
+  #apply([board, moves, progress, points = 0, edits = [], captions = null], ms) {
     const standing = Object.assign(this.standings[board], { moves, progress, points });
-    if (progress > standing.curve.at(-1)[1]) standing.curve.push([ms, progress]);
+    if (progress > standing.curve.at(-1)[1]) {
+      standing.curve.push([ms, progress]);
+      standing.bestMoves = moves;
+    }
     if (!this.boards.length) return;
     const piles = [...this.boards[board].piles];
     for (const [pile, kept, ...cards] of edits) piles[pile] = [...piles[pile].slice(0, kept), ...cards];
     this.boards[board] = { piles, captions: captions ?? this.boards[board].captions };
   }
 
-  done({ board, outcome, ms }) {
-    Object.assign(this.standings[board], { outcome, ms });
+  done({ board, outcome, ms, allowance }) {
+    Object.assign(this.standings[board], { outcome, ms, allowance });
   }
 
   conclude(results) {
@@ -41,25 +60,14 @@ export class Race {
 
   /** The boards and the ghosts, leader first: by place once there is one, until then by a forecast. */
   entries() {
-    const entries = [...this.standings, ...this.#ghosts()].map((standing, n) => ({
+    const { score, ghosts } = this.info;
+    return rank([...this.standings, ...this.#ghosts()].map((standing, n) => ({
       n,
       standing,
       ghost: n >= this.standings.length,
       colour: colour(standing.team ? standing.team - 1 : n),
-      merit: this.#merit(standing),
-    }));
-    const compare = (a, b) => a.merit.map((own, at) => own - b.merit[at]).find(Boolean) ?? 0;
-    entries.sort(compare).forEach((entry, at) => {
-      entry.place = at && !compare(entries[at - 1], entry) ? entries[at - 1].place : at + 1;
-    });
-    return entries;
-  }
-
-  #merit(standing) {
-    const { score, ghosts } = this.info;
-    if (this.results && !ghosts.length) return [standing.place];
-    const figure = { time: 0, moves: standing.moves, points: -standing.points }[score];
-    return completed(standing, score) ? [0, figure, standing.ms] : [1, -standing.progress, figure];
+      merit: this.results && !ghosts.length ? [standing.place] : merit(standing, score, this.rated),
+    })));
   }
 
   /** Those who played this daily deal before, as they stood at this time in their games. */
@@ -68,7 +76,7 @@ export class Race {
     return this.info.ghosts.map((ghost) => {
       if (ghost.ms <= now) return ghost;
       const curve = ghost.curve.filter(([ms]) => ms <= now);
-      return { ...ghost, outcome: "playing", moves: 0, points: 0, progress: curve.at(-1)[1], curve };
+      return { ...ghost, outcome: "playing", moves: 0, bestMoves: ghost.moves, points: 0, allowance: 0, progress: curve.at(-1)[1], curve };
     });
   }
 }

@@ -3,23 +3,42 @@
 import { drawChart } from "./chart.js";
 import { brand, fill, h, joinLine, tag } from "./dom.js";
 import { Gallery } from "./gallery.js";
-import { presets } from "./games.js";
-import { lobbyPanel, matchPanel, resultsPanel, roundText } from "./panels.js";
+import {
+  holdText, isMatch, lobbyPanel, matchPanel, resultsPanel, roundsPanel, roundText, viewersText, whyNoBoards,
+} from "./panels.js";
 import { Standings } from "./standings.js";
 import { transport } from "./tape.js";
-import { AIMS, clock, gameTitle, sentence } from "./words.js";
+import { AIMS, clock, dealText, rulesOf, sentence } from "./words.js";
 
 /** The boards on show are chosen this seldom, or a close race would flicker. */
 const DWELL = 2000;
 /** How often all but the boards is redrawn. */
 const BEAT = 100;
 
-const narrow = matchMedia("(width < 860px)");
+/** How long an overlay shows each part of a list that does not fit. */
+const PAGE_TIME = 6000;
+
+/** A phone, either way up. stage.css has the same limits. */
+const small = matchMedia("(width < 860px), (height < 500px)");
+
+/** Nobody can scroll a stream. Each page starts with the first row that the last one cut off. */
+function turnPage(list) {
+  const { top, bottom } = list.getBoundingClientRect();
+  const cut = [...list.querySelectorAll("tr, li, .standing")]
+    .map((row) => row.getBoundingClientRect()).filter((row) => row.bottom > bottom + 1);
+  list.scrollTop = cut.length ? list.scrollTop + Math.min(...cut.map((row) => row.top)) - top : 0;
+}
 
 export class Stage {
   lobby = null;
   race = null;
-  #tape = null;
+  /** The finished rounds of the lobby's match. */
+  rounds = [];
+  /** Our `name` in the room, and how we `lost` the boards, if we did. */
+  guest = {};
+  offline = false;
+  tape = null;
+  #overlay;
   #transport = null;
   /** The names at the board that the viewer picked; null follows the leader. Names outlast a round. */
   #picked;
@@ -31,7 +50,7 @@ export class Stage {
   #drawn = 0;
 
   constructor(options) {
-    const overlay = options.get("overlay");
+    const overlay = (this.#overlay = options.get("overlay"));
     this.#picked = options.get("racer")?.trim().toLowerCase() ?? null;
     this.#zoomed = overlay === "board";
     this.gallery = new Gallery((n) => this.#pick(n, { zoom: n === this.#focus }));
@@ -39,6 +58,7 @@ export class Stage {
     const toggle = (key, label) => h("button", { title: `Key: ${key}`, onclick: () => this.#press(key) }, label);
     const parts = (this.parts = {
       heading: h("div.heading"), clock: h("div.clock"), notice: h("p.notice", { role: "status" }),
+      hold: h("p.hold", { role: "timer" }), rounds: h("section.rounds"), viewers: h("p.viewers"),
       results: h("section.results"), lobby: h("div.lobby"), invite: h("div.invite"),
       sealed: h("p.sealed"), bigChart: h("div.chart.big"), chart: h("div.chart"),
       follow: toggle("f", "Follow leader"), zoom: toggle("z", "One board"), charting: toggle("c", "Chart"),
@@ -47,15 +67,22 @@ export class Stage {
     parts.tools = h("div.tools", parts.follow, parts.zoom, parts.charting);
     parts.scene = h("div.scene", parts.lobby, this.gallery.element, parts.sealed, parts.bigChart);
     parts.order = h("div.order", this.standings.element);
-    this.side = h("aside", parts.tools, parts.order, parts.chart, parts.match, parts.watching);
-    if (overlay !== null) document.documentElement.dataset.overlay = overlay;
+    this.side = h("aside", parts.tools, parts.order, parts.chart, parts.match, parts.rounds, parts.watching, parts.viewers);
+    if (this.isOverlay) {
+      document.documentElement.dataset.overlay = overlay;
+      setInterval(() => [parts.order, parts.match, parts.lobby].forEach(turnPage), PAGE_TIME);
+    }
     document.body.append(h("div.stage",
       h("header.top", brand(), parts.heading, parts.invite, parts.clock), parts.notice,
-      h("main", parts.results, parts.scene, parts.controls), this.side));
+      h("main", parts.hold, parts.results, parts.scene, parts.controls), this.side));
     addEventListener("keydown", (event) => this.#onKey(event));
     new ResizeObserver(() => this.changed()).observe(parts.scene);
     setInterval(() => this.#ticking && this.changed(), 2 * BEAT);
     this.changed();
+  }
+
+  get isOverlay() {
+    return this.#overlay !== null;
   }
 
   notify(...content) {
@@ -64,7 +91,7 @@ export class Stage {
 
   /** Show a tape in place of the live race, or with null go back. */
   play(tape) {
-    this.#tape = tape;
+    this.tape = tape;
     this.#transport = tape && transport(tape, (key) => this.#press(key), () => this.#steered());
     this.parts.controls.replaceChildren(...(tape ? [this.#transport.element] : []));
     this.#steered();
@@ -75,11 +102,16 @@ export class Stage {
   }
 
   get #shown() {
-    return this.#tape?.race ?? this.race;
+    return this.tape?.race ?? this.race;
+  }
+
+  get #results() {
+    return this.tape?.record.results ?? this.race?.results;
   }
 
   get #ticking() {
-    return this.race?.clock.stopped === false || Boolean(this.lobby?.due) || Boolean(this.#shown && this.#queue.lagging);
+    const { stopped, held } = this.race?.clock ?? {};
+    return stopped === false || held || this.lobby?.due || (this.#shown && this.#queue.lagging);
   }
 
   // What the viewer does.
@@ -100,9 +132,9 @@ export class Stage {
       this.standings.reveal(this.#focus);
     };
     const step = (by) => {
-      if (!this.#tape) return move(by);
+      if (!this.tape) return move(by);
       this.#pick(this.#focus); // Stay with this board, even if the lead changes.
-      this.#tape.step(this.#focus, by > 0);
+      this.tape.step(this.#focus, by > 0);
     };
     const action = this.#shown && {
       ArrowUp: () => move(-1),
@@ -135,10 +167,10 @@ export class Stage {
 
   #draw() {
     this.#frame = 0;
-    this.#tape?.advance();
+    this.tape?.advance();
     const race = this.#shown, now = performance.now(), entries = race?.entries() ?? [];
     const queue = this.#choose(race, entries, now);
-    const playing = this.#tape?.playing;
+    const playing = this.tape?.playing;
     this.#transport?.draw();
     if (!playing || now >= this.#drawn + BEAT) {
       this.#drawn = now;
@@ -147,7 +179,8 @@ export class Stage {
     }
     if (race && !this.gallery.element.hidden) {
       const { clientWidth, clientHeight } = this.parts.scene;
-      const height = narrow.matches ? Math.max(280, 0.66 * document.documentElement.clientHeight) : clientHeight;
+      const screen = document.documentElement.clientHeight;
+      const height = small.matches && !this.isOverlay ? Math.max(0.66 * screen, Math.min(screen - 64, 440)) : clientHeight;
       this.gallery.draw(race, this.#zoomed ? queue.slice(0, 1) : queue, this.#focus, clientWidth, height);
     }
     if (playing) this.changed();
@@ -169,47 +202,52 @@ export class Stage {
   }
 
   #drawRoom(race) {
-    const { lobby, parts } = this, game = race?.info.game ?? lobby?.game;
-    const boards = race?.boards.length > 0, big = Boolean(race) && (!boards || this.#charting);
+    const { lobby, parts } = this, about = race?.info ?? lobby;
+    const boards = race?.boards.length > 0, big = Boolean(race) && (!boards || this.#charting) && this.#overlay !== "standings";
     const visible = {
-      lobby: lobby && !race, order: race, chart: race && !big, bigChart: big, sealed: race && !boards,
+      lobby: lobby && !race, order: race, chart: race && !big, bigChart: big, sealed: big && !boards,
       tools: race, zoom: boards && race.boards.length > 1, follow: race?.standings.length > 1, charting: boards,
     };
     for (const [name, wanted] of Object.entries(visible)) parts[name].hidden = !wanted;
-    this.gallery.element.hidden = !race || big;
-    this.side.hidden = !game;
-    if (!game) return;
+    this.gallery.element.hidden = !boards || big || this.#overlay === "standings";
+    this.side.hidden = !about;
+    if (!about) return;
 
-    const state = this.#tape ? "replay" : race?.results ? "over" : race ? "live" : "lobby";
-    document.title = sentence(gameTitle(game), state, "Solrace");
+    const live = this.offline || !lobby ? "offline" : race ? "live" : "lobby";
+    const state = this.tape ? "replay" : race?.results ? "over" : live;
+    document.title = sentence(about.title, state, "Solrace");
     fill(parts.heading,
-      h("h1", gameTitle(game), tag(state, state)),
+      h("h1", about.title, tag(state, state)),
       h("p.dim", sentence(
-        AIMS[race?.info.score ?? lobby.settings.score ?? presets[game]?.scores[0]], lobby && roundText(lobby),
-        lobby?.kind === "daily" && "daily deal", lobby?.rated && "rated", race?.info.chosen && "chosen seed")));
-    fill(parts.invite, lobby && lobby.kind !== "daily" && joinLine(lobby.code));
-    fill(parts.lobby, visible.lobby && lobbyPanel(lobby));
-    const over = this.race?.results ? this.race : race?.results && race;
-    fill(parts.results, over && resultsPanel(over, lobby, !this.#tape));
-    fill(parts.match, matchPanel(lobby));
+        AIMS[race?.info.score ?? lobby.settings.score ?? rulesOf(lobby.game).scores[0]], lobby && roundText(lobby),
+        lobby?.kind === "daily" ? "daily deal" : dealText(about), lobby?.rated && "rated", about.chosen && "chosen deal")));
+    const invited = lobby && lobby.kind !== "daily" && !this.isOverlay ? lobby.code : "";
+    if (invited !== (parts.invite.firstChild?.dataset.key ?? "")) fill(parts.invite, invited && joinLine(invited));
+    fill(parts.lobby, visible.lobby && lobbyPanel(lobby, this.guest));
+    const results = this.#results, record = this.tape?.record;
+    const match = lobby && isMatch(lobby) ? { ...lobby, rounds: this.rounds } : record?.match;
+    const replayLink = !record && !this.isOverlay;
+    fill(parts.results, resultsPanel({ results, info: race?.info, match, lobby, started: record?.started, replayLink }));
+    fill(parts.match, matchPanel(match, results));
+    fill(parts.rounds, match && !this.isOverlay && roundsPanel(match.rounds));
+    fill(parts.hold, race && holdText(race.clock));
+    fill(parts.viewers, lobby && viewersText(lobby));
     fill(parts.watching, lobby && `${lobby.watching} watching`);
     parts.watching.title = lobby?.watchers.join(", ") ?? "";
     if (!race) fill(parts.clock);
   }
 
   #drawFigures(race, entries) {
-    const { parts } = this, { ends, stopped } = race.clock;
+    const { parts } = this, { ends, stopped, held } = race.clock;
     const ended = race.standings.every(({ outcome }) => outcome !== "playing");
-    const note = this.#tape || ended ? "" : stopped ? "paused" : ends && `${clock(ends - race.ms + 999)} left`;
+    const note = this.tape || ended || this.offline ? "" : held ? "held" : stopped ? "paused" : ends && `${clock(ends - race.ms + 999)} left`;
     fill(parts.clock, h("b", clock(race.ms)), note && h("span.dim", note));
-    fill(parts.sealed, this.lobby?.kind === "daily"
-      ? "A daily deal’s boards stay closed until its day is over."
-      : "The boards are sealed. They play back here the moment the race ends.");
+    fill(parts.sealed, whyNoBoards(this.lobby, this.guest));
     parts.follow.ariaPressed = this.#picked === null;
     parts.zoom.ariaPressed = this.#zoomed;
     parts.charting.ariaPressed = this.#charting;
-    this.standings.draw(race, entries, this.#focus, this.lobby);
+    this.standings.draw(race, entries, this.#focus, this.lobby, this.#results);
     const chart = parts.chart.hidden ? parts.bigChart : parts.chart;
-    if (chart.clientWidth) drawChart(chart, race, entries, this.#focus, this.#tape?.length);
+    if (chart.clientWidth) drawChart(chart, race, entries, this.#focus, this.tape?.length);
   }
 }

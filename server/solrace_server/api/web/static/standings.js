@@ -1,7 +1,8 @@
 // The live order of a race. Rows stay put in the document and slide to their places.
 
 import { fill, h, tag } from "./dom.js";
-import { clock, completed, counted, crew, result, sentence, teamTag } from "./words.js";
+import { completed } from "./ranking.js";
+import { clock, counted, crew, isNamed, labels, result, sentence, teamTag } from "./words.js";
 
 /** The one figure that says most about a board. */
 export function figure(standing, { score, goal }) {
@@ -10,23 +11,25 @@ export function figure(standing, { score, goal }) {
 }
 
 function detail({ standing, ghost }, { score, goal }) {
-  const { outcome, moves, points, progress, ms } = standing;
+  const { outcome, moves, points, progress, ms, curve } = standing, [, best] = curve.at(-1);
   if (outcome === "playing") {
-    return ghost ? "" : sentence(score === "points" && counted(points, "point"), counted(moves, "move"));
+    if (ghost) return "";
+    return sentence(best > progress && `best ${best}`, score === "points" && counted(points, "point"), counted(moves, "move"));
   }
-  if (!completed(standing, score)) return sentence(`${progress}/${goal}`, counted(moves, "move"));
-  return sentence(outcome, score === "time" ? counted(moves, "move") : clock(ms, true));
+  if (!completed(standing, score)) return sentence(`${best}/${goal}`, counted(moves, "move"));
+  return sentence(outcome === "won" ? "solved" : outcome, score === "time" ? counted(moves, "move") : clock(ms, true));
 }
 
 /** How a member's connection is: the `racers` entry of a lobby. */
-export function connection({ connected, ping, bot }) {
+export function presence({ connected, ping, bot }) {
   if (!connected) return tag("offline", "bad");
   return !bot && ping > 0 && h(ping > 200 ? "span.ping.slow" : "span.ping", `${ping} ms`);
 }
 
-function ratingChange({ before, after }) {
+function ratingChange({ before, after, provisional }) {
   const change = after - before;
-  return tag(`${after} (${change < 0 ? "−" : "+"}${Math.abs(change)})`, change < 0 ? "bad" : "good");
+  const text = `${after} (${change < 0 ? "−" : "+"}${Math.abs(change)})${provisional ? " provisional" : ""}`;
+  return tag(text, change < 0 ? "bad" : "good");
 }
 
 export class Standings {
@@ -37,29 +40,37 @@ export class Standings {
     this.onPick = onPick;
   }
 
-  draw(race, entries, focus, lobby) {
+  /** In a replay, `results` are known before `race` has got to them. */
+  draw(race, entries, focus, lobby, results) {
     if (this.#rows.length !== entries.length) {
       this.#rows = entries.map((_, n) => h("button.standing", { onclick: () => this.onPick(n) }));
       this.element.replaceChildren(...this.#rows);
       this.element.style.setProperty("--rows", entries.length);
     }
+    const notes = entries.map(({ n, standing, ghost }) => {
+      const ratings = ghost ? [] : (results?.ratings ?? []).filter(({ name }) => standing.players.some((each) => each.name === name));
+      return [...labels(results?.standings[n] ?? standing), ...ratings.map(ratingChange)].filter(Boolean);
+    });
+    this.element.classList.toggle("noted", notes.some((each) => each.length));
     entries.forEach((entry, at) => {
       const { n, standing, ghost } = entry, row = this.#rows[n];
-      const own = (list = []) =>
-        ghost ? [] : list.filter(({ name }) => standing.players.some((each) => each.name === name));
-      // A shared board shows its worst line.
-      const [line] = own(lobby?.racers).sort((a, b) => a.connected - b.connected || b.ping - a.ping);
+      const members = ghost || race.results ? [] : (lobby?.racers ?? []);
+      // A shared board shows its worst connection.
+      const [worst] = members
+        .filter(({ name }) => standing.players.some((each) => each.name === name))
+        .sort((a, b) => a.connected - b.connected || b.ping - a.ping);
       row.style.setProperty("--at", at);
       row.style.setProperty("--colour", entry.colour);
       row.style.setProperty("--done", standing.progress / race.info.goal);
-      row.classList.toggle("won", completed(standing, race.info.score));
+      row.classList.toggle("complete", completed(standing, race.info.score));
+      const winner = !ghost && isNamed(race.results?.verdict, standing.players[0]);
       Object.assign(row, { disabled: ghost, tabIndex: n === focus ? 0 : -1, ariaPressed: n === focus });
       fill(row,
         h("span.place", entry.place),
-        h("span.name", crew(standing), ghost && tag("ghost"), teamTag(standing.team)),
+        h(winner ? "span.name.winner" : "span.name", crew(standing), ghost && tag("ghost")),
         h("b", figure(standing, race.info)),
-        h("span.detail", detail(entry, race.info)),
-        h("span.line", race.results ? own(race.results.ratings).map(ratingChange) : line && connection(line)));
+        h("span.detail", h("span", teamTag(standing.team), detail(entry, race.info)), worst && presence(worst)),
+        h("span.notes", notes[at]));
     });
   }
 

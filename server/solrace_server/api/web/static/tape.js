@@ -15,16 +15,18 @@ const ICONS = {
 
 const icon = (name) => svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: ICONS[name] }));
 
+/** When a game ended on the race's clock, before its lag was taken off. */
+const ending = ({ ms, allowance }) => ms + allowance;
+
 export class Tape {
   playing = true;
-  #replay;
   #played = 0;
   #read = performance.now();
 
   /** With `within`, it starts at a speed that gets through in about that many milliseconds. */
-  constructor(replay, within = Infinity) {
-    this.#replay = replay;
-    this.length = Math.max(...replay.results.standings.map(({ ms }) => ms));
+  constructor(record, within = Infinity) {
+    this.record = record;
+    this.length = Math.max(...record.results.standings.map(ending));
     this.speed = SPEEDS.find((speed) => speed >= 1 && this.length / speed <= within) ?? SPEEDS.at(-1);
     this.#rewind();
   }
@@ -46,12 +48,12 @@ export class Tape {
 
   seek(wanted) {
     const ms = Math.max(0, Math.min(wanted, this.length));
-    this.#wind(this.#replay.frames.findLastIndex(([at]) => at <= ms) + 1, ms);
+    this.#wind(this.record.frames.findLastIndex(([at]) => at <= ms) + 1, ms);
   }
 
   /** To just after a board's next move, or just before its last. */
   step(board, forward) {
-    const { frames } = this.#replay;
+    const { frames } = this.record;
     const fits = ([, row], n) => row[0] === board && n >= this.#played === forward;
     const n = forward ? frames.findIndex(fits) : frames.findLastIndex(fits);
     this.playing = false;
@@ -61,19 +63,20 @@ export class Tape {
   }
 
   #rewind() {
-    this.race = new Race(this.#replay.race);
-    this.race.boards = [...this.#replay.boards.boards];
+    this.race = new Race(this.record.race);
+    this.race.boards = [...this.record.boards.boards];
+    this.race.rated = this.record.results.ratings.length > 0;
     this.#played = 0;
   }
 
   #wind(played, ms) {
     if (played < this.#played || ms < this.race.ms) this.#rewind();
-    const { race } = this, { frames, results } = this.#replay;
-    for (const [at, row] of frames.slice(this.#played, played)) race.update(row, at);
+    const { race } = this, { frames, results } = this.record;
+    for (const [at, row] of frames.slice(this.#played, played)) race.update([row], at);
     race.setClock({ ms, ends: null, stopped: true });
     this.#played = played;
     results.standings.forEach((final, board) => {
-      if (final.ms <= ms && race.standings[board].moves === final.moves) race.done({ ...final, board });
+      if (ending(final) <= ms && race.standings[board].moves === final.moves) race.done({ ...final, board });
     });
     if (ms === this.length && played === frames.length) race.conclude(results);
   }

@@ -1,7 +1,8 @@
 // How times, games, players and results are put into words.
 
 import { h, tag } from "./dom.js";
-import { presets, titles } from "./games.js";
+import { presets } from "./games.js";
+import { completed } from "./ranking.js";
 
 export const AIMS = { time: "fastest wins", moves: "fewest moves wins", points: "most points wins" };
 
@@ -26,11 +27,30 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 
 export const sentence = (...parts) => parts.filter(Boolean).join(" · ");
 
-/** "Klondike", "Klondike (draw3)" or "FreeCell (cells=2 runs=any)". */
-export function gameTitle(spec) {
-  const family = presets[spec]?.family ?? spec.split(" ")[0];
-  const variant = spec.replace(new RegExp(`^${family.replace(/[^\w-]/g, "")}($|[- ])`), "");
-  return (titles[family] ?? family) + (variant && ` (${variant})`);
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const when = (time) => DATE.format(new Date(time));
+
+/** For where no message brings a title. A game with options of its own is shown as it was typed. */
+export const gameTitle = (spec) => presets[spec]?.title ?? spec;
+
+/** A game with options of its own is scored as its family is, and has one difficulty. */
+export const rulesOf = (spec) =>
+  presets[spec] ?? { scores: [], rated: true, ...presets[spec.split(" ")[0]], difficulties: ["normal"] };
+
+export const dealText = ({ difficulty }) => difficulty && `${difficulty} deal`;
+
+export const isNamed = (verdict, { name, bot }) =>
+  Boolean(verdict?.players.some((each) => each.name === name && each.bot === bot));
+
+/** What else there is to know about a result. */
+export function labels({ allowance, too_fast, watched }) {
+  const label = (text, kind, title) => Object.assign(tag(text, kind), { title });
+  return [
+    allowance > 0 && label(`lag −${(allowance / 1000).toFixed(allowance < 100 ? 2 : 1)} s`, "", "Time spent waiting for cards, taken off the result"),
+    too_fast && label("too fast", "bad", "Faster than a person can play, so it counts for no record or rating"),
+    watched && label("watched", "", "Somebody outside the race saw the boards live, so it sets no record"),
+  ];
 }
 
 /** `bdi` keeps a right-to-left name from reordering the words around it. */
@@ -40,9 +60,6 @@ export const crew = ({ players }) => players.map((each, n) => [n > 0 && " + ", p
 
 export const crewText = ({ players }) =>
   players.map(({ name, bot }) => (bot ? `${name} (bot)` : name)).join(" + ");
-
-export const completed = ({ outcome }, score) =>
-  outcome === "won" || (outcome === "finished" && score === "points");
 
 /** The figure that counts, or else how the game ended. */
 export function result(standing, score) {

@@ -1,16 +1,17 @@
-// A guest's connection to the server, which outlasts a dropped line.
+// A guest's connection to the server, which comes back by itself when it drops.
 
 const VERSION = 1;
 const FINAL_CLOSE = 4000;
 const FIRST_RETRY = 200, SLOWEST_RETRY = 4000;
 const QUIET = 25_000, PATIENCE = 15_000;
 
-export class Line {
+export class Connection {
   #socket;
   #timer;
   #retry = FIRST_RETRY;
   #ready = false;
   #questions = [];
+  #parts = [];
 
   /** `onMessage` gets all but answers. `onTrouble` gets words for the viewer, or "" when all is well. */
   constructor({ onMessage = () => {}, onTrouble }) {
@@ -18,13 +19,14 @@ export class Line {
     this.#dial();
   }
 
-  /** False if the line is down. */
+  /** False if it is down. */
   send(message) {
     if (this.#ready) this.#socket.send(JSON.stringify(message));
     return this.#ready;
   }
 
-  /** Resolves to the message of type `reply`, or rejects with a `problem`. It survives a redial. */
+  /** Resolves to the message of type `reply`, or rejects with a `problem`. It survives a redial.
+      The frames of a long replay come ahead in parts, and are put together here. */
   ask(request, reply) {
     return new Promise((resolve, reject) => {
       if (this.#questions.push({ request, reply, resolve, reject }) === 1) this.#askNext();
@@ -39,6 +41,7 @@ export class Line {
   }
 
   #askNext() {
+    this.#parts = [];
     if (this.#questions.length) this.send(this.#questions[0].request);
   }
 
@@ -58,7 +61,10 @@ export class Line {
       [this.#ready, this.#retry] = [true, FIRST_RETRY];
       this.onTrouble("");
       this.#askNext();
+    } else if (message.type === "replay_part") {
+      return this.#parts.push(message.frames);
     } else if (question && (message.type === question.reply || message.about === question.request.type)) {
+      if (message.type === "replay") message.frames = [...this.#parts, message.frames].flat();
       this.#questions.shift();
       this.#askNext();
       return (message.type === "problem" ? question.reject : question.resolve)(message);
