@@ -13,9 +13,13 @@ from websockets.frames import CloseCode
 from solrace.errors import BadInput
 from solrace.protocol import FINAL_CLOSE
 from solrace_server.api import admin
+from solrace_server.api.attempts import Attempts
+from solrace_server.api.challenges import ChallengeRequests
 from solrace_server.api.daily import DailyRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
+from solrace_server.api.practice import PracticeRequests
+from solrace_server.api.records import Records
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.api.session import Session, SessionContext
 from solrace_server.clock import Clock
@@ -127,6 +131,10 @@ class Server:
             journal.names, limits, config.casters, self._owner, self._names_present
         )
         requests = RoomRequests(rooms, names, limits, clock)
+        attempts = Attempts(rooms, requests)
+        daily = DailyRequests(attempts, services)
+        records = Records(self.archive, rooms, daily, limits, names.owner)
+        challenges = ChallengeRequests(attempts, records, limits, services, lasting=not self._owner)
         return SessionContext(
             config=config,
             clock=clock,
@@ -139,8 +147,10 @@ class Server:
             rooms=rooms,
             names=names,
             requests=requests,
-            daily=DailyRequests(rooms, requests, services),
-            look_ups=LookUps(rooms, names, limits, services),
+            daily=daily,
+            practice=PracticeRequests(attempts, services),
+            challenges=challenges,
+            look_ups=LookUps(rooms, records, daily, challenges, services),
         )
 
     async def _maintain(self) -> None:

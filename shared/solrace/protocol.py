@@ -6,10 +6,10 @@ The two that a race consists of, `Step` and `Update`, are bare arrays. The rest 
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from solrace.difficulty import Difficulty
 from solrace.errors import BadInput
@@ -85,6 +85,12 @@ class Daily(Message):
     game: str = "klondike"
 
 
+class Practice(Message):
+    settings: Settings = Settings()
+    par_pace: Annotated[int, Meta(ge=0, le=60_000)] = 0
+    """If not 0, par runs as a ghost, at so many milliseconds a move."""
+
+
 class Leave(Message):
     pass
 
@@ -107,6 +113,8 @@ class Kick(Message):
 
 class AddBot(Message):
     level: str = "regular"
+    pace: Annotated[int, Meta(ge=0, le=60_000)] = 0
+    """If not 0, it takes so many milliseconds a move on average, rather than its level's."""
 
 
 class LetIn(Message):
@@ -136,6 +144,19 @@ class Pause(Message):
 
 class GiveUp(Message):
     pass
+
+
+class Assist(Message):
+    """In practice: the racer has had help, so this run sets no best."""
+
+
+class Challenge(Message):
+    """From the id of a race of yours, or from the text of a record."""
+
+    id: str = ""
+    record: str = ""
+    more: bool = False
+    """Whether `record` goes on in the next message."""
 
 
 class GetRaces(Message):
@@ -171,18 +192,52 @@ class GetStats(Message):
     name: str
 
 
+class GetTrends(Message):
+    name: str
+
+
+class GetChallenge(Message):
+    code: str
+
+
+class GetChallenges(Message):
+    pass
+
+
 class GetDaily(Message):
     game: str = "klondike"
     day: str = ""
     """YYYY-MM-DD; empty for today."""
 
 
-Entry = Open | Join | Watch | Quick | Daily
+Entry = Open | Join | Watch | Quick | Daily | Practice
 Command = (
-    Ready | Start | Configure | Kick | AddBot | LetIn | TurnOut | PickTeam | Say | Pause | GiveUp
+    Ready
+    | Start
+    | Configure
+    | Kick
+    | AddBot
+    | LetIn
+    | TurnOut
+    | PickTeam
+    | Say
+    | Pause
+    | GiveUp
+    | Assist
 )
-Query = GetHistory | GetRecord | GetReplay | GetMatch | GetTop | GetStats | GetDaily
-ClientMessage = Step | Hello | Entry | Leave | Command | GetRaces | Query
+Query = (
+    GetHistory
+    | GetRecord
+    | GetReplay
+    | GetMatch
+    | GetTop
+    | GetStats
+    | GetTrends
+    | GetDaily
+    | GetChallenge
+    | GetChallenges
+)
+ClientMessage = Step | Hello | Entry | Leave | Command | Challenge | GetRaces | Query
 
 
 # From the server.
@@ -270,6 +325,10 @@ class Lobby(Message):
     viewers: list[str] = []
     """The first few, of `viewing` in all, who are shown the boards without having finished."""
     viewing: int = 0
+    attempt: str = ""
+    """In a room of the kind `daily`: whether it is for `daily`, a `challenge` or `practice`."""
+    challenge: str = ""
+    """The challenge's code."""
 
 
 class Spot(Struct):
@@ -361,6 +420,16 @@ class Rating(Struct):
     provisional: bool = False
 
 
+class Improvement(Struct):
+    """A new personal best."""
+
+    name: str
+    scope: Literal["game", "deal"]
+    score: Score
+    before: int | None
+    after: int
+
+
 class Opened(Struct):
     """The secrets of a deal."""
 
@@ -382,6 +451,7 @@ class Results(Message):
     """None only from an older server."""
     teams: list[TeamScore] = []
     """The mean of each team's points in this race, best first."""
+    improvements: list[Improvement] = []
 
 
 class Chat(Message):
@@ -414,6 +484,15 @@ class Races(Message):
     races: list[Listing]
 
 
+class OwnResult(Struct):
+    outcome: Outcome
+    ms: int
+    moves: int
+    progress: int
+    points: int
+    place: int
+
+
 class Past(Struct):
     id: str
     started: str
@@ -427,6 +506,9 @@ class Past(Struct):
     """Its round in a match, or 0."""
     match_verdict: RaceVerdict | None = None
     """On the last round of a match that is over."""
+    own: OwnResult | None = None
+    attempt: str = ""
+    """As in `Lobby`."""
 
 
 class MatchResult(Message):
@@ -503,6 +585,61 @@ class Forms(Message):
     forms: list[Form]
 
 
+class Trend(Struct):
+    """One player's games of one kind. The figures are times, or points if `score` says so."""
+
+    game: str
+    title: str
+    difficulty: str
+    score: Score
+    races: int
+    solved: int
+    best: int | None
+    average_of_5: int | None
+    average_of_12: int | None
+    streak: int
+    best_streak: int
+    pace: int | None
+    """Their recent milliseconds a move."""
+    latest: list[int]
+    """Oldest first."""
+
+
+class Trends(Message):
+    trends: list[Trend]
+
+
+class Challenged(Message):
+    code: str
+
+
+class ChallengeTable(Message):
+    code: str
+    game: str
+    title: str
+    score: Score
+    sender: str
+    attempts: int
+    played: bool
+    """Whether you have. Until then the lists are empty."""
+    standings: list[Standing]
+    records: list[str]
+    """The record id for each of `standings`; empty for a run that was played offline."""
+
+
+class SentChallenge(Struct):
+    code: str
+    game: str
+    title: str
+    answers: int
+    new: list[str]
+    """Who has answered since you last asked for its table."""
+
+
+class Challenges(Message):
+    challenges: list[SentChallenge]
+
+
 class DailyTable(Message):
     game: str
     day: str
@@ -514,7 +651,20 @@ class DailyTable(Message):
     title: str = ""
 
 
-Answer = Races | History | RecordText | Replay | ReplayPart | MatchResult | Forms | DailyTable
+Answer = (
+    Races
+    | History
+    | RecordText
+    | Replay
+    | ReplayPart
+    | MatchResult
+    | Forms
+    | Trends
+    | DailyTable
+    | Challenged
+    | ChallengeTable
+    | Challenges
+)
 RaceNews = Update | Race | Clock | Seat | Boards | Refused | Played | Done | Results
 ServerMessage = Welcome | Problem | Lobby | Chat | Left | RaceNews | Answer
 

@@ -107,6 +107,8 @@ def _board_rows(standing: Standing, moves: list[TimedMove]) -> Iterator[str]:
         yield f"allowance: {seconds(standing.allowance)}"
     if standing.watched:
         yield "watched: yes"
+    if standing.assisted:
+        yield "assisted: yes"
     if standing.absent:
         yield "absent: yes"
     for ms, move, mover, waited in moves:
@@ -233,6 +235,7 @@ def _board(section: _Section) -> BoardRecord:
         place=section.get("place", _whole),
         allowance=section.get("allowance", _milliseconds, 0),
         watched=section.get("watched", _yes, False),
+        assisted=section.get("assisted", _yes, False),
         absent=section.get("absent", _yes, False),
     )
     return BoardRecord(standing, moves)

@@ -16,6 +16,7 @@ from solrace.rules import Rules, Score
 from solrace.view import Board
 
 Outcome = Literal["playing", "won", "finished", "gave up", "stuck", "left", "out of time"]
+Merit = tuple[int, int, int]
 COMPLETE = ("won", "finished")
 
 
@@ -52,6 +53,10 @@ class Standing(Struct):
     """Somebody from outside saw the boards while it was played, so it sets no record."""
     absent: bool = False
     """Its racer was never connected during the race, so it is not rated."""
+    assisted: bool = False
+    """Practice with a hint, a redo or a start from the middle of a game, which sets no best."""
+    self_timed: bool = False
+    """In a challenge: played offline, so its times are its player's word."""
 
     @property
     def label(self) -> str:
@@ -157,7 +162,7 @@ class Run(Board):
         )
 
 
-def merit(run: Run, score: Score, rated: bool) -> tuple[int, int, int]:
+def merit(run: Run, score: Score, rated: bool) -> Merit:
     """Sorts finished games, the best first."""
     if score == "points" and run.outcome in COMPLETE:
         return 0, -run.points, run.ms

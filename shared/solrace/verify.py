@@ -37,13 +37,17 @@ def verify(record: Record) -> list[Standing]:
     return standings
 
 
-def played_back(record: Record) -> Record:
-    """The record with all that its moves show, taking its word for the rest."""
+def replayed_runs(record: Record) -> list[Run]:
     runs = [new_run(record, board) for board in record.boards]
     for run, board in zip(runs, record.boards, strict=True):
         for _ in play_back(run, board):
             pass
-    return record.with_standings(final_standings(record, runs))
+    return runs
+
+
+def played_back(record: Record) -> Record:
+    """The record with all that its moves show, taking its word for the rest."""
+    return record.with_standings(final_standings(record, replayed_runs(record)))
 
 
 def final_standings(record: Record, runs: list[Run]) -> list[Standing]:
@@ -54,6 +58,7 @@ def final_standings(record: Record, runs: list[Run]) -> list[Standing]:
     standings = rank(runs, record.score, record.rated)
     for found, (stated, _) in zip(standings, record.boards, strict=True):
         found.watched, found.absent = stated.watched, stated.absent
+        found.assisted = stated.assisted
     return standings
 
 

@@ -9,7 +9,7 @@ import pytest
 from solrace import Game
 from solrace import protocol as p
 from solrace.record import read_record
-from solrace_server.api import daily
+from solrace_server.api import attempts, daily
 from solrace_server.deals import proofs
 from solrace_server.deals.dealer import Dealer
 from solrace_server.deals.stock import Stock
@@ -119,7 +119,7 @@ async def test_par_is_polished_when_there_is_time_and_holds_up_nothing(venue, id
 
 
 async def test_a_daily_deal_waits_for_its_proof_and_costs_no_attempt(venue, monkeypatch):
-    monkeypatch.setattr(daily, "_PROOF_SECONDS", 0.05)
+    monkeypatch.setattr(attempts, "_PROOF_SECONDS", 0.05)
     ann, pool = await venue.connect("ann"), venue.server.workers.proofs
     pool.size = 0
     with pytest.raises(p.Rejected, match="not proven winnable yet"):
@@ -134,6 +134,6 @@ async def test_daily_deals_are_made_ahead_of_time(tmp_path, monkeypatch):
     monkeypatch.setattr(daily, "FAMILIES", [type(Game.deal("wish", "").rules)])
     monkeypatch.setattr("solrace_server.clock.Clock.today", lambda _: "2030-01-31")
     async with serving(tmp_path) as venue, asyncio.timeout(60):
-        while not (deal := await venue.server.archive.daily_deal("2030-02-01", "wish")):
+        while not (deal := await venue.server.archive.stored_deal("2030-02-01", "wish")):
             await asyncio.sleep(0.01)
     assert deal.polished and wins(deal)

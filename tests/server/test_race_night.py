@@ -251,7 +251,7 @@ async def test_an_attempt_that_midnight_overtakes_gets_the_new_days_deal(venue, 
     monkeypatch.setattr(Clock, "today", lambda _: next(days, "2030-01-02"))
     ann = await venue.connect("ann")
     await ann.enter(p.Daily("memory"))
-    assert venue.room(ann).policy.day == "2030-01-02"
+    assert venue.room(ann).policy.key == "2030-01-02"
 
 
 async def test_the_daily_deal(tmp_path, monkeypatch):

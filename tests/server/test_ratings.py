@@ -35,7 +35,9 @@ class League(defaultdict):
 def changes(night):
     record = night.records[-1]
     careers = {name: Career(name, "freecell") for name in ("ann", "bob")}
-    return {each.name: each.after - each.before for each in count_race(record, careers, False)}
+    return {
+        each.name: each.after - each.before for each in count_race(record, careers, False).ratings
+    }
 
 
 def test_giving_up_together_changes_nothing():

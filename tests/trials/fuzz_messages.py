@@ -122,7 +122,7 @@ class Pest:
             "name": ("host", "member", "victim", "stranger", "Victim", "a (bot)"),
             "move": ("d", "u", "t1-t2", "t1-f", "w-f", "p1+p2", "p3", "t1-t1/999", "s-w"),
             "day": ("", "2027-01-01", "0001-01-01", "9999-12-31", "2027-W01-1"),
-            "level": ("rookie", "Expert"),
+            "level": ("grandmaster",),  # A real bot would move in the middle of a comparison.
             "board": ("",),
             "seed": ("", "ms-1", "#seed", "seed: two"),
         }
@@ -220,7 +220,7 @@ async def trial(folder, inputs, seed=1):
             server.clock.stop()
             # A proof could arrive at any moment too, so there is always a deal in stock instead.
             server.dealer.take = lambda kind: Deal(kind.game, fresh_seed())
-            server.workers.proofs.size = server.workers.bots.size = 0
+            server.workers.proofs.size = 0
             server.dealer.find = find_at_once
             for done in range(0, inputs, _SCENE):
                 async with asyncio.timeout(60):

@@ -9,7 +9,8 @@ from contextlib import AsyncExitStack, closing
 
 from solrace import protocol as p
 from solrace_server.clock import Clock
-from solrace_server.store.archive import TABLE_LENGTH, Archive, RaceContext
+from solrace_server.store.archive import Archive, RaceContext
+from solrace_server.store.attempts import TABLE_LENGTH
 from solrace_server.store.database import ARCHIVE_FILE
 from tests.serving import Venue
 from tests.trials import tools
@@ -22,17 +23,19 @@ _FILL = """
     CREATE TEMP TABLE model AS SELECT * FROM races;
     INSERT INTO races SELECT n, printf('%064d', n), printf('%08d', n), printf('%08d-1', n), started,
         game, score, racers, verdict, iif(n % 100, 'code', 'public'), day, ratings, record,
-        paused, match, round
+        paused, match, round, attempt, challenge
         FROM numbers, model;
     INSERT INTO entries SELECT 'racer 0', n FROM numbers;
     INSERT INTO entries SELECT 'p' || (n % {players}), n FROM numbers;
+    INSERT INTO results SELECT 'p2', n, 'klondike', 'normal', 'won', n * 7919 % 500000, 120, 52,
+        0, 1, n * 7919 % 500000 FROM numbers WHERE n <= 10001;
     INSERT INTO careers SELECT 'p' || n, column1, n % 2, n * 7919 % 2000, n % 10, 10,
         json_object('name', 'p' || n, 'game', column1, 'races', 10)
         FROM numbers, (VALUES ('klondike'), ('freecell'), ('golf')) WHERE n <= {players};
     INSERT INTO bests SELECT player, game, 'normal', rating * 251, 80 + rating % 97, NULL
         FROM careers WHERE player LIKE 'p%';
     INSERT INTO attempts SELECT '{day}', 'klondike', 'p' || n, n % 2, n * 7919 % 500000, n,
-        CAST('{{"players": [{{"name": "p"}}]}}' AS BLOB), printf('%08d-1', n)
+        CAST('{{"players": [{{"name": "p"}}]}}' AS BLOB), printf('%08d-1', n), 0
         FROM numbers WHERE n <= {players};
     COMMIT
 """
@@ -54,6 +57,7 @@ def questions(races, rng):
         yield "top", p.GetTop("klondike", by), p.Forms, "forms", TABLE_LENGTH
     yield "top", p.GetTop("klondike", "points"), p.Forms, "forms", 0
     yield "stats", p.GetStats(f"p{someone}"), p.Forms, "forms", 3
+    yield "trends", p.GetTrends("p2"), p.Trends, "trends", 1
     yield "history", p.GetHistory(200), p.History, "races", 200
     yield "daily table", p.GetDaily("klondike"), p.DailyTable, "standings", TABLE_LENGTH
     yield "record", p.GetRecord(f"{someone:08}-1"), p.RecordText, "id", 10

@@ -31,7 +31,7 @@ class RoomRequests:
             case p.Join():
                 self.join(connection, self._find(connection, entry.code))
             case p.Open():
-                settings = _checked(entry.settings, connection)
+                settings = checked(entry.settings, connection)
                 self.check_may_open(connection)
                 self.join(connection, self._rooms.open(Hosted(), settings, connection.address))
             case p.Quick():
@@ -97,11 +97,11 @@ class RoomRequests:
         if not (isinstance(command, p.GiveUp) and race and race.is_in(connection.key)):
             self._limits.commands.spend(connection.address)
         if isinstance(command, p.Configure):
-            command = p.Configure(_checked(command.settings, connection))
+            command = p.Configure(checked(command.settings, connection))
         runner.command(connection, command, self._names.casters)
 
 
-def _checked(settings: Settings, connection: Connection) -> Settings:
+def checked(settings: Settings, connection: Connection) -> Settings:
     most = connection.limits.race_minutes
     if most and settings.limit is not None and not 0 < settings.limit <= 60 * most:
         raise Rejected("limit", f"A race here lasts at most {most} minutes (limits.race_minutes)")

@@ -13,11 +13,13 @@ from websockets.server import ServerProtocol
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace.protocol import Rejected
-from solrace.text import printable
+from solrace.text import clean_code, printable
 from solrace_server.api import web
+from solrace_server.api.challenges import MOST_RECORD_CHARACTERS, ChallengeRequests
 from solrace_server.api.daily import DailyRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
+from solrace_server.api.practice import PracticeRequests
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.clock import Clock
 from solrace_server.config import Config
@@ -50,15 +52,17 @@ class SessionContext:
     names: Names
     requests: RoomRequests
     daily: DailyRequests
+    practice: PracticeRequests
+    challenges: ChallengeRequests
     look_ups: LookUps
 
 
 class Session(Connection):
-    __slots__ = ("_context", "_decode", "_last_task")
+    __slots__ = ("_context", "_decode", "_last_task", "_upload")
 
     def __init__(self, context: SessionContext) -> None:
         super().__init__(context.config.limits, context.commits)
-        self._context = context
+        self._context, self._upload = context, ""
         self._last_task: asyncio.Task[None] | None = None
 
     # Getting in.
@@ -152,6 +156,12 @@ class Session(Connection):
             self.send(p.Left("You left the room"))
         elif isinstance(message, p.Daily):
             self._run(message, context.daily.enter(self, message.game))
+        elif isinstance(message, p.Practice):
+            self._run(message, context.practice.enter(self, message))
+        elif isinstance(message, p.Challenge):
+            self._challenge(message)
+        elif isinstance(message, p.Join) and not context.rooms.with_code(clean_code(message.code)):
+            self._run(message, context.challenges.enter(self, message.code))
         elif isinstance(message, p.Open | p.Join | p.Watch | p.Quick):
             context.requests.enter(self, message)
         elif isinstance(message, p.GetRaces):
@@ -173,6 +183,17 @@ class Session(Connection):
         codes = sorted(runner.room.code for runner in self._context.rooms.places_of(self))
         self.send(p.Welcome(self.player.name, codes))
         self.keep_alive()
+
+    def _challenge(self, message: p.Challenge) -> None:
+        record = (self._upload + message.record)[: MOST_RECORD_CHARACTERS + 1]
+        self._upload = record if message.more and self.token else ""
+        if message.more:
+            return
+        if len(record) > MOST_RECORD_CHARACTERS:
+            raise Rejected(
+                "limit", f"A record sent in is at most {MOST_RECORD_CHARACTERS:,} characters"
+            )
+        self._run(message, self._context.challenges.create(self, message.id, record))
 
     def _run(self, message: p.Message, job: Coroutine[Any, Any, None]) -> None:
         """Do something that takes a while, after whatever this client asked for before."""

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from solrace.games import rules_for
 from solrace_server.deals import proofs
 from solrace_server.deals.stock import Stock
 from solrace_server.logic.deal import Deal, DealKind
@@ -43,6 +44,8 @@ class Dealer:
 
     async def find(self, kind: DealKind, address: str) -> Deal:
         """Search until there is one. With no address, it waits until no room needs a worker."""
+        if not rules_for(kind.game).needs_proof:
+            return Deal(kind.game, proofs.fresh_seed(), "needless")
         self.waiting += bool(address)
         try:
             while True:

@@ -1,13 +1,14 @@
 """What a finished race counts for, in its racers' figures."""
 
 from collections.abc import Mapping
-from typing import cast
+from typing import NamedTuple, cast
 
 from msgspec import Struct
 
 from solrace.difficulty import Difficulty
-from solrace.protocol import Best, Form, Rating
+from solrace.protocol import Best, Form, Improvement, Rating
 from solrace.record import Record
+from solrace.rules import Score
 from solrace.scoring import COMPLETE, Standing
 from solrace.text import name_key
 from solrace.verdict import race_verdict
@@ -56,28 +57,52 @@ class Career(Struct):
         self.firsts += first
         self.recent = self.recent[-9:] + ("F" if first else "W" if solved else "L")
 
-    def improve(self, standing: Standing, difficulty: Difficulty) -> None:
+    def improve(
+        self, standing: Standing, difficulty: Difficulty, score: Score
+    ) -> list[Improvement]:
+        """Gives the new best in what the race was scored by, if there is one."""
         best = self.bests.setdefault(difficulty, Best(difficulty))
+        before = _best_in(best, score)
         if standing.outcome == "won":
             best.best_ms = min(standing.ms, best.best_ms or standing.ms)
             best.fewest_moves = min(standing.moves, best.fewest_moves or standing.moves)
         if standing.points:
             best.best_points = max(standing.points, best.best_points or 0)
+        after = _best_in(best, score)
+        return (
+            [Improvement(self.name, "game", score, before, after)]
+            if after and after != before
+            else []
+        )
 
 
-def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> list[Rating]:
-    """Add a race to its people's careers, given by name. Gives the changes to their ratings."""
+def _best_in(best: Best, score: Score) -> int | None:
+    return {"time": best.best_ms, "moves": best.fewest_moves, "points": best.best_points}[score]
+
+
+def figure(standing: Standing, score: Score) -> int:
+    return {"time": standing.ms, "moves": standing.moves, "points": standing.points}[score]
+
+
+class Changes(NamedTuple):
+    ratings: list[Rating]
+    improvements: list[Improvement]
+
+
+def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> Changes:
+    """Add a race to its people's careers, which are given by name."""
     winners = race_verdict(record).players if len(record.boards) > 1 else []
     difficulty = cast(Difficulty, record.difficulty or "normal")
     entrants: dict[str, Entrant] = {}
+    improvements: list[Improvement] = []
     for standing, _ in record.boards:
         for player in standing.players:
             if player.bot:
                 continue
             career = careers[player.name]
             career.add(standing, first=player in winners)
-            if _sets_records(record, standing) and not paused:
-                career.improve(standing, difficulty)
+            if sets_records(record, standing, paused):
+                improvements += career.improve(standing, difficulty, record.score)
             if record.rated and not standing.absent:
                 career.skill = career.skill or Skill()
                 progress = record.made_progress(standing)
@@ -87,16 +112,22 @@ def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> l
     before = {name: entrant.skill.rating for name, entrant in entrants.items()}
     if len(entrants) > 1:
         rate(list(entrants.values()))
-    return [
+    ratings = [
         Rating(name, before[name], entrant.skill.rating, entrant.skill.provisional)
         for name, entrant in entrants.items()
     ]
+    return Changes(ratings, improvements)
 
 
 def takes_a_daily_place(standing: Standing) -> bool:
     return not standing.too_fast
 
 
-def _sets_records(record: Record, standing: Standing) -> bool:
-    unfair = record.chosen or standing.too_fast or standing.watched or len(standing.players) > 1
-    return standing.outcome in COMPLETE and not unfair
+def is_own_work(standing: Standing, paused: bool) -> bool:
+    """Whether it is a whole game, played by one person on the clock and without help."""
+    helped = standing.too_fast or standing.watched or standing.assisted or paused
+    return standing.outcome in COMPLETE and not helped and len(standing.players) == 1
+
+
+def sets_records(record: Record, standing: Standing, paused: bool) -> bool:
+    return is_own_work(standing, paused) and not record.chosen

@@ -38,7 +38,7 @@ def obey(room: Room, key: str, command: p.Command, around: Circumstances, now: i
         case p.Kick():
             _kick(room, key, name_key(command.name), around, now)
         case p.AddBot():
-            _add_bot(room, key, command.level.strip().lower(), around, now)
+            _add_bot(room, key, command, around, now)
         case p.LetIn() | p.TurnOut():
             _invite(room, key, name_key(command.name), isinstance(command, p.LetIn), around)
         case p.PickTeam():
@@ -51,6 +51,9 @@ def obey(room: Room, key: str, command: p.Command, around: Circumstances, now: i
             alone = sum(not seat.player.bot for seat in race.seats) == 1 and not member.player.bot
             require(alone and not race.ends, "Only a lone person with no time limit can pause")
             race.clock.pause(command.paused, now)
+        case p.Assist():
+            require(room.policy.allows_help, "Help is only for practice")
+            _own_race(room, key).state.assisted = True
         case p.GiveUp():
             race = _own_race(room, key)
             race.withdraw(race.seat_of[key], "gave up", now)
@@ -73,13 +76,14 @@ def _kick(room: Room, key: str, target: str, around: Circumstances, now: int) ->
     room.remove(target, now)
 
 
-def _add_bot(room: Room, key: str, level: str, around: Circumstances, now: int) -> None:
+def _add_bot(room: Room, key: str, command: p.AddBot, around: Circumstances, now: int) -> None:
+    level = command.level.strip().lower()
     alone = room.people() == [room.members[key].player]
     require(key == room.host if room.policy.has_host else alone, "Only the host can add a bot")
     if level not in LEVELS:
         text = f"There is no level {quoted(level)}; choose from {', '.join(LEVELS)}"
         raise Rejected("bad_request", text)
-    room.add_bot(level, around.most_racers, now)
+    room.add_bot(level, command.pace, around.most_racers, now)
 
 
 def _invite(room: Room, key: str, target: str, invited: bool, around: Circumstances) -> None:

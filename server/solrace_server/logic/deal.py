@@ -1,13 +1,15 @@
 """A deal that is waiting to be raced, and what a room asks for when it has none."""
 
+import hashlib
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from solrace.games import rules_for
 from solrace.moves import Position
-from solrace.positions import read_position
+from solrace.positions import read_position, write_position
 from solrace.protocol import Proof
+from solrace.rules import Rules, Score
 
 
 class Cards(NamedTuple):
@@ -36,6 +38,25 @@ class Deal(Struct, frozen=True):
     @property
     def cards(self) -> Cards:
         return Cards(self.game, self.seed, self.board)
+
+    @property
+    def rules(self) -> Rules:
+        return rules_for(self.game)
+
+    @property
+    def needs_par(self) -> bool:
+        return bool(self.solution) and not self.polished
+
+    @staticmethod
+    def proof_before_search(rules: Rules, wanted: bool) -> Proof:
+        if not rules.needs_proof:
+            return "needless"
+        return "searching" if wanted else "unproven"
+
+
+def cards_key(rules: Rules, opening: Position, score: Score) -> str:
+    """The same for every race on these cards under this score, however they were named."""
+    return hashlib.sha256(f"{score}\n{write_position(rules, opening)}".encode()).hexdigest()[:24]
 
 
 class DealKind(NamedTuple):

@@ -132,7 +132,7 @@ def _begin(room: Room, now: int, utc: datetime) -> None:
         grace=settings.grace,
         undo=settings.undo,
         rated=room.would_be_rated(),
-        chosen=settings.chosen,
+        chosen=settings.chosen or room.policy.deal_is_known,
         started=utc.strftime("%Y-%m-%dT%H:%M:%SZ"),
     )
     teams = sorted({member.team for member in entrants})
@@ -140,7 +140,16 @@ def _begin(room: Room, now: int, utc: datetime) -> None:
     for n, member in enumerate(entrants):
         board = teams.index(member.team) if settings.coop else n
         absent, member.invited = member.away_since is not None, False
-        seats.append(Seat(member.player, member.team, board, level=member.level, absent=absent))
+        seats.append(
+            Seat(
+                member.player,
+                member.team,
+                board,
+                level=member.level,
+                pace=member.pace,
+                absent=absent,
+            )
+        )
     room.race = Race(terms, RaceState(deal, seats, RaceClock(now)))
     room.phase, room.due = "running", None
     room.discard_deal(now)

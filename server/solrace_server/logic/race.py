@@ -32,6 +32,8 @@ class Seat(Struct):
     stance: Literal["in", "gave up", "left"] = "in"
     level: str = ""
     """Set for a built-in bot."""
+    pace: int = 0
+    """A built-in bot's milliseconds a move, if not its level's own."""
     absent: bool = False
     """Not connected at the start, nor since."""
 
@@ -59,6 +61,7 @@ class RaceState(Struct):
     stops: dict[int, tuple[Outcome, int]] = {}
     """The boards whose games ended in some other way than by a move."""
     watched: set[int] = set()
+    assisted: bool = False
     over: int | None = None
     """The race's clock when it ended."""
     aborted: bool = False
@@ -237,7 +240,7 @@ class Race:
     def record(self) -> Record:
         terms, deal, boards = self.terms, self.state.deal, []
         for n, standing in enumerate(rank(self.runs, self.score, self.rated)):
-            standing.watched = n in self.state.watched
+            standing.watched, standing.assisted = n in self.state.watched, self.state.assisted
             standing.absent = all(self.seats[each].absent for each in self.seats_at[n])
             boards.append(BoardRecord(standing, timed_moves(self.runs[n])))
         return Record(

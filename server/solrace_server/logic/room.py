@@ -15,6 +15,7 @@ from solrace.text import name_key
 from solrace_server.logic.deal import Cards, Deal, DealKind, DealRequest
 from solrace_server.logic.match import Match
 from solrace_server.logic.policies import AnyPolicy
+from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.logic.policies.base import Attendance, Timing
 from solrace_server.logic.race import Race
 
@@ -31,6 +32,7 @@ class Member(Struct):
     away_since: int | None = None
     level: str = ""
     """Set for a built-in bot, which the server plays."""
+    pace: int = 0
     invited: bool = False
     """Whether the host has let them see the boards, until they next race."""
 
@@ -89,6 +91,10 @@ class Room(Struct):
     def waiting(self) -> bool:
         """Whether another race could begin from here."""
         return self.phase == "lobby" or (self.phase == "results" and self.policy.rematches)
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return self.policy if isinstance(self.policy, Attempt) else None
 
     @property
     def host_name(self) -> str:
@@ -174,13 +180,14 @@ class Room(Struct):
         if self.race and key in self.race.seat_of:
             self.race.arrive(self.race.seat_of[key])
 
-    def add_bot(self, level: str, most: int, now: int) -> None:
+    def add_bot(self, level: str, pace: int, most: int, now: int) -> None:
         if sum(bool(member.level) for member in self.members.values()) >= MAX_BOTS:
             raise Rejected("limit", f"A room has at most {MAX_BOTS} built-in bots")
         taken = self.members.keys() | self.barred | self.match.table.keys()
-        names = chain([level.title()], (f"{level.title()} {n}" for n in count(2)))
+        first = "Pacer" if pace else level.title()
+        names = chain([first], (f"{first} {n}" for n in count(2)))
         name = next(name for name in names if name_key(name) not in taken)
-        self._add(Member(Player(name, bot=True), b"built in", level=level), most, now)
+        self._add(Member(Player(name, bot=True), b"built in", level=level, pace=pace), most, now)
 
     def _add(self, member: Member, most: int, now: int) -> None:
         self.policy.check_entry(member.player, self.attendance())

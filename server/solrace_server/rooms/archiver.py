@@ -31,10 +31,10 @@ class Archiver:
 
     async def store_race(self, race: Race) -> Results:
         room, services = self._room, self._services
-        in_match, attempt = room.settings.is_match, room.policy.attempt
+        in_match = room.settings.is_match
         context = RaceContext(
             access=record_access(room),
-            day=attempt.day if attempt else "",
+            attempt=room.attempt,
             match=(room.match.id or race.id) if in_match else "",
             round=room.round if in_match else 0,
             rivals=[tally.player for tally in room.match.table.values()],
@@ -55,9 +55,9 @@ class Archiver:
             self._services.tasks.spawn(self._retry(partial(archive.save_match, result, state[1])))
 
     def cancel_unplayed_attempt(self) -> None:
-        if (attempt := self._room.policy.attempt) and not self._room.races:
-            day, game, archive = attempt.day, attempt.deal.game, self._services.archive
-            cancel = self._retry(lambda: archive.cancel_attempt(day, game, attempt.player))
+        if (attempt := self._room.attempt) and not self._room.races:
+            key, game, archive = attempt.key, attempt.deal.game, self._services.archive
+            cancel = self._retry(lambda: archive.cancel_attempt(key, game, attempt.player))
             self._services.tasks.spawn(cancel)
 
     async def _retry(self, write: Callable[[], Awaitable[_T]]) -> _T:

@@ -91,7 +91,7 @@ class Audience:
         return [each for each in connections if visibility.follows(self._room, each.key)]
 
     def _subscribe(self, feed: Feed, connections: list[Connection]) -> None:
-        seat_of, attempt = feed.race.seat_of, self._room.policy.attempt
+        seat_of, attempt = feed.race.seat_of, self._room.attempt
         followers = self._followers(connections)
         seats = {c: None if c in self.watchers else seat_of.get(c.key) for c in followers}
         feed.add(seats, attempt.ghosts if attempt else (), self._services.clock.now())

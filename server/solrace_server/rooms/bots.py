@@ -79,6 +79,9 @@ class BotPlayer:
         race, run = self._race, self._race.runs[board]
         # The seed makes the plan the same after a restart.
         moves = await self._plan(bots[0], race.opening, _MOST_MOVES, f"{race.hash} {board}")
+        if (pace := race.seats[bots[0]].pace) and moves:
+            scale = pace * len(moves) / max(1, moves[-1][0])
+            moves = [(round(ms * scale), move) for ms, move in moves]
         for n, (ms, move) in zip(cycle(bots), moves[run.moves :]):
             await self._wait_until(ms)
             if race.ends and ms >= race.ends:

@@ -6,7 +6,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from solrace.protocol import Proof
 from solrace_server.deals.proofs import fresh_seed
 from solrace_server.logic.deal import Deal, DealKind, DealRequest
 from solrace_server.logic.room import Room
@@ -40,16 +39,14 @@ class DealSupply:
     def close(self) -> None:
         self._want(None)
         deal = self._room.deal
-        if deal and deal.difficulty and not self._room.policy.attempt:
+        if deal and deal.difficulty and not self._room.attempt:
             self._services.dealer.give_back(deal)
 
     def _at_hand(self, request: DealRequest) -> Deal | None:
         room, (kind, chosen, proven) = self._room, request
-        if attempt := room.policy.attempt:
+        if attempt := room.attempt:
             return attempt.deal
-        proof: Proof = (
-            "searching" if proven else "unproven" if room.rules.needs_proof else "needless"
-        )
+        proof = Deal.proof_before_search(room.rules, proven)
         if chosen:
             return Deal(kind.game, chosen.seed, proof, board=chosen.board)
         if not proven:
@@ -79,6 +76,6 @@ class DealSupply:
 
 def _unsolved(room: Room) -> Deal | None:
     deal = room.race.state.deal if room.race and not room.race.is_over else room.deal
-    if deal and (deal.proof == "searching" or (deal.solution and not deal.polished)):
+    if deal and (deal.proof == "searching" or deal.needs_par):
         return deal
     return None

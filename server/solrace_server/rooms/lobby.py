@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from solrace import protocol as p
 from solrace.difficulty import difficulties
 from solrace.words import game_title
+from solrace_server.logic.policies import Challenge
 from solrace_server.logic.room import Room
 from solrace_server.net.connection import Connection
 
@@ -53,6 +54,8 @@ def describe(
         by_invitation=room.settings.by_invitation,
         viewers=[connection.player.label for connection in viewers[:_NAMED]],
         viewing=len(viewers),
+        attempt=room.attempt.purpose if room.attempt else "",
+        challenge=room.policy.key if isinstance(room.policy, Challenge) else "",
     )
 
 
@@ -78,4 +81,5 @@ def _difficulty(room: Room) -> str:
     kind, chosen, proven = room.deal_request()
     if chosen or not proven or len(difficulties(room.rules)) == 1:
         return ""
-    return room.deal.difficulty if room.deal else kind.difficulty
+    deal = room.attempt.deal if room.attempt else room.deal
+    return deal.difficulty if deal else kind.difficulty

@@ -47,7 +47,8 @@ class Registry:
 
     def open(self, policy: AnyPolicy, settings: Settings, address: str) -> RoomRunner:
         now = self._services.clock.now()
-        room = Room(new_code(), policy, settings, self._timing, now, address, new_code(), asked=now)
+        timing = policy.timing(self._timing)
+        room = Room(new_code(), policy, settings, timing, now, address, new_code(), asked=now)
         runner = RoomRunner(room, self._services, self._index)
         log.info(
             "room %s opened from %s: %s, %s", runner.label, address, policy.kind, room.rules.spec

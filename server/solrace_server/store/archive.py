@@ -1,4 +1,4 @@
-"""Finished races and matches, players' figures and daily deals."""
+"""Finished races and matches, and players' figures."""
 
 import zlib
 from collections.abc import Sequence
@@ -6,25 +6,28 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import json
+from msgspec.structs import replace
 
 from solrace.broadcast import results
 from solrace.difficulty import Difficulty
-from solrace.protocol import Form, MatchResult, Past, Rating, Results
+from solrace.protocol import Form, MatchResult, OwnResult, Past, Rating, Results, Trend
 from solrace.record import Record, write_record
-from solrace.scoring import Player, Standing, merit
+from solrace.scoring import Player, merit
 from solrace.text import name_key
 from solrace.verdict import RaceVerdict
 from solrace.verify import played_back
 from solrace.words import game_title
-from solrace_server.logic.careers import takes_a_daily_place
-from solrace_server.logic.deal import Deal
+from solrace_server.logic.careers import Changes, takes_a_daily_place
+from solrace_server.logic.policies import Challenge, Daily, Practice
+from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.logic.race import Race
+from solrace_server.logic.trends import Played, trend
 from solrace_server.logic.visibility import Access
 from solrace_server.store import figures
 from solrace_server.store.archive_schema import MIGRATIONS
-from solrace_server.store.threaded import ThreadedDatabase, on_thread
+from solrace_server.store.attempts import TABLE_LENGTH, AttemptStore
+from solrace_server.store.threaded import on_thread
 
-TABLE_LENGTH = 50
 _BY_RATING = (
     "SELECT career FROM careers WHERE game = :game ORDER BY ranked DESC, rating DESC, solved DESC"
 )
@@ -39,8 +42,22 @@ _TOP = {
     "points": _BY_BEST.format("best_points", "best_points DESC"),
 }
 _PAST = """
-    SELECT races.id, started, game, score, racers, verdict, round, result FROM races
+    SELECT races.id, started, races.game, score, racers, verdict, round, result, attempt,
+        outcome, ms, moves, progress, points, place
+    FROM races
     LEFT JOIN matches ON matches.id = match AND rounds = round
+    LEFT JOIN results ON player = :own AND race = seq
+"""
+# A reader has a right to a race that they were in, or whose deal they have played as a challenge.
+_RECORD = """
+    SELECT id, record, day, game, ratings, match, challenge, access,
+        EXISTS (SELECT 1 FROM challenges WHERE origin = hash),
+        :reader IS NULL OR EXISTS (SELECT 1 FROM entries WHERE player = :reader AND race = seq)
+        OR EXISTS (
+            SELECT 1 FROM challenges JOIN attempts ON key = challenges.code
+            WHERE (origin = hash OR challenges.code = challenge)
+            AND attempts.game = races.game AND player = :reader AND race NOT NULL)
+    FROM races WHERE code = :code AND :id IN (code, id) ORDER BY seq DESC
 """
 
 
@@ -48,8 +65,7 @@ class RaceContext(NamedTuple):
     """What a race's room knows of it."""
 
     access: Access
-    day: str = ""
-    """Set for an attempt at a daily deal."""
+    attempt: Attempt | None = None
     match: str = ""
     round: int = 0
     rivals: Sequence[Player] = ()
@@ -64,9 +80,13 @@ class Stored(NamedTuple):
     game: str
     ratings: list[Rating]
     match: MatchResult | None
+    challenge: str
+    """The code of the challenge at which it was an attempt."""
+    withheld: bool
+    """It is public, but its deal has become a challenge that this reader has yet to play."""
 
 
-class Archive(ThreadedDatabase):
+class Archive(AttemptStore):
     def __init__(self, path: Path) -> None:
         super().__init__(path, MIGRATIONS)
         self.saved = 0
@@ -77,28 +97,43 @@ class Archive(ThreadedDatabase):
     @on_thread
     def save(self, race: Race, context: RaceContext) -> Results:
         """Store a race and count it, once however often it is offered."""
-        record = race.record()
+        record, paused, attempt = race.record(), race.clock.was_paused, context.attempt
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             if row := self._one("SELECT ratings FROM races WHERE hash = ?", race.hash):
-                ratings = json.decode(row[0], type=list[Rating])
+                changes = Changes(json.decode(row[0], type=list[Rating]), [])
             else:
-                seq = self._insert(record, context, race.clock.was_paused)
-                ratings = figures.add_race(self._db, seq, record, race.clock.was_paused)
-                if context.day:
-                    self._end_attempt(race, record.boards[0].standing, context.day)
+                seq = self._insert(record, context, paused)
+                changes = figures.add_race(self._db, seq, record, race.runs, paused)
+                if attempt:
+                    self._end_attempt(attempt, race, record)
                 self.saved += 1
-        return results(record, ratings, embargoed=bool(context.day))
+        told = results(record, changes.ratings, embargoed=bool(attempt and attempt.embargoed))
+        return replace(told, improvements=changes.improvements)
+
+    def _end_attempt(self, attempt: Attempt, race: Race, record: Record) -> None:
+        if isinstance(attempt, Practice):
+            if race.state.deal.solution:  # So that a restart need not prove the deal again.
+                row = attempt.key, race.rules.spec, json.encode(race.state.deal)
+                self._db.execute("REPLACE INTO deals VALUES (?, ?, ?)", row)
+            return
+        standing = record.boards[0].standing
+        placed = not isinstance(attempt, Daily) or takes_a_daily_place(standing)
+        order = merit(race.runs[0], race.score, rated=False) if placed else None
+        figures.write_attempt(self._db, attempt.key, record, standing, order)
 
     def _insert(self, record: Record, context: RaceContext, paused: bool) -> int:
         players = [player for board in record.boards for player in board.standing.players]
+        attempt = context.attempt
+        day = attempt.key if isinstance(attempt, Daily) else ""
+        challenge = attempt.key if isinstance(attempt, Challenge) else ""
         seq = self._db.execute(
-            "INSERT INTO races VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '', ?, ?, '', ?, ?, ?, ?)",
+            "INSERT INTO races VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '', ?, ?, '', ?, ?, ?, ?, ?, ?)",
             (
                 *(record.hash, record.id.partition("-")[0], record.id, record.started),
-                *(record.rules.spec, record.score, len(players), context.access, context.day),
+                *(record.rules.spec, record.score, len(players), context.access, day),
                 *(zlib.compress(write_record(record).encode()), paused, context.match),
-                context.round,
+                *(context.round, attempt.purpose if attempt else "", challenge),
             ),
         ).lastrowid
         assert seq
@@ -134,38 +169,37 @@ class Archive(ThreadedDatabase):
         return bool(self._one("SELECT 1 FROM races WHERE hash = ?", race.hash))
 
     @on_thread
-    def history(self, player: str | None, count: int) -> list[Past]:
-        """The latest races that are public or that `player` was in; for None, all of them."""
+    def history(self, player: str | None, count: int, own: str = "") -> list[Past]:
+        """The latest races that are public or that `player` was in; for None, all of them.
+
+        Each has the result of the player `own`, if they raced in it.
+        """
         theirs = """WHERE seq IN (
             SELECT * FROM (SELECT seq FROM races WHERE access = 'public' ORDER BY seq DESC LIMIT :n)
             UNION ALL
             SELECT * FROM (SELECT race FROM entries WHERE player = :p ORDER BY race DESC LIMIT :n)
         )"""
         sql = f"{_PAST} {'' if player is None else theirs} ORDER BY seq DESC LIMIT :n"
-        return [*map(_past, self._db.execute(sql, {"p": player, "n": count}))]
+        return [*map(_past, self._db.execute(sql, {"p": player, "n": count, "own": own}))]
 
     @on_thread
     def record(self, id: str, player: str | None) -> Stored | None:
         """By its id, or the latest under a code, if `player` may read it. None may read any."""
         code = id.partition("-")[0]
-        row = self._one(
-            "SELECT id, record, day, game, ratings, match FROM races "
-            "WHERE code = ?1 AND ?2 IN (code, id) AND (access != 'racers' OR ?3 IS NULL "
-            "OR EXISTS (SELECT 1 FROM entries WHERE player = ?3 AND race = seq)) "
-            "ORDER BY seq DESC LIMIT 1",
-            *(code, id, player),
-        )
-        if not row:
-            return None
-        id, packed, day, game, ratings, match = row
-        changes = json.decode(ratings, type=list[Rating])
-        return Stored(id, packed, day, game, changes, self._match(code, match))
+        for row in self._db.execute(_RECORD, {"code": code, "id": id, "reader": player}):
+            id, packed, day, game, ratings, match, challenge, access, is_challenge, has_right = row
+            if has_right or access != "racers":
+                changes, rounds = json.decode(ratings, type=list[Rating]), self._match(code, match)
+                withheld = is_challenge and access == "public" and not has_right
+                return Stored(id, packed, day, game, changes, rounds, challenge, withheld)
+        return None
 
     def _match(self, code: str, id: str) -> MatchResult | None:
         if not (row := self._one("SELECT result FROM matches WHERE id = ?", id)):
             return None
         match = json.decode(row[0], type=MatchResult)
-        rounds = self._db.execute(f"{_PAST} WHERE code = ? AND match = ? ORDER BY seq", (code, id))
+        sql = f"{_PAST} WHERE code = :code AND match = :id ORDER BY seq"
+        rounds = self._db.execute(sql, {"code": code, "id": id, "own": ""})
         match.rounds = [*map(_past, rounds)]
         return match
 
@@ -187,68 +221,29 @@ class Archive(ThreadedDatabase):
         sql = "SELECT career FROM careers WHERE player = ? ORDER BY races DESC"
         return [figures.decode_career(row).form() for (row,) in self._db.execute(sql, (player,))]
 
-    # The daily deal.
-
     @on_thread
-    def daily_deal(self, day: str, game: str, offer: Deal | None = None) -> Deal | None:
-        """The day's deal: the first that was offered."""
-        if offer:
-            row = day, game, json.encode(offer)
-            self._db.execute("INSERT OR IGNORE INTO dailies VALUES (?, ?, ?)", row)
-        found = self._one("SELECT deal FROM dailies WHERE day = ? AND game = ?", day, game)
-        return json.decode(found[0], type=Deal) if found else None
-
-    @on_thread
-    def daily_games(self, since: str) -> list[str]:
-        """Those that anybody has tried on that day or later."""
-        sql = """
-            SELECT DISTINCT game FROM dailies WHERE day >= ?
-            AND EXISTS (SELECT 1 FROM attempts WHERE (day, game) = (dailies.day, dailies.game))
-        """
-        return [game for (game,) in self._db.execute(sql, (since,))]
-
-    @on_thread
-    def begin_attempt(self, day: str, game: str, player: str) -> bool:
-        """False if the player has had theirs."""
-        sql = "INSERT OR IGNORE INTO attempts (day, game, player) VALUES (?, ?, ?)"
-        return self._db.execute(sql, (day, game, player)).rowcount > 0
-
-    def _end_attempt(self, race: Race, standing: Standing, day: str) -> None:
-        placed = takes_a_daily_place(standing)
-        order = merit(race.runs[0], race.score, rated=False) if placed else (None, None, None)
-        self._db.execute(
-            "UPDATE attempts SET (tier, major, minor, standing, race) = (?, ?, ?, ?, ?) "
-            "WHERE day = ? AND game = ? AND player = ?",
-            (*order, json.encode(standing), race.id, day, race.rules.spec, *race.seat_of),
-        )
-
-    @on_thread
-    def cancel_attempt(self, day: str, game: str, player: str) -> None:
-        sql = "DELETE FROM attempts WHERE day = ? AND game = ? AND player = ? AND race IS NULL"
-        self._db.execute(sql, (day, game, player))
-
-    @on_thread
-    def daily_table(self, day: str, game: str) -> tuple[int, list[Standing], list[str]]:
-        """How many have played, and the best of them with their records' ids."""
-        finished = "FROM attempts WHERE day = ? AND game = ? AND tier IS NOT NULL"
-        rows = self._db.execute(
-            f"SELECT tier, major, minor, standing, race {finished} "
-            f"ORDER BY tier, major, minor LIMIT {TABLE_LENGTH}",
-            (day, game),
-        ).fetchall()
-        merits = [row[:3] for row in rows]
-        standings = [json.decode(row[3], type=Standing) for row in rows]
-        for standing, own in zip(standings, merits, strict=True):
-            standing.place = 1 + merits.index(own)
-        (count,) = self._one(f"SELECT count(*) {finished}", day, game)
-        return count, standings, [row[4] for row in rows]
-
-    def _one(self, sql: str, *values: object) -> Any:
-        return self._db.execute(sql, values).fetchone()
+    def trends(self, player: str) -> list[Trend]:
+        """The game that they played last comes first."""
+        kinds: dict[tuple[str, str], list[Played]] = {}
+        for game, difficulty, *played in self._db.execute(
+            "SELECT game, difficulty, outcome = 'won', ms, moves, figure FROM results "
+            "WHERE player = ? ORDER BY race DESC",
+            (player,),
+        ):
+            kinds.setdefault((game, difficulty), []).append(Played(*played))
+        return [trend(*kind, games[::-1]) for kind, games in kinds.items()]
 
 
 def _past(row: Any) -> Past:
-    id, started, game, score, racers, stored, round, match = row
-    verdict, title = json.decode(stored, type=RaceVerdict), game_title(game)
-    decided = json.decode(match, type=MatchResult).verdict if match else None
-    return Past(id, started, game, score, racers, verdict.labels, title, verdict, round, decided)
+    id, started, game, score, racers, stored, round, match, attempt, *own = row
+    verdict = json.decode(stored, type=RaceVerdict)
+    return Past(
+        *(id, started, game, score, racers),
+        winners=verdict.labels,
+        title=game_title(game),
+        verdict=verdict,
+        round=round,
+        match_verdict=json.decode(match, type=MatchResult).verdict if match else None,
+        own=OwnResult(*own) if own[0] else None,
+        attempt=attempt,
+    )

@@ -52,7 +52,22 @@ _FORMAT_2 = """
     CREATE INDEX bests_by_moves ON bests (game, difficulty, fewest_moves);
     CREATE INDEX bests_by_points ON bests (game, difficulty, best_points);
     DELETE FROM dailies WHERE json_extract(CAST(deal AS TEXT), '$.proof') = 'unproven'
-        AND NOT EXISTS (SELECT 1 FROM attempts WHERE (day, game) = (dailies.day, dailies.game))
+        AND NOT EXISTS (SELECT 1 FROM attempts WHERE (day, game) = (dailies.day, dailies.game));
+    ALTER TABLE dailies RENAME TO deals;
+    ALTER TABLE deals RENAME day TO key;
+    ALTER TABLE attempts RENAME day TO key;
+    ALTER TABLE attempts ADD seen INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE races ADD attempt TEXT NOT NULL DEFAULT '';
+    ALTER TABLE races ADD challenge TEXT NOT NULL DEFAULT '';
+    UPDATE races SET attempt = 'daily' WHERE day != '';
+    CREATE TABLE challenges (
+        code TEXT UNIQUE, sender TEXT, name TEXT, game TEXT, settings TEXT, origin TEXT);
+    CREATE INDEX challenges_by_sender ON challenges (sender);
+    CREATE INDEX challenges_by_origin ON challenges (origin);
+    CREATE TABLE results (
+        player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
+        moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,
+        PRIMARY KEY (player, race)) WITHOUT ROWID
 """
 
 

@@ -1,46 +1,100 @@
-"""The parts of the archive that follow from its records: verdicts, careers and ratings."""
+"""The parts of the archive that follow from its records: verdicts, careers, ratings and bests."""
 
 import sqlite3
 import zlib
+from collections.abc import Sequence
 
 from msgspec import json
 from msgspec.structs import astuple
 
-from solrace.protocol import Rating
+from solrace.protocol import Improvement
 from solrace.record import Record, read_record
+from solrace.scoring import Merit, Run, Standing, merit
 from solrace.text import name_key
 from solrace.verdict import race_verdict
-from solrace.verify import played_back
-from solrace_server.logic.careers import Career, count_race, takes_a_daily_place
+from solrace.verify import final_standings, replayed_runs
+from solrace_server.logic.careers import (
+    Career,
+    Changes,
+    count_race,
+    figure,
+    is_own_work,
+    sets_records,
+    takes_a_daily_place,
+)
+from solrace_server.logic.deal import cards_key
 
 decode_career = json.Decoder(Career).decode
 
 
-def add_race(db: sqlite3.Connection, seq: int, record: Record, paused: bool) -> list[Rating]:
+def add_race(
+    db: sqlite3.Connection, seq: int, record: Record, runs: Sequence[Run], paused: bool
+) -> Changes:
     """Judge and count the stored race `seq`."""
     game, players = record.rules.spec, [p for b in record.boards for p in b.standing.players]
     careers = {player.name: _career(db, player.name, game) for player in players if not player.bot}
-    ratings = count_race(record, careers, paused)
+    changes = count_race(record, careers, paused)
     for career in careers.values():
         write_career(db, career)
-    row = json.encode(race_verdict(record)), json.encode(ratings), seq
+    for run, (standing, _) in zip(runs, record.boards, strict=True):
+        _add_results(db, seq, record, standing, paused)
+        if is_own_work(standing, paused) and not standing.players[0].bot:
+            changes.improvements.extend(_keep_best_run(db, record, run, standing))
+    row = json.encode(race_verdict(record)), json.encode(changes.ratings), seq
     db.execute("UPDATE races SET verdict = ?, ratings = ? WHERE seq = ?", row)
-    return ratings
+    return changes
 
 
 def rebuild(db: sqlite3.Connection) -> None:
     """Judge and count every stored race again, under today's rules."""
-    db.execute("DELETE FROM careers")
-    db.execute("DELETE FROM bests")
+    for table in "careers", "bests", "results":
+        db.execute(f"DELETE FROM {table}")
     for (seq,) in db.execute("SELECT seq FROM races ORDER BY seq").fetchall():
         row = db.execute("SELECT record, paused, day FROM races WHERE seq = ?", (seq,)).fetchone()
-        record = played_back(unpack(row[0]))
-        add_race(db, seq, record, paused=row[1])
+        runs = replayed_runs(record := unpack(row[0]))
+        record = record.with_standings(final_standings(record, runs))
+        add_race(db, seq, record, runs, paused=row[1])
         if row[2] and not takes_a_daily_place(standing := record.boards[0].standing):
-            db.execute(
-                "UPDATE attempts SET tier = NULL WHERE (day, game, player) = (?, ?, ?)",
-                (row[2], record.rules.spec, name_key(standing.players[0].name)),
-            )
+            write_attempt(db, row[2], record, standing, None)
+
+
+def write_attempt(
+    db: sqlite3.Connection, key: str, record: Record, standing: Standing, order: Merit | None
+) -> None:
+    """With no `order`, it takes no place in the deal's table."""
+    which = key, record.rules.spec, name_key(standing.players[0].name)
+    row = *which, *(order or (None, None, None)), json.encode(standing), record.id
+    db.execute("REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", row)
+
+
+def _keep_best_run(
+    db: sqlite3.Connection, record: Record, run: Run, standing: Standing
+) -> list[Improvement]:
+    name, score = standing.players[0].name, record.score
+    key, order = cards_key(record.rules, record.deal, score), merit(run, score, rated=False)
+    row = db.execute(
+        "SELECT tier, major, minor, standing FROM attempts WHERE (key, game, player) = (?, ?, ?)",
+        (key, record.rules.spec, name_key(name)),
+    ).fetchone()
+    if not row or order < row[:3]:
+        write_attempt(db, key, record, standing, order)
+    if not row or order[:2] >= row[:2]:
+        return []
+    before = figure(json.decode(row[3], type=Standing), score)
+    return [Improvement(name, "deal", score, before, figure(standing, score))]
+
+
+def _add_results(
+    db: sqlite3.Connection, seq: int, record: Record, standing: Standing, paused: bool
+) -> None:
+    counted = figure(standing, "points" if record.rules.scores[0] == "points" else "time")
+    row = (
+        *(seq, record.rules.spec, record.difficulty or "normal"),
+        *(standing.outcome, standing.ms, standing.moves, standing.progress, standing.points),
+        *(standing.place, counted if sets_records(record, standing, paused) else None),
+    )
+    people = [(name_key(player.name), *row) for player in standing.players if not player.bot]
+    db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", people)
 
 
 def unpack(stored: bytes) -> Record:

@@ -25,7 +25,7 @@ def _room_in_format_2(room: dict[str, Any]) -> dict[str, Any]:
     race, deal, settings = room["race"], room["deal"], room["settings"]
     room["policy"] = {"type": room["kind"]}
     if room["day"]:
-        room["policy"] |= {"day": room["day"], "ghosts": room["ghosts"], "player": room["attempt"]}
+        room["policy"] |= {"key": room["day"], "ghosts": room["ghosts"], "player": room["attempt"]}
         room["policy"]["deal"] = deal or race["deal"]
     if deal:
         deal["salt"] = secrets.token_hex(16)

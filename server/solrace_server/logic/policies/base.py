@@ -1,14 +1,13 @@
 """What a kind of room decides: who may enter, when it starts, what it reveals and counts for."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, cast
+from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
 
 from solrace.protocol import Kind, Rejected
-from solrace.scoring import Player, Standing
+from solrace.scoring import Player
 from solrace.settings import Settings
-from solrace_server.logic.deal import Deal
 
 
 class Timing(NamedTuple):
@@ -30,30 +29,23 @@ class Attendance(NamedTuple):
     mid_match: bool
 
 
-class Attempt(NamedTuple):
-    """Somebody's one try at a stored deal."""
-
-    day: str
-    player: str
-    deal: Deal
-    ghosts: list[Standing]
-
-
 class Policy(Struct, frozen=True):
-    """Saved with its room. A subclass's tag is its `kind` on the wire."""
+    """Saved with its room, under the tag of its class."""
 
+    kind: ClassVar[Kind]
     has_host: ClassVar[bool] = False
     rematches: ClassVar[bool] = True
     embargoed: ClassVar[bool] = False
     """Whether others have yet to play the deal, so that no board or seed may be shown."""
+    allows_help: ClassVar[bool] = False
 
     @property
-    def kind(self) -> Kind:
-        return cast(Kind, self.__struct_config__.tag)
+    def deal_is_known(self) -> bool:
+        """Whether somebody may have told the racers the cards, so that it sets no record."""
+        return False
 
-    @property
-    def attempt(self) -> Attempt | None:
-        return None
+    def timing(self, usual: Timing) -> Timing:
+        return usual
 
     def check_entry(self, player: Player, room: Attendance) -> None:
         """Raise `Rejected` if this newcomer may not take a place."""

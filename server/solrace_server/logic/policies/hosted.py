@@ -6,6 +6,7 @@ from solrace_server.logic.policies.base import Attendance, Policy
 
 
 class Hosted(Policy, frozen=True, tag="race"):
+    kind = "race"
     has_host = True
 
     def check_entry(self, player: Player, room: Attendance) -> None:

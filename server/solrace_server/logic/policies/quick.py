@@ -8,6 +8,8 @@ from solrace_server.logic.policies.base import Attendance, Policy, Timing
 
 
 class Quick(Policy, frozen=True, tag="quick"):
+    kind = "quick"
+
     @staticmethod
     def settings(rules: Rules) -> Settings:
         return Settings((rules.spec,), public=True, rated=rules.has_choices)
