@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from solrace.difficulty import difficulties
 from solrace.games import rules_for
 from solrace.rules import Rules, Score
 from solrace.scoring import Outcome, Standing
@@ -54,6 +55,12 @@ def game_title(game: Rules | str) -> str:
         if value != rules.options[key].values[0]
     ]
     return f"{rules.title} ({', '.join(changed)})" if changed else rules.title
+
+
+def deal_title(rules: Rules, difficulty: str) -> str:
+    """`Klondike · hard`. A game with only one difficulty does not name it."""
+    named = difficulty and len(difficulties(rules)) > 1
+    return f"{game_title(rules)} · {difficulty}" if named else game_title(rules)
 
 
 def _option(key: str, value: str) -> str:

@@ -263,3 +263,11 @@ async def test_a_hand_knows_the_face_down_cards_that_it_has_seen(venue):
     hand, stock = ann.hand, ann.hand.rules.stock
     assert hand.known.piles[stock][-1] == Game.deal("klondike", "known").now.piles[stock][-1]
     assert hand.known.piles[stock][:-1] == hand.position.piles[stock][:-1]
+
+
+async def test_the_answer_to_an_abandoned_look_up_is_not_taken_for_the_next(venue):
+    ann = await venue.connect("ann")
+    asking = asyncio.create_task(ann.ask(p.GetDaily("golf"), p.DailyTable))
+    await asyncio.sleep(0)
+    asking.cancel()
+    assert (await ann.ask(p.GetDaily("wish"), p.DailyTable)).game == "wish"

@@ -1,17 +1,20 @@
 """A race's deal, its end and its interruptions, on the screen."""
 
+import re
+
 from msgspec.structs import replace
 
 from solrace import Game
 from solrace import protocol as p
 from solrace.positions import write_position
 from solrace.settings import Settings
+from solrace.words import clock
 from solrace_client.session.codec import decode
 from solrace_client.tui import Plan
 from solrace_server.rooms.bots import BotPlayer
 from tests.client.tui_tools import MS_1, choose_row, give_up, racing
 from tests.lines import winning_line
-from tests.serving import serving
+from tests.serving import play_like_a_person, reach, serving
 from tests.terminal import CTRL_G, ENTER, RIGHT, Terminals, keys_for
 
 
@@ -33,7 +36,8 @@ async def test_a_full_grid_stays_with_its_hands_and_a_scripted_daily_takes_no_pl
     ann = await client("ann", "daily", "poker", "squares")
     await ann.sees("0 moves")
     ann.press(keys_for("poker-squares", "any", [f"s-p{n}" for n in range(1, 26)])[0])
-    await ann.sees("Any key goes on", "pair")
+    await ann.sees("Any key goes on")
+    assert len(re.findall(r"\+\d+", ann.text)) == 10
     ann.press(" ")
     await ann.sees("takes no place in today's table")
 
@@ -92,6 +96,25 @@ async def test_the_form_offers_only_a_games_own_difficulties(client):
     await ann.sees("1 racer", "Spider")
 
 
+async def test_the_menus_tables_keep_best_times_apart(venue, client):
+    (bob,) = await venue.race("bob", any_deal=False, difficulty="easy")
+    await play_like_a_person(venue, bob, venue.room(bob).race.state.deal.solution)
+    await reach("results", bob)
+    time = clock(bob.race.standings[0].ms, tenths=True)
+    await bob.leave()
+    menu = await client("bob")
+    menu.press("g", "f", ENTER, "t")
+    await menu.sees("Tables · FreeCell · normal deals", "S solved")
+    menu.press(RIGHT)
+    await menu.sees("Nothing here yet")
+    menu.press("d")
+    await menu.sees("hard deals", "Nothing here yet")
+    menu.press("d")
+    await menu.finds(rf"1 bob +1 +100% +0 +{time} +\d+ +S")
+    menu.click("Your games")
+    await menu.finds(rf"FreeCell .* S\n +easy deals +{time}")
+
+
 async def test_only_the_host_who_typed_a_deals_number_sees_it_before_the_results(client):
     ann = await client("ann", "host", "freecell", "--any-deal")
     bob = await client("bob", "join", await ann.code())
@@ -146,13 +169,19 @@ async def test_an_older_server_that_sends_no_verdict_is_no_trouble(client, monke
     def without_verdict(data):
         message = decode(data)
         if isinstance(message, p.History):
-            return p.History([replace(race, verdict=None) for race in message.races])
+            return p.History(
+                [replace(race, verdict=None, winners=["ann"]) for race in message.races]
+            )
+        if isinstance(message, p.Lobby):
+            return replace(message, verdict=None, title="")
         return replace(message, verdict=None) if hasattr(message, "verdict") else message
 
     monkeypatch.setattr("solrace_client.session.session.decode", without_verdict)
     ann, _ = await racing(client, *MS_1)
     await give_up(ann)
     await ann.sees("The race is over")
+    ann.press("b", ENTER)
+    await ann.sees("too old to play bots")
     ann = await client("ann")
     ann.press("y")
-    await ann.sees("History", "FreeCell")
+    await ann.sees("History", "Placed first: ann")

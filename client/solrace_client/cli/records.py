@@ -13,9 +13,11 @@ from solrace.record import MAX_CHARACTERS, Record, read_record, write_record
 from solrace.text import printable
 from solrace.verdict import race_verdict
 from solrace.verify import verify
+from solrace.words import deal_title
 from solrace_client.cli.lookup import add_server_options, look_up
 from solrace_client.cli.printing import Rows, add_format_options, print_rows
 from solrace_client.cli.tables import reword_standings, standing_row
+from solrace_client.tui.widgets.results import past_headline
 
 
 def history_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,12 +79,11 @@ def _race_row(race: p.Past) -> dict[str, object]:
 def _print_races(args: argparse.Namespace, races: list[p.Past]) -> None:
     def reword(rows: Rows) -> Rows:
         table = []
-        for row in rows:
+        for race, row in zip(races, rows, strict=True):
             shown = {key: row[key] for key in ("id", "started", "game", "racers", "round")}
-            if row["match_verdict"]:
+            if row["match_verdict"] and not args.match:
                 table.append(shown | {"round": "all", "verdict": row["match_verdict"]})
-            # An older server names the winners, but sends no verdict.
-            table.append(shown | {"verdict": row["verdict"] or row["winners"]})
+            table.append(shown | {"verdict": past_headline(race)})
         return table
 
     listing = not args.match and any(race.round for race in races)
@@ -144,7 +145,8 @@ def verify_command(args: argparse.Namespace) -> int:
         print(json.dumps(report, indent=2))
         return 0
     if not args.csv:
-        print(f"The record holds: {record.rules.spec}, scored by {record.score}.\n{headline}")
+        deal = deal_title(record.rules, record.difficulty)
+        print(f"The record holds: {deal}, scored by {record.score}.\n{headline}")
     print_rows(args, rows, "", for_people=reword_standings)
     return 0
 

@@ -58,6 +58,8 @@ class Session:
         self._held: list[p.ClientMessage] = []
         self._changed = asyncio.Event()
         self._asking = asyncio.Lock()
+        self._abandoned: deque[tuple[str, type[p.Message]]] = deque()
+        """Look-ups that nobody waits for any more. The server still answers them, in order."""
         self._question: tuple[str, type[p.Message], asyncio.Future[p.Message]] | None = None
 
     async def __aenter__(self) -> Self:
@@ -111,6 +113,8 @@ class Session:
                 message: _Reply = await answer
             finally:
                 self._question = None
+                if answer.cancelled() and isinstance(request, p.Query) and self.connected:
+                    self._abandoned.append((request.tag(), reply))
             return message
 
     async def until(self, condition: Callable[[], object]) -> None:
@@ -193,6 +197,7 @@ class Session:
             writer.cancel()
             self.connected, self._outbox = False, asyncio.Queue()
             self._replay_frames = []
+            self._abandoned.clear()
             if self._question and not self._question[2].done():
                 self._question[2].set_exception(Unreachable("The connection dropped; try again"))
             await connection.close()
@@ -246,6 +251,8 @@ class Session:
                 self.race = RaceView(message)
             case p.ReplayPart():
                 self._replay_frames += message.frames
+            case p.Problem() if message.about == p.GetReplay.tag():
+                self._replay_frames = []
             case p.Replay():
                 message.frames, self._replay_frames = self._replay_frames + message.frames, []
             case _ if self.race:
@@ -296,12 +303,18 @@ class Session:
             self.race.update([row])
 
     def _answer(self, message: p.ServerMessage) -> None:
-        if self._question and not self._question[2].done():
-            about, reply, answer = self._question
-            if isinstance(message, reply):
-                answer.set_result(message)
-            elif isinstance(message, p.Problem) and message.about == about:
+        def settles(about: str, reply: type[p.Message]) -> bool:
+            refusal = isinstance(message, p.Problem) and message.about == about
+            return refusal or isinstance(message, reply)
+
+        if self._abandoned and settles(*self._abandoned[0]):
+            self._abandoned.popleft()
+        elif self._question and not self._question[2].done() and settles(*self._question[:2]):
+            answer = self._question[2]
+            if isinstance(message, p.Problem):
                 answer.set_exception(p.Rejected(message.code, printable(message.text)))
+            elif isinstance(message, p.Message):
+                answer.set_result(message)
 
     def _forget_room(self) -> None:
         self.lobby = self.race = self.hand = None

@@ -50,9 +50,9 @@ class Plan:
         return [self.level or LEVELS[(n + 1) % len(LEVELS)] for n in range(self.bots)]
 
 
-def deal_name(settings: Settings) -> str:
-    """Such as "Microsoft deal 617", for settings whose seed has not been hidden."""
-    return "" if settings.is_match else settings.rules(1).deal_name(settings.seed)
+def deal_name(settings: Settings, seed: str) -> str:
+    """Such as "Microsoft deal 617"; often nothing."""
+    return "" if settings.is_match else settings.rules(1).deal_name(seed)
 
 
 def with_games(settings: Settings, games: tuple[str, ...]) -> Settings:

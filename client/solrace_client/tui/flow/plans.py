@@ -7,8 +7,8 @@ from solrace_client.text.rows import grid
 from solrace_client.tui.app import App
 from solrace_client.tui.flow.connect import Connected, connected
 from solrace_client.tui.flow.room import RoomFlow
-from solrace_client.tui.plan import Plan, deal_name
-from solrace_client.tui.room.state import Room, check_bots_allowed
+from solrace_client.tui.plan import Plan
+from solrace_client.tui.room.state import Room
 from solrace_client.tui.screens.dialogs import choose
 from solrace_client.tui.screens.public_rooms import browse
 from solrace_client.tui.screens.replay import ReplayScreen, show_replay
@@ -18,8 +18,8 @@ async def run_plan(app: App, plan: Plan) -> None:
     if plan.replay:
         await app.show(ReplayScreen(app, plan.replay, app.name))
         return
-    if plan.bots:
-        check_bots_allowed(app)
+    if plan.bots and not app.environment.bots:
+        raise BadInput("This gateway has no bots; host a room for people")
     if plan.kind in ("join", "watch") and not plan.code:
         async with connected(app, plan.server, looking="") as server:
             found = await browse(app, server.session, plan)
@@ -71,9 +71,10 @@ async def _enter(app: App, server: Connected, plan: Plan) -> None:
     session = server.session
     lobby = await app.wait("Entering the room", session.enter(_entry(plan)))
     room = Room(app, session, session.lobby or lobby, server.public_url, server.serving)
-    room.named_deal = deal_name(plan.settings)
+    room.typed_seed = plan.settings.seed
     if plan.key and lobby.by_invitation and not lobby.watch_key:
         app.tell("That watch link is wrong or out of date, so you see only the standings.")
+    room.check_server_takes(plan.settings)
     room.add_bots(plan.levels)
     if plan.kind == "play":
         session.send(p.Start())

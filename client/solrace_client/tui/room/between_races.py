@@ -9,7 +9,7 @@ from solrace_client.text.rows import (
     grid,
     indent,
 )
-from solrace_client.tui.plan import Plan, deal_name
+from solrace_client.tui.plan import Plan
 from solrace_client.tui.room.invitations import turn_out_hint
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import choose
@@ -92,13 +92,10 @@ class BetweenRaces(RoomScreen):
     async def _configure(self) -> None:
         plan = Plan("play" if self.room.solo else "host", settings=self.room.lobby.settings)
         if edited := await edit_plan(self.app, plan, "Use these options", opened=True):
+            self.room.check_server_takes(edited.settings)
             self.session.send(p.Configure(edited.settings))
-            if (
-                edited.settings.seed != HIDDEN_SEED
-                or edited.settings.games != plan.settings.games
-                or edited.settings.is_match
-            ):
-                self.room.named_deal = deal_name(edited.settings)
+            kept = edited.settings.seed == HIDDEN_SEED
+            self.room.typed_seed = self.room.typed_seed if kept else edited.settings.seed
 
     async def _add_bot(self) -> None:
         about = "slow, and misses plays", "a fair match for most", "quick, and plans ahead"

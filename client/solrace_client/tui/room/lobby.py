@@ -92,7 +92,8 @@ class LobbyScreen(BetweenRaces):
         if ssh := self.app.environment.ssh_command:
             ways.append(("Over SSH", f"{ssh} join {target.code}"))
         if watch := self._watch_target:
-            ways.append(("To watch", watch.link))
+            boards = watch.key or not self.room.lobby.by_invitation
+            ways.append(("To watch" if boards else "Standings", watch.link))
         return [
             [("", f" {way if n == 0 else '':10}"), *row]
             for way, text in ways

@@ -5,18 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from solrace import protocol as p
-from solrace.difficulty import difficulties
-from solrace.errors import BadInput
 from solrace.games import rules_for
-from solrace.words import AIMS, game_title
+from solrace.settings import Settings
+from solrace.words import AIMS, deal_title
 from solrace_client.session import Session
 from solrace_client.text.rows import DIM, Row
 from solrace_client.tui.app import App, Screen
-
-
-def check_bots_allowed(app: App) -> None:
-    if not app.environment.bots:
-        raise BadInput("This gateway has no bots; host a room for people")
+from solrace_client.tui.plan import deal_name
 
 
 @dataclass
@@ -32,8 +27,8 @@ class Room:
     question: tuple[str, Callable[[], None]] | None = None
     """What the player is being asked, and what a yes does."""
     lobby_time: float = field(default_factory=time.monotonic)
-    named_deal: str = ""
-    """What the seed that we typed stands for, such as "Microsoft deal 617"."""
+    typed_seed: str = ""
+    """The lobby hides the seed, even from the host who chose it."""
 
     @property
     def me(self) -> p.Racer | None:
@@ -69,6 +64,10 @@ class Room:
         return "Entries to this knockout are closed; you can race in the next match"
 
     @property
+    def server_is_older(self) -> bool:
+        return not self.lobby.title
+
+    @property
     def invites(self) -> bool:
         """Whether we say who sees the boards."""
         return self.hosting and self.lobby.by_invitation and not self.solo
@@ -86,7 +85,8 @@ class Room:
     @property
     def deal_name(self) -> str:
         """Only the host who typed the seed knows it before the results."""
-        return self.named_deal if self.hosting and self.lobby.settings.seed else ""
+        settings = self.lobby.settings
+        return deal_name(settings, self.typed_seed) if self.hosting and settings.seed else ""
 
     @property
     def due(self) -> float | None:
@@ -99,7 +99,7 @@ class Room:
     def title(self) -> str:
         lobby, race = self.lobby, self.session.race
         rules = race.rules if race else rules_for(lobby.game)
-        parts = [game_title(rules)]
+        parts = [deal_title(rules, race.info.difficulty if race else lobby.difficulty)]
         parts += {"daily": ["daily deal"], "quick": ["quick race"]}.get(lobby.kind, [])
         if lobby.settings.is_match:
             last = lobby.settings.last_round
@@ -107,15 +107,20 @@ class Room:
             parts.append(f"{now} of {last}" if last else now)
         if race and race.info.chosen:
             parts.append(self.deal_name or "chosen deal")
-        elif len(difficulties(rules)) > 1 and (level := (race.info if race else lobby).difficulty):
-            parts.append(level)
         parts.append(AIMS[race.info.score if race else lobby.settings.score_for(rules)])
         return " · ".join(parts)
 
     def add_bots(self, levels: Sequence[str]) -> None:
+        if levels and self.server_is_older:
+            self.app.tell("This server is too old to play bots; ask its operator to upgrade it.")
+            return
         for level in levels:
-            check_bots_allowed(self.app)
             self.session.send(p.AddBot(level))
+
+    def check_server_takes(self, settings: Settings) -> None:
+        """An older server skips the settings that it does not know, without a word."""
+        if self.server_is_older and (settings.board or settings.difficulty != "normal"):
+            self.app.tell("This server is too old for a difficulty or a board, and deals its own.")
 
     def follow(self, lobby: p.Lobby) -> None:
         self.lobby, self.lobby_time = lobby, time.monotonic()

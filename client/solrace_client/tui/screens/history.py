@@ -8,8 +8,9 @@ from solrace_client.session import Session
 from solrace_client.text.rows import BOLD, Row, clip, grid, indent, wrap
 from solrace_client.tui.app import App
 from solrace_client.tui.screens.dialogs import Chooser
-from solrace_client.tui.screens.past import past_headline, show_match
+from solrace_client.tui.screens.past import show_match
 from solrace_client.tui.screens.replay import show_replay
+from solrace_client.tui.widgets.results import past_headline
 
 
 class _Entry(NamedTuple):

@@ -1,20 +1,22 @@
 """Pages on what is over: the results of a race, and a match."""
 
 from solrace import protocol as p
-from solrace.words import game_title
+from solrace.words import deal_title, game_title
 from solrace_client.session import RaceView
 from solrace_client.text.rows import BOLD, Row, clip, grid, indent, measure, wrap
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.screens.dialogs import Chooser
 from solrace_client.tui.widgets.lists import Scroll, choices
-from solrace_client.tui.widgets.results import headline, match_table, notes, places, team_scores
+from solrace_client.tui.widgets.results import (
+    headline,
+    match_table,
+    notes,
+    past_headline,
+    places,
+    team_scores,
+)
 
 _WIDTH = 78
-
-
-def past_headline(race: p.Past) -> str:
-    """An older server names the winners, but sends no verdict."""
-    return race.verdict.headline if race.verdict else ", ".join(race.winners)
 
 
 class ResultsPage(Screen):
@@ -24,7 +26,8 @@ class ResultsPage(Screen):
 
     def heading(self) -> tuple[str, Row]:
         started = self._replay.started[:16].replace("T", " ")
-        return f"Results · {game_title(self._race.rules)}", [("", started and f"{started} UTC")]
+        title = deal_title(self._race.rules, self._race.info.difficulty)
+        return f"Results · {title}", [("", started and f"{started} UTC")]
 
     def body(self, width: int, height: int) -> list[Row]:
         results = self._replay.results

@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from solrace.protocol import Clock, Done, GetReplay, Replay
 from solrace.text import name_key
-from solrace.words import AIMS, clock, game_title
+from solrace.words import AIMS, clock, deal_title
 from solrace_client.session import RaceView, Session
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, centre, hints, wrap
 from solrace_client.tui.app import App, Screen
@@ -95,7 +95,7 @@ class ReplayScreen(Screen):
         playback, race = self._playback, self._playback.race
         state = "playing" if self._playing else "the end" if race.results else "paused"
         status = [(DIM, f"{state} ×{_SPEEDS[self._speed]} · "), (BOLD, clock(playback.ms))]
-        title = f"Replay · {game_title(race.rules)} · {AIMS[race.info.score]}"
+        title = f"Replay · {deal_title(race.rules, race.info.difficulty)} · {AIMS[race.info.score]}"
         return title, [*status, (DIM, f"/{clock(playback.length)}")]
 
     def body(self, width: int, height: int) -> list[Row]:

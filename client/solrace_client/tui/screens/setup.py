@@ -145,7 +145,7 @@ class _Setup(Screen):
         seed = self.plan.settings.seed
         if not seed or self._fault:
             return seed or "fresh and secret"
-        return deal_name(self.plan.checked().settings) or seed
+        return deal_name(self.plan.settings, self.plan.checked().settings.seed) or seed
 
     def _plan(self, key: str, value: Any) -> None:
         self.plan = dataclasses.replace(self.plan, **{key: value})

@@ -16,6 +16,10 @@ def headline(verdict: RaceVerdict | None) -> str:
     return verdict.headline if verdict else "The race is over"
 
 
+def past_headline(race: p.Past) -> str:
+    return race.verdict.headline if race.verdict else f"Placed first: {', '.join(race.winners)}"
+
+
 def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) -> list[Row]:
     assert race.results
     ratings = {rating.name: rating for rating in race.results.ratings}
@@ -85,7 +89,9 @@ def notes(race: RaceView, width: int) -> list[Row]:
         texts.append("Lag: seconds spent waiting for cards, already taken off the time")
     if any(each.too_fast for each in standings):
         texts.append("Too fast for a person: it counts for no record, rating or daily place")
-    if watched := [each.label for each in standings if each.watched]:
+    if watched := [
+        who.name for each in standings if each.watched for who in each.players if not who.bot
+    ]:
         texts.append(f"Watched live, so no record for {listed(watched)}")
     if any(rating.provisional for rating in race.results.ratings):
         texts.append("A rating with ? is provisional")

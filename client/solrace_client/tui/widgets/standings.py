@@ -171,6 +171,8 @@ def _connection(lobby: Lobby | None, entrant: Entrant) -> Row:
 def connection(connected: bool, ping: int) -> Row:
     if not connected:
         return [(BAD, "away")]
+    if not ping:  # A built-in bot has no connection to measure.
+        return []
     return [(DIM, f"{ping}ms" if ping < 1000 else f"{ping / 1000:.1f}s")]
 
 
