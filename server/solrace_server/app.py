@@ -27,6 +27,7 @@ from solrace_server.config import Config
 from solrace_server.deals.dealer import Dealer
 from solrace_server.net.connection import Connection
 from solrace_server.net.fair_reads import FairReads
+from solrace_server.net.keepalive import Keepalive
 from solrace_server.net.listener import Listener, port_in_use
 from solrace_server.net.rate_limits import RateLimits
 from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
@@ -144,6 +145,7 @@ class Server:
             limits=limits,
             trouble=self._trouble,
             reads=FairReads(),
+            keepalive=Keepalive(config.limits.ping_seconds),
             rooms=rooms,
             names=names,
             requests=requests,

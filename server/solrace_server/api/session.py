@@ -26,6 +26,7 @@ from solrace_server.config import Config
 from solrace_server.net.connection import PACKERS, Connection
 from solrace_server.net.fair_reads import SMALL_READ, FairReads
 from solrace_server.net.http import response, wants_websocket
+from solrace_server.net.keepalive import Keepalive
 from solrace_server.net.rate_limits import RateLimits, address_group
 from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
 from solrace_server.rooms.registry import Registry
@@ -48,6 +49,7 @@ class SessionContext:
     trouble: Callable[[], str]
     """Why the server is not healthy, if it is not."""
     reads: FairReads
+    keepalive: Keepalive
     rooms: Registry
     names: Names
     requests: RoomRequests
@@ -85,8 +87,9 @@ class Session(Connection):
         return str(peer[0]) if peer else "0.0.0.0"
 
     def _count_address(self, address: str) -> None:
-        self._context.limits.connect(address_group(address))
-        self.address = address_group(address)
+        group = address_group(address)
+        self._context.limits.connect(group)
+        self.address = group
 
     def respond(self, request: Request, parser: ServerProtocol) -> Response:
         context, headers = self._context, request.headers
@@ -182,7 +185,7 @@ class Session(Connection):
         self._context.names.identify(self, message)
         codes = sorted(runner.room.code for runner in self._context.rooms.places_of(self))
         self.send(p.Welcome(self.player.name, codes))
-        self.keep_alive()
+        self._context.keepalive.start(self)
 
     def _challenge(self, message: p.Challenge) -> None:
         record = (self._upload + message.record)[: MOST_RECORD_CHARACTERS + 1]

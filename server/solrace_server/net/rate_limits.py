@@ -39,6 +39,7 @@ def _parse(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
     return getattr(parsed, "ipv4_mapped", None) or parsed
 
 
+@lru_cache(maxsize=4096)
 def address_group(address: str) -> str:
     """The address as limits count it. One IPv6 customer has a whole /64."""
     parsed = _parse(address)

@@ -83,6 +83,7 @@ class WebSocket(asyncio.Protocol):
         self._allowance = _BURST_SECONDS * limits.messages_per_second
         self._counted = time.monotonic()
         self._pinged = 0.0
+        self._timer: asyncio.TimerHandle | None = None
         self._backlog = 0
         """While the peer is behind: the most that was written at once."""
 
@@ -108,8 +109,7 @@ class WebSocket(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         # No sooner: after a failed TLS handshake there is no transport, and no call to say so.
-        loop = asyncio.get_running_loop()
-        self._timer = loop.call_later(self.limits.hello_seconds, self._too_late)
+        self._set_timer(self.limits.hello_seconds, self._too_late)
 
     def data_received(self, data: bytes) -> None:
         if not self._parser and (payload := unframe(data)) is not None:
@@ -243,14 +243,20 @@ class WebSocket(asyncio.Protocol):
 
     # Keepalive and closing.
 
-    def keep_alive(self) -> None:
-        """Ping now and from now on. The first call lifts the time limit on saying hello."""
+    def keep_alive(self) -> bool:
+        """Ping, unless it is closing or left the last ping unanswered.
+
+        The first call lifts the time limit on saying hello.
+        """
+        if not self.open or self.transport.is_closing():
+            return False
         if self._pinged:
             self.transport.abort()
-        elif self.open and not self.transport.is_closing():
-            self._pinged = time.monotonic()
-            self._set_timer(self.limits.ping_seconds, self.keep_alive)
-            self.write(_PING)
+            return False
+        self._cancel_timer()
+        self._pinged = time.monotonic()
+        self.write(_PING)
+        return True
 
     def _too_late(self) -> None:
         if self.open:
@@ -274,11 +280,16 @@ class WebSocket(asyncio.Protocol):
             asyncio.get_running_loop().call_soon(self.on_gone)
 
     def _set_timer(self, seconds: float, then: Callable[[], None]) -> None:
-        self._timer.cancel()
+        self._cancel_timer()
         self._timer = asyncio.get_running_loop().call_later(seconds, then)
+
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._shut()
-        self._timer.cancel()
+        self._cancel_timer()
         if self._parser:
             self._parser.parser.close()
