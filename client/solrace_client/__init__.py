@@ -1,3 +1,3 @@
-"""The Solrace client: a session, and the terminal, bots and command line built on it."""
+"""The Solrace client: a session, and the terminal and command line built on it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

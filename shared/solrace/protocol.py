@@ -325,6 +325,10 @@ class Lobby(Message):
     viewers: list[str] = []
     """The first few, of `viewing` in all, who are shown the boards without having finished."""
     viewing: int = 0
+    costs_records: bool = False
+    """Whether any of those is not a caster."""
+    uninvited: int = 0
+    """How many watchers are waiting for the host to let them in."""
     attempt: str = ""
     """In a room of the kind `daily`: whether it is for `daily`, a `challenge` or `practice`."""
     challenge: str = ""
@@ -546,9 +550,6 @@ class ReplayPart(Message):
     frames: list[tuple[int, Row]]
 
 
-FORM_LEGEND = "Recent races, oldest first: F first, W solved, L neither"
-
-
 class Best(Struct):
     """A player's records at one difficulty."""
 
@@ -573,7 +574,7 @@ class Form(Struct):
     fewest_moves: int | None
     best_points: int | None
     recent: str
-    """The last ten races, oldest first: see `FORM_LEGEND`."""
+    """The last ten races, oldest first: F for first, W for solved, L for neither."""
     title: str = ""
     rank: int | None = None
     """Its place in a table. The unrated and the provisional have none by rating."""

@@ -45,6 +45,8 @@ class Standing(Struct):
     """0 until the results."""
     curve: list[tuple[int, int]] = []
     """The time and progress of each new best."""
+    best_moves: int = 0
+    """The count of moves at the latest of those."""
     allowance: int = 0
     """Time spent waiting for cards, which has been taken off `ms`."""
     too_fast: bool = False
@@ -158,6 +160,7 @@ class Run(Board):
             self.level,
             self.points,
             curve=self.curve.copy(),
+            best_moves=self.best_moves,
             allowance=self.allowance,
         )
 

@@ -198,7 +198,8 @@ class Race:
             run.end(outcome, ms)
 
     def mark_watched(self) -> None:
-        self.state.watched |= {n for n, run in enumerate(self.runs) if run.outcome == "playing"}
+        playing = (n for n, run in enumerate(self.runs) if run.outcome == "playing")
+        self.state.watched |= {n for n in playing if _has_person(self.runs[n])}
 
     def advance(self, now: int, away: Mapping[str, int], countdown: int) -> None:
         """Resume or end the race, if that is due. `away` says since when each absent player is."""
