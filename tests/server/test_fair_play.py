@@ -194,3 +194,12 @@ async def test_a_move_made_in_an_outage_is_answered_once_everybody_is_back(tmp_p
             await (await second.connect("bob")).enter(p.Join(ann.lobby.code))
             await ann.until(lambda: ann.hand.settled and not ann.race.clock.stopped)
             assert ann.hand.confirmed.moves == 1
+
+
+async def test_when_only_bots_are_playing_watchers_get_the_boards_but_the_bots_do_not(venue):
+    bot, guest = await venue.connect("mine", bot=True), await venue.connect()
+    await bot.enter(p.Open(Settings(any_deal=True)))
+    await start(bot)
+    await guest.enter(p.Watch(bot.lobby.code))
+    await play(bot, ["d"])
+    assert guest.race.boards and not bot.race.boards

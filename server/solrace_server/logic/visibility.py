@@ -30,6 +30,8 @@ def sees_boards(room: Room, viewer: Viewer) -> bool:
         return False
     if race.is_over or race.has_completed(viewer.key):
         return True
+    if race.is_playing(viewer.key):
+        return False
     # Where only bots are left, nobody has anything to gain.
     return is_shown_live(room, viewer) or (room.settings.by_invitation and not race.people_playing)
 
