@@ -15,7 +15,7 @@ from solrace.rules import Rules
 from solrace.solver.solving import THOROUGH, find_win, par_line, replayed
 
 CAREFUL = Skill(effort=40_000, lookahead=20, persistence=800, guesses=1, fitted=True)
-CARELESS = CAREFUL._replace(oversight=0.1, lookahead=2, persistence=150, noise=0.4)
+CARELESS = CAREFUL._replace(oversight=0.2, lookahead=2, persistence=150, noise=0.4)
 PATIENT = CAREFUL._replace(effort=80_000, lookahead=200, persistence=4_000, guesses=2, noise=0.2)
 
 _SOLVER_ONLY: tuple[tuple[str, dict[str, str]], ...] = (
@@ -44,18 +44,21 @@ def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | No
     if difficulty not in (levels := difficulties(rules)):
         choices = ", ".join(levels)
         raise BadInput(f"{rules.spec} has no {quoted(difficulty)} deals; choose from {choices}")
-    deal = rules.deal(seed)
+    deal, rng = rules.deal(seed), random.Random(seed)
+
+    def wins(skill: Skill) -> bool:
+        return _blind_win(rules, deal, skill, rng) is not None
+
     if not _is_proven_blind(rules):
         return find_win(rules, deal)
     if difficulty == "hard":
         # The cheapest tests come first.
-        line = None if _any_wins(rules, deal, CAREFUL, CARELESS) else find_win(rules, deal)
-        return None if not line or _any_wins(rules, deal, PATIENT, PATIENT) else line
-    line = _blind_win(rules, deal, CAREFUL, drops_slow_games=True)
-    if line and difficulty == "easy":
-        wins = (_blind_win(rules, deal, CARELESS, attempt) for attempt in (1, 2))
-        line = line if all(wins) else None
-    return line and replayed(rules, deal, line)
+        line = None if wins(CAREFUL) or wins(CARELESS) else find_win(rules, deal)
+        return None if not line or wins(PATIENT) or wins(PATIENT) else line
+    line = _blind_win(rules, deal, CAREFUL, rng, drops_slow_games=True)
+    if not line or (difficulty == "easy" and not all(wins(CARELESS) for _ in range(3))):
+        return None
+    return replayed(rules, deal, line)
 
 
 def polish(rules: Rules, seed: str, line: list[Move]) -> list[Move]:
@@ -70,15 +73,11 @@ def _is_proven_blind(rules: Rules) -> bool:
     return rules.needs_proof and rules.has_choices and not listed
 
 
-def _any_wins(rules: Rules, deal: Position, *skills: Skill) -> bool:
-    return any(_blind_win(rules, deal, skill, attempt) for attempt, skill in enumerate(skills))
-
-
 def _blind_win(
-    rules: Rules, deal: Position, skill: Skill, attempt: int = 0, drops_slow_games: bool = False
+    rules: Rules, deal: Position, skill: Skill, rng: random.Random, drops_slow_games: bool = False
 ) -> list[Move] | None:
     line: list[Move] = []
-    for move, position in play_blind(strategy_with(rules, skill, random.Random(attempt)), deal):
+    for move, position in play_blind(strategy_with(rules, skill, rng), deal):
         line.append(move)
         if rules.won(position):
             return line

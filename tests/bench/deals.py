@@ -6,10 +6,12 @@ import random
 import time
 from statistics import mean, median
 
-from solrace.bots import LEVELS, play_game
+from solrace.bots import play_game
 from solrace.deals import polish, try_deal
 from solrace.difficulty import difficulties
 from solrace.games import PRESETS, rules_for
+
+JUDGES = ("rookie", "regular")
 
 
 def wins(rules, seed, level):
@@ -26,14 +28,15 @@ def row(rules, difficulty, args):
         spent += time.process_time() - start
         if line:
             lines[seed] = line
-            won.append(wins(rules, seed, args.judge))
+            won.append([wins(rules, seed, level) for level in JUDGES])
             if len(lines) == args.deals or time.process_time() > stop:
                 break
     polished = list(lines)[: args.pars] if difficulty == "normal" else []
     pars = [len(polish(rules, seed, lines[seed])) for seed in polished]
+    rates = " | ".join(f"{mean(each):.0%}" for each in zip(*won, strict=True))
     return (
         f"| `{rules.spec}` | {difficulty} | {len(lines)} | {len(lines) / tried:.1%} "
-        f"| {spent / len(lines) * 1000:.0f} | {mean(won):.0%} | {median(pars) if pars else ''} |"
+        f"| {spent / len(lines) * 1000:.0f} | {rates} | {median(pars) if pars else ''} |"
     )
 
 
@@ -44,11 +47,10 @@ def main():
     parser.add_argument("--seconds", type=float, default=60, help="of CPU for each level")
     parser.add_argument("--pars", type=int, default=10, help="normal deals to polish")
     parser.add_argument("--only", choices=("easy", "normal", "hard"), help="one level")
-    parser.add_argument("--judge", choices=LEVELS, default="regular")
     parser.add_argument("--seeds", default="bench", help="what every seed starts with")
     args = parser.parse_args()
-    print(f"| game | level | deals | seeds accepted | ms a deal | {args.judge} wins | median par |")
-    print("| --- " * 7 + "|")
+    print("| game | level | deals | accepted | ms a deal |", " | ".join(JUDGES), "| median par |")
+    print("| --- " * 8 + "|")
     for rules in map(rules_for, args.games):
         for difficulty in difficulties(rules):
             if args.only in (None, difficulty):

@@ -6,6 +6,4 @@ from solrace.bots.strategy import Strategy
 
 LEVELS = tuple(SKILLS)
 
-mind_for = strategy_for
-
-__all__ = ["LEVELS", "Strategy", "mind_for", "play_game", "strategy_for"]
+__all__ = ["LEVELS", "Strategy", "play_game", "strategy_for"]

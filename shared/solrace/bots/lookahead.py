@@ -137,6 +137,7 @@ class LookaheadStrategy(Strategy):
         plays: list[_Play] = [((), position, m) for m in rules.moves(position) if m is not DRAW]
         if talon is None or DOWN in position.piles[talon.stock]:
             return plays
+        self.effort_left -= 2 * _EXPANSION
         return plays + [
             (draws, drawn, move)
             for draws, drawn, move in talon.plays(position)

@@ -27,7 +27,7 @@ _FITTED = {
         buries=8,
         base=9,
         low_base=20,
-        stock=17,
+        stock=26,
         waste=26,
     ),
     "freecell": _NONE._replace(
@@ -83,11 +83,14 @@ _FITTED = {
         buries=4.4,
         base=11,
         low_base=-6.6,
-        stock=17.5,
+        stock=20,
         waste=20,
     ),
 }
-"""By preset or else by family, from `python -m tests.bench.fit bot GAME`."""
+"""By preset or else by family, from `python -m tests.bench.fit bot GAME`.
+
+Keep `stock` equal to `waste`, or a bot that plans its draws would see gain or loss in them.
+"""
 
 
 def weights_for(rules: Rules, fitted: bool) -> Weights:

@@ -67,7 +67,7 @@ def _purpose(rules: Rules, position: Position, move: Move) -> Hashable:
 def _run(
     rules: Rules, position: Position, intents: list[_Intent], budget: Budget
 ) -> list[Move] | None:
-    """The moves that do these intents, except a few that cannot be done, if that wins."""
+    """The moves with these purposes, except a few that cannot be made, if that wins."""
     line: list[Move] = []
     for tried, (purpose, before) in enumerate(intents):
         if tried - len(line) > _MOST_DROPPED or budget.is_over:

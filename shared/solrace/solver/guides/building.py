@@ -5,13 +5,14 @@ guide of its own; a family adds only weights that suit it better.
 """
 
 from collections.abc import Container, Hashable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 
+from solrace.assist import safe_cards
 from solrace.cards import ACE, PACK, rank
 from solrace.moves import Move, Position
-from solrace.piles import ONE_CARD, TOP_CARD, Build, Grip, down
+from solrace.piles import ONE_CARD, TOP_CARD, down
 from solrace.rules import Rules
 from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, one_band
 from solrace.solver.guides.columns import ColumnGuide
@@ -19,7 +20,6 @@ from solrace.solver.guides.talon import Talon
 
 # A game that changes any of these has rules that its piles do not show.
 _ENGINE = ("moves", "check", "lift", "longest_run", "why_no_draw", "apply", "remove", "draw", "won")
-_BY_RANK = sorted(PACK, key=rank)
 
 
 class BuildingGuide(ColumnGuide):
@@ -112,33 +112,8 @@ class BuildingGuide(ColumnGuide):
             moves, position = (*moves, move), rules.apply(position, move)
 
     def _find_safe_cards(self, foundations: tuple[bytes, ...]) -> bytes:
-        """The cards that can go home now, and that no win needs on the table.
-
-        A card is safe when all that could lie on it is gone for good, or is as safe itself.
-        """
+        """The cards that can go home now, and that no win needs on the table."""
         if not all(pile in PACK and rank(pile[0]) == ACE for pile in foundations if pile):
             return b""  # A made-up position, where a card may find no foundation to go to.
-        rules, home = self.rules, b"".join(foundations)
-        copies = len(rules.pack) // len(PACK)
-        # Where any heap can be lifted, a card may need a base while it is too buried to go home.
-        lifts_heaps = _lifts_heaps(self.grip, self.build)
-
-        safe: set[int] = set()
-        needs_no_base: set[int] = set()
-        for card in _BY_RANK:
-            is_due = rank(card) == ACE or home.count(card - 1) == copies
-            if is_due and needs_no_base.issuperset(self.build.on[card]):
-                safe.add(card)
-            is_gone = home.count(card) == copies and not self._may_return
-            if is_gone or (card in safe and not lifts_heaps):
-                needs_no_base.add(card)
-        return bytes(card for card in safe if home.count(card) < copies)
-
-
-@cache
-def _lifts_heaps(grip: Grip, build: Build) -> bool:
-    """Whether a card can be moved with one on it that does not fit there."""
-    misfits = (
-        bytes([under, card]) for under in PACK for card in PACK if card not in build.on[under]
-    )
-    return any(grip.reach(pair) > 1 for pair in misfits)
+        home, copies = b"".join(foundations), len(self.rules.pack) // len(PACK)
+        return bytes(card for card in safe_cards(self.rules, home) if home.count(card) < copies)
