@@ -11,14 +11,14 @@ class Raw:
     """Uses the `msgpack` library, and none of our codecs."""
 
     @classmethod
-    async def connect(cls, venue, name="", hello=True):
+    async def connect(cls, venue, name="", hello=True, thin=False):
         raw = cls()
         raw.stream = []
         raw.socket = await venue.stack.enter_async_context(
             connect(venue.url, subprotocols=[MSGPACK], proxy=None, close_timeout=1)
         )
         if hello:
-            await raw.say("hello", version=VERSION, name=name, secret=secret_of(name))
+            await raw.say("hello", version=VERSION, name=name, secret=secret_of(name), thin=thin)
         return raw
 
     async def send(self, message):

@@ -13,8 +13,12 @@ def best_move(rules: Rules, position: Position, moves: Iterable[Move]) -> Move |
     That is a foundation, then a build in suit, another build, a space, a free cell. A pair takes
     its partner from the table before the waste, and from the waste before the stock.
     """
-    ranked = sorted(moves, key=lambda move: _preference(rules, position, move))
-    return next((move for move in ranked if _is_useful(rules, position, move)), None)
+    return next((m for m in ranked(rules, position, moves) if is_useful(rules, position, m)), None)
+
+
+def ranked(rules: Rules, position: Position, moves: Iterable[Move]) -> list[Move]:
+    """Transfers and pairs, the most wanted first, whether or not they make progress."""
+    return sorted(moves, key=lambda move: _preference(rules, position, move))
 
 
 def _preference(rules: Rules, position: Position, move: Move) -> tuple[int, int]:
@@ -32,7 +36,7 @@ def _preference(rules: Rules, position: Position, move: Move) -> tuple[int, int]
     return order, -move.size
 
 
-def _is_useful(rules: Rules, position: Position, move: Move) -> bool:
+def is_useful(rules: Rules, position: Position, move: Move) -> bool:
     if move.source in rules.foundations:
         return False
     if move.kind == "pair" or move.source not in rules.columns or move.target not in rules.columns:
@@ -64,7 +68,7 @@ def _frees(rules: Rules, before: Position, split: Move, after: Position) -> bool
             or (
                 move.target in rules.columns
                 and not _splits_run(rules, after, move)
-                and _is_useful(rules, after, move)
+                and is_useful(rules, after, move)
             )
         )
         for move in rules.moves(after)

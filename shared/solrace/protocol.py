@@ -61,6 +61,8 @@ class Hello(Message):
     """Empty for a guest, who can only watch and look things up."""
     secret: str = ""
     bot: bool = False
+    thin: bool = False
+    """A client with no rules. It gets a `Guide` with its seat, and `Choices`."""
 
 
 class Open(Message):
@@ -386,6 +388,62 @@ class Seat(Message):
     moves: int
 
 
+class Guide(Message):
+    """For a thin client: how to read keys and taps in this game, and its help."""
+
+    keys: list[str]
+    """For each pile; empty if it has none."""
+    lanes: list[int]
+    """The piles that overlap others, as in a pyramid."""
+    picks_up: bool
+    """Whether a move takes two piles. Otherwise it takes one."""
+    runs: bool
+    stock: int | None
+    draw_button: bool
+    locks: bool
+    """Whether a wrong key stops all input for `lock_ms`."""
+    lock_ms: int
+    type_ahead: bool
+    rules: list[str]
+    how: str
+    key_help: list[tuple[str, str]]
+
+
+class Choice(Struct, omit_defaults=True):
+    """A legal move. In its edits, 0 is a face-up card that the racer has yet to learn."""
+
+    move: str
+    edits: list[Edit]
+    gesture: tuple[int, ...] = ()
+    size: int = 1
+    useful: bool = False
+    """Whether it may be made as the best move of its cards."""
+    also: tuple[int, ...] = ()
+    """Other empty cells or foundations that would do as well."""
+    claim: list[int] | None = None
+
+
+class Choices(Message):
+    """For a thin client: its board as it looks, and all that it can do there."""
+
+    after: int
+    """The number of the last move that has had its answer."""
+    piles: list[list[int]]
+    captions: Sequence[str]
+    count: int
+    depth: int
+    """How many moves still stand."""
+    moves: list[Choice] = []
+    """The most wanted first."""
+    reach: list[int] = []
+    """For each pile, how many cards can be picked up."""
+    hand: int | None = None
+    undo: Choice | None = None
+    safe: list[Choice] = []
+    finish: list[Choice] = []
+    stuck: bool = False
+
+
 class Table(Struct):
     piles: list[list[int]]
     captions: Sequence[str]
@@ -667,7 +725,7 @@ Answer = (
     | Challenges
 )
 RaceNews = Update | Race | Clock | Seat | Boards | Refused | Played | Done | Results
-ServerMessage = Welcome | Problem | Lobby | Chat | Left | RaceNews | Answer
+ServerMessage = Welcome | Problem | Lobby | Chat | Left | RaceNews | Guide | Choices | Answer
 
 
 class Rejected(BadInput):

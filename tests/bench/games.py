@@ -14,6 +14,9 @@ import msgpack
 
 from solrace import Game
 from solrace.games import PRESETS
+from solrace.protocol import JSON
+from solrace_server.net.connection import PACKERS
+from solrace_server.rooms.choices import ThinSeat
 from tests.bench.wire import frame
 from tests.playouts import playout
 from tests.serving import serving
@@ -34,23 +37,29 @@ def long_game(preset, seed, length):
     return line
 
 
-async def costs(venue, preset, seed, length):
-    """Microseconds for each move of one game."""
+async def costs(venue, preset, seed, length, sizes=None):
+    """Microseconds for each move of one game. With `sizes`, for a thin racer who reads JSON."""
     (racer,) = await venue.race(f"racer {seed}", games=(preset,), seed=seed)
     watcher = await venue.watcher(racer)
     server, spent = venue.server, []
     audience = server.rooms.with_code(racer.lobby.code).audience
     (connection,), feed = audience.members.values(), audience.feed
+    thin, own_pack = ThinSeat(connection, feed.race, 0), connection.pack
+    if sizes is not None:
+        connection.pack = PACKERS[JSON]
     for number, move in enumerate(long_game(preset, seed, length)[:-1], 1):
         data = frame(msgpack.packb([number, move]))
         began = thread_time()
         connection.data_received(data)
+        if sizes is not None:
+            sizes.append(len(thin.news()))
         if not number % 2:
             feed.tick()
         if not number % 16:
             server.commits.commit()
         spent.append(1e6 * (thread_time() - began))
     assert feed.race.runs[0].moves == len(spent)
+    connection.pack = own_pack
     for each in audience.everybody():
         each.outbox = b""  # These clients did not make the moves.
     for session in racer, watcher:
@@ -63,8 +72,17 @@ def mean(values):
     return sum(values) / len(values)
 
 
+async def thin_costs(venue, preset):
+    """A thin racer who gets choices after every move: mean and worst µs, and mean bytes."""
+    spent, sizes = [], []
+    for seed in range(3):
+        spent += await costs(venue, preset, str(seed), STRETCH, sizes)
+    return f"{mean(spent):10.0f}{max(spent):8.0f}{mean(sizes):8.0f}"
+
+
 async def main(presets):
-    print(f"{'game':24}{'µs a move':>10}{'× freecell':>12}{'at 2,000':>10}")
+    thin_heads = f"{'thin µs':>10}{'worst':>8}{'bytes':>8}"
+    print(f"{'game':24}{'µs a move':>10}{'× freecell':>12}{'at 2,000':>10}{thin_heads}")
     with tempfile.TemporaryDirectory() as folder:
         async with serving(folder, LIMITS | {"connects_per_minute": 10**6}) as venue:
             base = None
@@ -74,7 +92,8 @@ async def main(presets):
                 late = [mean(game[-STRETCH:]) for game in games[2:] if len(game) == 2000]
                 base = base or early
                 ending = f"{median(late):.1f}" if late else "-"
-                print(f"{preset:24}{early:10.1f}{early / base:12.2f}{ending:>10}")
+                thin = await thin_costs(venue, preset)
+                print(f"{preset:24}{early:10.1f}{early / base:12.2f}{ending:>10}{thin}")
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ import pytest
 from solrace import Game
 from solrace.cards import KING, PACK, card_text, face_down
 from solrace.games import rules_for
+from solrace.keys import pile_keys
 from solrace.piles import RANK_KEYS
 from solrace.protocol import Seat
 from solrace.view import Board
 from solrace_client.session import Hand
 from solrace_client.table import Controls
-from solrace_client.table.keys import pile_keys
 from tests.client.table_tools import Player
 
 ACES = "game: freecell; t1: 5D 9C AS; t2: 4D TH 2S; t3: 3D 8C AH; t4: 6D 7H"

@@ -5,7 +5,7 @@ Each test runs one script on two deals, and compares everything that the server 
 
 import pytest
 
-from solrace import Game
+from solrace import Game, choices
 from solrace.cards import DOWN
 from solrace.games import PRESETS, rules_for
 from solrace.view import Board, claim
@@ -82,7 +82,7 @@ async def streams(folder, script, seed, mode):
         server = venue.server
         server.clock.stopped = 0
         ann, bob, cat, eve = [
-            await Raw.connect(venue, name) for name in ("ann", "bob", "cat", "eve")
+            await Raw.connect(venue, name, thin=True) for name in ("ann", "bob", "cat", "eve")
         ]
         settings = {"games": [script.rules.spec], "any_deal": True, **MODES[mode]}
         code = only(await ann.say("open", settings=settings), "lobby")[0]["code"]
@@ -114,7 +114,7 @@ async def streams(folder, script, seed, mode):
         for query in "get_record", "get_replay":
             await ann.send({"type": query, "id": code})
             await ann.expect("problem")
-        again = await Raw.connect(venue, "ann")
+        again = await Raw.connect(venue, "ann", thin=True)
         await again.say("join", code=code)
         if mode in ("sealed", "teams"):  # Giving up opens nothing, there or while a teammate plays.
             await again.say("give_up")
@@ -142,6 +142,7 @@ async def test_a_racer_learns_nothing_of_cards_that_have_not_shown(
         tmp_path, monkeypatch, preset, mode
     )
     assert only(racer[1], "seat")
+    assert all(only(stream, "choices") for stream in racer)
     assert racer == twin_racer
     if mode == "sealed":
         assert watcher == twin_watcher
@@ -181,6 +182,15 @@ async def test_the_comparison_catches_a_planted_leak(tmp_path, monkeypatch, wher
     monkeypatch.setattr(where, name, leak)
     (racer, _), (twin_racer, _) = await compare(tmp_path, monkeypatch, "klondike-draw3", "by moves")
     assert racer != twin_racer
+
+
+@pytest.mark.parametrize("preset", ["klondike-draw3", "spider", "clock", "memory"])
+async def test_the_comparison_catches_choices_made_from_the_true_board(
+    tmp_path, monkeypatch, preset
+):
+    monkeypatch.setattr(choices, "_known", lambda board: board.now)
+    (racer, _), (twin_racer, _) = await compare(tmp_path, monkeypatch, preset, "live")
+    assert only(racer[0], "choices") != only(twin_racer[0], "choices")
 
 
 async def second_window(folder, script, seed):

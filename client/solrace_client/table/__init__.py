@@ -14,12 +14,13 @@ Nothing here knows the network, branches on a game or imports prompt_toolkit. A 
     draw_finish(rules, position, seconds, ...)      # for finish_seconds, once the game is over
 """
 
+from solrace.key_help import key_hint
 from solrace_client.table.autoplay import Board
 from solrace_client.table.canvas import Picture
 from solrace_client.table.controls import KEY_NAMES, Controls, MouseAction
 from solrace_client.table.drawing import draw
 from solrace_client.table.finish import FRAME_SECONDS, draw_finish, finish_seconds
-from solrace_client.table.help import help_lines, key_hint
+from solrace_client.table.help import help_lines
 from solrace_client.table.layout import smallest_size
 from solrace_client.table.marks import Marks, Spot
 from solrace_client.table.theme import Theme

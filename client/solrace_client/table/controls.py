@@ -7,16 +7,14 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Literal
 
+from solrace import gestures
 from solrace.assist import safe_move
 from solrace.errors import IllegalMove
-from solrace.moves import DRAW, Move, Position
-from solrace_client.table import gestures
-from solrace_client.table.autoplay import Autoplay, Board
-from solrace_client.table.cursor import ARROWS, step
-from solrace_client.table.gestures import Selection, WrongKey
-from solrace_client.table.keys import (
+from solrace.gestures import Selection, WrongKey
+from solrace.keys import (
     FROM_RANK,
     HOME,
+    LOCK_SECONDS,
     RANKS_BY_KEY,
     SHORTEN,
     UNDO_KEY,
@@ -25,9 +23,10 @@ from solrace_client.table.keys import (
     picks_up,
     pile_keys,
 )
+from solrace.moves import DRAW, Move, Position
+from solrace_client.table.autoplay import Autoplay, Board
+from solrace_client.table.cursor import ARROWS, step
 from solrace_client.table.marks import DRAW_BUTTON, Marks, Spot
-
-LOCK_SECONDS = 1.0
 
 MouseAction = Literal["down", "up", "right"]
 
@@ -293,7 +292,7 @@ class Controls:
             self._on_release = partial(self._drop_on, spot.pile, False)
         elif held and held.pile == spot.pile:
             # A second click on one card, or the start of a drag: only the release can tell.
-            self._held = gestures.select(rules, position, spot)
+            self._held = gestures.select(rules, position, *spot)
             self._on_release = partial(self._drop_on, spot.pile, self._held.size == held.size)
         else:
             self._point(spot)
@@ -325,7 +324,7 @@ class Controls:
         elif self._held:
             self._play(gestures.toward(rules, position, self._held, spot.pile))
         elif picks_up(rules):
-            self._held = gestures.select(rules, position, spot)
+            self._held = gestures.select(rules, position, *spot)
         else:
             with _wrong_key_if(rules.presses == 1):
                 self._play(gestures.one_touch(rules, position, spot.pile))

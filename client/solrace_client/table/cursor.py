@@ -1,7 +1,7 @@
 """Where the arrow keys lead."""
 
+from solrace.keys import in_lane
 from solrace.rules import Rules
-from solrace_client.table.keys import in_lane
 
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 

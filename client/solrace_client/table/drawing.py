@@ -5,12 +5,12 @@ from functools import lru_cache
 from textwrap import wrap
 
 from solrace.cards import DOWN
+from solrace.keys import HOME, has_draw_button, in_lane, pile_for, sends_home
 from solrace.rules import Rules
 from solrace_client.table import faces
 from solrace_client.table.canvas import Box, Canvas, Picture, Sprite
 from solrace_client.table.faces import Size
 from solrace_client.table.folding import Strip, fold
-from solrace_client.table.keys import HOME, has_draw_button, in_lane, pile_for, sends_home
 from solrace_client.table.layout import Layout, lay_out, smallest_size
 from solrace_client.table.marks import DRAW_BUTTON, Marks, Spot
 from solrace_client.table.theme import Theme, Tone

@@ -9,11 +9,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from solrace.cards import PACK
+from solrace.keys import in_lane
 from solrace.piles import Fan
 from solrace.rules import Rules
 from solrace_client.table.canvas import Box
 from solrace_client.table.faces import Size
-from solrace_client.table.keys import in_lane
 
 _LARGE = (Size(13, 9), Size(11, 7), Size(9, 7))
 _MEDIUM = (Size(7, 5), Size(7, 4), Size(7, 3), Size(6, 4), Size(6, 3), Size(5, 4), Size(5, 3))

@@ -183,6 +183,7 @@ class Session(Connection):
         if not isinstance(message, p.Hello):
             raise Rejected("bad_request", "Say hello first")
         self._context.names.identify(self, message)
+        self.thin = message.thin
         codes = sorted(runner.room.code for runner in self._context.rooms.places_of(self))
         self.send(p.Welcome(self.player.name, codes))
         self._context.keepalive.start(self)

@@ -1,7 +1,7 @@
 """A socket and an identity: somebody to whom messages can be sent."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 from websockets.frames import CloseCode, Frame, Opcode
@@ -30,7 +30,7 @@ class Sender(Protocol):
 class Connection(WebSocket):
     __slots__ = (
         *("_queue", "_sender", "address", "caster", "closing", "key", "outbox", "pack", "ping"),
-        *("player", "token"),
+        *("player", "thin", "token", "trailer"),
     )
 
     def __init__(self, limits: Limits, sender: Sender) -> None:
@@ -41,7 +41,9 @@ class Connection(WebSocket):
         self.closing: tuple[int, str] | None = None
         # Who this is. A guest has a name of our making, and no token.
         self.address, self.player, self.key, self.token = "", _NOBODY, "", b""
-        self.caster = False
+        self.caster = self.thin = False
+        self.trailer: Callable[[], bytes] | None = None
+        """Gives the frames that end each write: news of which only the latest matters."""
         self.ping = 0
         """Their round trip, in milliseconds."""
 
@@ -69,7 +71,7 @@ class Connection(WebSocket):
 
     def flush(self) -> None:
         if self.open:
-            self.write(self.outbox)
+            self.write(self.outbox + self.trailer() if self.trailer else self.outbox)
         self.outbox = b""
         if self.closing:
             self.close(*self.closing)

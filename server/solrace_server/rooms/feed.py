@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from solrace import broadcast as news
 from solrace import protocol as p
+from solrace.choices import guide
 from solrace.errors import IllegalMove
 from solrace.moves import Move
 from solrace.scoring import Standing
 from solrace.view import Reveal
 from solrace_server.logic.race import Race
 from solrace_server.net.connection import Connection, broadcast
+from solrace_server.rooms.choices import ThinSeat, why_refused
 from solrace_server.rooms.standings import StandingsNews
 from solrace_server.rooms.waits import NOTICEABLE, Waits
 from solrace_server.store.journal import Journal
@@ -64,7 +66,8 @@ class Feed:
             move = race.rules.notation.parse(text[:40])
             reveals = race.play(n, move, meant, ms, connection.limits.moves_per_game, waited)
         except IllegalMove as refusal:
-            connection.send(p.Refused(number, str(refusal)))
+            why = why_refused(run, text[:40], refusal) if connection.thin else str(refusal)
+            connection.send(p.Refused(number, why))
             return False
         self._journal.moves.append((race.id, n, number, move.text, ms, waited))
 
@@ -159,6 +162,7 @@ class Feed:
         broadcast(seats, news.announce(race, race.runs, ghosts))
         broadcast(seats, self._clock(now))
         for connection, n in seats.items():
+            connection.trailer = None
             if n is not None:
                 self._seat(connection, n, now)
             if connection not in self._racing:
@@ -170,6 +174,9 @@ class Feed:
         (piles, stage), line = run.story()
         told = [*map(list, piles)], stage, [*map(str, line)]
         connection.send(p.Seat(seat.board, seat.last, *told, run.moves))
+        if connection.thin:
+            connection.send(guide(run.rules))
+            connection.trailer = ThinSeat(connection, self.race, n).news
         self.seat_of[connection] = n
         if run.outcome == "playing":
             self._racing[connection] = n
@@ -195,6 +202,7 @@ class Feed:
             group.pop(connection, None)
         self.seat_of.pop(connection, None)
         self._deferred.pop(connection, None)
+        connection.trailer = None
 
     # The ends of games, and the clock.
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 from solrace.best_move import best_move
 from solrace.cards import KING, PACK, concealed, describe, label, ranks_of
 from solrace.errors import IllegalMove
+from solrace.keys import in_lane, pile_for, pile_keys
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace_client.table.keys import in_lane, pile_for, pile_keys
-from solrace_client.table.marks import Spot
 
 
 class WrongKey(IllegalMove):
@@ -26,16 +25,16 @@ class Selection(NamedTuple):
     shortened: int = 0
 
 
-def select(rules: Rules, position: Position, spot: Spot) -> Selection:
+def select(rules: Rules, position: Position, pile: int, size: int = 0) -> Selection:
     """Pick up cards, or raise IllegalMove if the pile has none to give."""
-    rules.lift(position.piles, spot.pile)
-    size = spot.size if spot.size <= _reach(rules, position, spot.pile) else 0
-    return Selection(spot.pile, concealed(position.piles[spot.pile]), size)
+    rules.lift(position.piles, pile)
+    size = size if size <= reach(rules, position, pile) else 0
+    return Selection(pile, concealed(position.piles[pile]), size)
 
 
 def from_rank(rules: Rules, position: Position, held: Selection, rank: int) -> Selection:
     """The selection, cut to the shortest run that starts with a card of this rank."""
-    size = ranks_of(held.cards)[::-1].find(rank, 0, _reach(rules, position, held.pile)) + 1
+    size = ranks_of(held.cards)[::-1].find(rank, 0, reach(rules, position, held.pile)) + 1
     if not size:
         wanted = describe(PACK[rank - 1 :: KING])
         raise IllegalMove(f"No run in that column starts with {wanted}")
@@ -115,7 +114,7 @@ def lifted(rules: Rules, position: Position, held: Selection) -> int:
         longest = max(_legal(rules, position, held).values(), key=len, default=[])
         if longest:
             return longest[min(held.shortened, len(longest) - 1)].size
-    return held.size or _reach(rules, position, held.pile)
+    return held.size or reach(rules, position, held.pile)
 
 
 def toward(rules: Rules, position: Position, held: Selection, target: int) -> Move:
@@ -147,7 +146,7 @@ def _givers_and_takers(rules: Rules) -> tuple[list[int], list[int]]:
     return [n for n, _ in rules.givers], [n for n, _ in rules.takers]
 
 
-def _reach(rules: Rules, position: Position, pile: int) -> int:
+def reach(rules: Rules, position: Position, pile: int) -> int:
     grip = rules.piles[pile].gives
     return grip.reach(position.piles[pile]) if grip else 0
 
@@ -173,6 +172,6 @@ def _likely_size(rules: Rules, position: Position, held: Selection, target: int)
     if not (build and build.runs):
         return 1
     wanted = build.on[under[-1]] if under else build.on_empty
-    reach = _reach(rules, position, held.pile)
-    fitting = (size for size in range(1, reach + 1) if held.cards[-size] in wanted)
+    most = reach(rules, position, held.pile)
+    fitting = (size for size in range(1, most + 1) if held.cards[-size] in wanted)
     return next(fitting, held.size or 1)

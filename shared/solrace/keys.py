@@ -10,6 +10,7 @@ HOME = "h"
 SHORTEN = "-"
 FROM_RANK = "="
 UNDO_KEY = "u"
+LOCK_SECONDS = 1.0
 RANKS_BY_KEY = {"a": ACE} | {key: rank for rank, key in enumerate(RANK_KEYS, ACE)}
 
 

@@ -1,0 +1,42 @@
+"""Keeps a thin client told of its choices."""
+
+import logging
+
+from websockets.frames import CloseCode
+
+from solrace.choices import choices, why_not
+from solrace.errors import IllegalMove
+from solrace.view import Board
+from solrace_server.logic.race import Race
+from solrace_server.net.connection import Connection
+
+log = logging.getLogger(__name__)
+
+
+class ThinSeat:
+    """Asked once for each write, so a burst of moves costs one set of choices."""
+
+    def __init__(self, connection: Connection, race: Race, n: int) -> None:
+        self._connection, self._race, self._seat = connection, race, race.seats[n]
+        self._mover = race.seats_at[self._seat.board].index(n)
+        self._told: tuple[int, int, str] | None = None
+
+    def news(self) -> bytes:
+        race, seat, connection = self._race, self._seat, self._connection
+        run = race.runs[seat.board]
+        state = seat.last, run.moves, run.outcome
+        if state == self._told:
+            return b""
+        self._told = state
+        try:
+            return connection.pack(choices(run, seat.last, self._mover, race.score == "moves"))
+        except Exception:
+            # We are in the middle of a delivery, and the others must still get theirs.
+            log.exception("could not work out the choices in race %s", race.id)
+            connection.closing = CloseCode.INTERNAL_ERROR, "The server hit an error"
+            return b""
+
+
+def why_refused(board: Board, text: str, refusal: IllegalMove) -> str:
+    """A thin client may name piles in place of a move, to learn what is wrong with them."""
+    return why_not(board, text) if "?" in text else str(refusal)
