@@ -24,6 +24,7 @@ services:
     command: [serve, --config, /etc/solrace/solrace.toml]
     environment:
       SOLRACE_TRUSTED_PROXIES: &inside 172.30.76.0/24
+      SOLRACE_SSH_COMMAND: ssh -t -p 2222 ${DOMAIN}
     volumes:
       - server:/data
       - ./solrace.toml:/etc/solrace/solrace.toml:ro

@@ -267,6 +267,10 @@ class Welcome(Message):
     name: str
     seats: list[str]
     """The codes of the rooms in which this player holds a place."""
+    ssh: str = ""
+    """The command that reaches the server's SSH gateway, if it has one."""
+    opens_rooms: bool = True
+    """False on somebody else's own server, where you can only join and watch."""
 
 
 class Problem(Message):

@@ -6,7 +6,8 @@ from solrace import protocol as p
 from solrace.record import read_record
 from solrace.verify import verify
 from tests.lines import winning_line
-from tests.serving import play, reach, start
+from tests.raw import Raw
+from tests.serving import play, reach, secret_of, serving, start
 
 
 def places(session):
@@ -56,3 +57,10 @@ async def test_a_deal_is_proven_by_default_and_par_comes_with_the_results(venue)
     await reach("results", ann)
     assert places(ann) == {"ann": (1, "won")}
     assert len(ann.race.results.opened.solution) == ann.hand.moves
+
+
+async def test_the_welcome_says_what_the_server_offers(tmp_path):
+    async with serving(tmp_path, owner=secret_of("ann"), ssh_command="ssh example.com") as venue:
+        for name in "ann", "bob":
+            (welcome,) = (await Raw.connect(venue, name)).stream
+            assert (welcome["ssh"], welcome["opens_rooms"]) == ("ssh example.com", name == "ann")

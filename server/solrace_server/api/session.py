@@ -185,7 +185,8 @@ class Session(Connection):
         self._context.names.identify(self, message)
         self.thin = message.thin
         codes = sorted(runner.room.code for runner in self._context.rooms.places_of(self))
-        self.send(p.Welcome(self.player.name, codes))
+        opens_rooms = self._context.names.owner in (b"", self.token)
+        self.send(p.Welcome(self.player.name, codes, self._context.config.ssh_command, opens_rooms))
         self._context.keepalive.start(self)
 
     def _challenge(self, message: p.Challenge) -> None:

@@ -32,7 +32,7 @@ class ThinSeat:
             return connection.pack(choices(run, seat.last, self._mover, race.score == "moves"))
         except Exception:
             # We are in the middle of a delivery, and the others must still get theirs.
-            log.exception("could not work out the choices in race %s", race.id)
+            log.exception("could not work out the choices in a race of %s", race.rules.spec)
             connection.closing = CloseCode.INTERNAL_ERROR, "The server hit an error"
             return b""
 

@@ -62,11 +62,12 @@ class Client:
         return False if message.startswith(prefix("refused"), 1) else None
 
 
-def open_room(port, deal, racers, watchers, game="freecell"):
+def open_room(port, deal, racers, watchers, game="freecell", score="time"):
     clients = [Client(port) for _ in range(racers + watchers)]
     for client in clients:
         client.greet()
     settings = {"games": [game], "seed": f"ms-{deal}", "any_deal": True, "watch": "live"}
+    settings["score"] = score
     clients[0].say("open", settings=settings)
     code = clients[0].expect("lobby")["code"]
     for n, client in enumerate(clients):
