@@ -49,7 +49,7 @@ class SquaresStrategy(Strategy):
         pool = self._pool + [card for card in self._pool if trait(card) in wanted] * _STEERING
         missing = len(rules.keys) - len(hand)
         size = missing + rules.spare
-        guesses = 6 + 12 * self.skill.guesses  # Scoring a hand costs far less than playing a game.
+        guesses = 24 + 20 * self.skill.guesses  # Scoring a hand costs far less than a game.
         cards = bytes(self.rng.choices(pool, k=size * guesses))
         fills = (cards[n * size : (n + 1) * size] for n in range(guesses))
         return fmean([rules.score_line(hand + fill[:missing], fill[missing:])[1] for fill in fills])

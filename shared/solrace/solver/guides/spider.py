@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from solrace.cards import PACK
 from solrace.games.spider import Spider
 from solrace.moves import Move, Position
 from solrace.rules import Rules
@@ -23,7 +24,7 @@ class SpiderGuide(ColumnGuide):
         low_base=1,
         stock=0,
     )
-    sweeps = (
+    sweeps: tuple[Sweep, ...] = (
         Sweep(by_stock, 300, move_cost=0.1, novelty=4, likely_only=True),
         Sweep(by_stock, 200, move_cost=0.1, novelty=4),
     )
@@ -35,7 +36,10 @@ class SpiderGuide(ColumnGuide):
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
-        self.effort = 150 * len(rules.pack)
+        # With more than two decks, a narrow sweep seldom lasts through all the deals.
+        times = 2 if len(rules.pack) > 2 * len(PACK) else 1
+        self.sweeps = tuple(sweep.widened(times) for sweep in self.sweeps)
+        self.effort = 150 * len(rules.pack) * times
 
     def likely_steps(self, position: Position) -> Iterator[Step]:
         rules, spare = self.rules, self.spare_spaces(position)
