@@ -22,6 +22,7 @@ from tests.server.room_driver import RoomDriver
 from tests.trials.state import room_state
 
 NAMES = st.sampled_from(["ann", "bob", "cat", "dan", "bot"])
+KNOCKOUTS = [{"knockout": True}, {"knockout": True, "rated": True}, {"knockout": True, "rounds": 2}]
 KINDS = st.sampled_from(
     [
         {},
@@ -33,9 +34,7 @@ KINDS = st.sampled_from(
         {"coop": True, "rounds": 2},
         {"coop": True, "teams": 2},
         {"coop": True, "teams": 2, "rounds": 2},
-        {"knockout": True},
-        {"knockout": True, "rated": True},
-        {"knockout": True, "rounds": 2},
+        *KNOCKOUTS,
     ]
 )
 GAME = {"games": ("wish",), "limit": 200, "grace": 30}
@@ -60,6 +59,13 @@ class Rooms(RuleBasedStateMachine):
     @property
     def room(self):
         return self.night.room
+
+    @property
+    def rounds(self):
+        """The results so far of the room's match."""
+        match = self.room.match
+        first = int(match.id.partition("-")[2] or 1) - 1
+        return self.night.concluded[first : first + match.played]
 
     def connected(self, name):
         return name in self.room.members and self.room.members[name].away_since is None
@@ -121,6 +127,14 @@ class Rooms(RuleBasedStateMachine):
         for name in list(self.room.members):
             self.command(name, p.GiveUp())
 
+    @precondition(is_open)
+    @rule()
+    def the_next_round_is_raced(self):
+        """Single steps alone seldom get as far as a match's later rounds."""
+        self.command(self.room.host, p.Start())
+        self.night.wait(3000)
+        self.everybody_gives_up()
+
     @rule(ms=st.sampled_from([1000, 3000, 18_000, 18_000, 61_000, 200_000]))
     def time_passes(self, ms):
         self.night.wait(ms)
@@ -169,11 +183,9 @@ class Rooms(RuleBasedStateMachine):
         match = self.room.match
         if not match.verdict:
             return
-        first = int(match.id.partition("-")[2]) - 1
-        rounds = self.night.concluded[first : first + match.played]
         played = [
             [s for s in each.standings if set(s.players) & set(match.verdict.players)]
-            for each in rounds
+            for each in self.rounds
         ]
         assert not match.verdict.players or any(s.progress for each in played for s in each)
         if match.knockout:
@@ -184,10 +196,19 @@ class Rooms(RuleBasedStateMachine):
         self.champion = match.id, match.verdict
 
     @invariant()
-    def a_match_is_the_sum_of_its_rounds(self):
+    def a_knockout_goes_on_only_with_those_who_stayed_through_its_last_round(self):
         match = self.room.match
-        first = int(match.id.partition("-")[2] or 1) - 1
-        rounds = self.night.concluded[first : first + match.played]
+        if not match.knockout:
+            return
+        staying = None
+        for each in self.rounds:
+            assert staying is None or {s.players[0] for s in each.standings} <= staying
+            staying = {s.players[0] for s in each.standings if s.outcome != "left"}
+        assert {tally.player for tally in match.tallies() if not tally.out} <= staying
+
+    @invariant()
+    def a_match_is_the_sum_of_its_rounds(self):
+        match, rounds = self.room.match, self.rounds
         duels = sum(len(each.teams) * (len(each.teams) - 1) / 2 for each in rounds)
         assert not self.room.settings.is_match or sum(t.points for t in match.teams) == duels
         entered = {player for each in rounds for s in each.standings for player in s.players}
@@ -203,9 +224,17 @@ class Rooms(RuleBasedStateMachine):
             self.every_race_has_results_exactly_once()
 
 
+class Knockouts(Rooms):
+    """With enough racers to last several rounds, which few of the rooms above have."""
+
+    @initialize(kind=st.sampled_from(KNOCKOUTS), people=st.integers(3, 4))
+    def open(self, kind, people):
+        super().open(kind, people)
+
+
 EXAMPLES = int(os.environ.get("SOLRACE_EXAMPLES", 0))
-TestRooms = Rooms.TestCase
-TestRooms.settings = settings(
+TestRooms, TestKnockouts = Rooms.TestCase, Knockouts.TestCase
+TestRooms.settings = TestKnockouts.settings = settings(
     max_examples=EXAMPLES or 80,
     stateful_step_count=50,
     derandomize=not EXAMPLES,
