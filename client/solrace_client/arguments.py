@@ -6,8 +6,8 @@ Nothing here prints, exits or reads a file, so that a gateway can parse a user's
 import argparse
 import dataclasses
 import re
-from collections.abc import Sequence
-from typing import Any, Literal, NoReturn, get_args
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, get_args
 
 import msgspec
 
@@ -20,8 +20,10 @@ from solrace.settings import Settings, WatchMode
 from solrace_client.target import Target, parse_target
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS
+from solrace_client.tui.plan import Command
 
-Command = Literal["play", "host", "join", "watch", "quick", "daily", "replay"]
+OWN_DEAL = "play", "host", "practice"
+"""The commands that take a board, and run on this computer unless they are given a server."""
 
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _UNIT = "(h)(?:ours?)?|(m)(?:in(?:ute)?s?)?|(s)(?:ec(?:ond)?s?)?"
@@ -61,22 +63,38 @@ def add_options(parser: argparse.ArgumentParser, command: Command, local: bool =
     elif command == "replay":
         about = "a record's file, or host:port/ID; a room's code alone means its latest race"
         add("target", nargs=1, metavar="FILE-OR-TARGET", help=about)
+    elif command == "challenge":
+        add("id", nargs="?", default="", metavar="RACE-ID")
     else:
         about = "such as klondike (the default) or 'freecell cells=2'; see 'solrace games'"
-        if local and command in ("play", "host"):
+        if local and command in OWN_DEAL:
             about += ". A FILE after it holds a board to race on"
         add("game", nargs="*", metavar="GAME", help=about)
     if local:
         add("--name", help="your name (default: the last that you used)")
     if local and command != "play":
-        default = "local" if command == "host" else "the last used"
+        default = "local" if command in OWN_DEAL else "the last used"
         add("--server", metavar="URL", help=f"an address, or 'local' (default: {default})")
     if local and command == "host":
         about = "the port of the server on this computer (default: %(default)s)"
         add("--port", type=_port, default=DEFAULT_PORT, help=about)
     if command in ("play", "host"):
         _add_race_options(parser, solo=command == "play")
+    if command == "practice":
+        _add_deal_options(add, solo=True)
+        add("--par", action="store_true", help="race par as a ghost, at your recent pace")
     add_looks(parser)
+
+
+def _add_deal_options(add: Callable[..., object], solo: bool) -> None:
+    add("--score", type=str.lower, choices=get_args(Score), help="default: the game's own")
+    limit = "none" if solo else "the game's own"
+    add("--limit", type=seconds, metavar="TIME", help=f"such as 10m, or none (default: {limit})")
+    about = "in Klondike and FreeCell (default: normal)"
+    add("--difficulty", type=str.lower, choices=get_args(Difficulty), help=about)
+    add("--seed", help="race a deal of your choice; in FreeCell, 617 is Microsoft's deal 617")
+    add("--any-deal", action="store_true", help="do not wait for a deal that is proven winnable")
+    add("--no-undo", dest="undo", action="store_false", help="every move stands")
 
 
 def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
@@ -85,17 +103,11 @@ def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
     def flag(name: str, about: str) -> None:
         add(name, action="store_true", help=about)
 
-    add("--score", type=str.lower, choices=get_args(Score), help="default: the game's own")
-    limit = "none" if solo else "the game's own"
-    add("--limit", type=seconds, metavar="TIME", help=f"such as 10m, or none (default: {limit})")
+    _add_deal_options(add, solo)
     add("--grace", type=seconds, metavar="TIME", help="for the others after a win (default: 2m)")
-    about = "in Klondike and FreeCell (default: normal)"
-    add("--difficulty", type=str.lower, choices=get_args(Difficulty), help=about)
-    add("--seed", help="race a deal of your choice; in FreeCell, 617 is Microsoft's deal 617")
-    flag("--any-deal", "do not wait for a deal that is proven winnable")
-    add("--no-undo", dest="undo", action="store_false", help="every move stands")
     add("--bots", type=int, default=3 if solo else 0, metavar="N", help="default: %(default)s")
     add("--level", type=str.lower, choices=LEVELS, help="the bots' skill (default: a mix)")
+    flag("--my-pace", "the bots move at your recent pace")
     add("--rounds", type=int, metavar="N", help="a match of several deals")
     add("--playlist", metavar="GAME,GAME", help="a match of several games")
     flag("--knockout", "the last racer drops out each round")
@@ -146,6 +158,8 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
                 "Say which race: a record's file, or host:port/ID from 'solrace history'"
             )
         return Plan(command, url, code, key=key).checked()
+    if command == "challenge":
+        return Plan(command, server, args.id)
     if command == "quick" and not server:
         raise BadInput("A quick race needs a server: add --server host:port")
     games = [" ".join(args.game) or "klondike"]
@@ -157,7 +171,8 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
     if command == "play" and not server and settings.limit is None:
         settings = msgspec.structs.replace(settings, limit=0)
     bots, level = getattr(args, "bots", 0), getattr(args, "level", None) or ""
-    return Plan(command, server, "", settings, bots, level).checked()
+    my_pace, par = getattr(args, "my_pace", False), getattr(args, "par", False)
+    return Plan(command, server, "", settings, bots, level, my_pace=my_pace, par=par).checked()
 
 
 class _SilentParser(argparse.ArgumentParser):

@@ -1,11 +1,12 @@
 """How quick the terminal client is, measured on real processes on a pty.
 
-python -m tests.bench.terminal [--keys 1000] [--moves 5000]
+python -m tests.bench.terminal [--keys 1000] [--moves 5000] [--practice GAME ...] [--only-practice]
 """
 
 import argparse
 import asyncio
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -15,13 +16,24 @@ from pathlib import Path
 from tests.bench.lines import DEALS
 from tests.proxy import bad_line
 from tests.serving import SOLRACE, ServerProcess
-from tests.terminal import BACKSPACE, Process, keys_for
+from tests.terminal import BACKSPACE, CTRL_N, CTRL_R, CTRL_T, Process, keys_for
 
 STARTS = 7
 IDLE_SECONDS = 10
 BETWEEN_KEYS = 0.02
 DEPTH = 60
 """Moves made before they are all undone: more tables than the client keeps drawn."""
+GAMES = 7
+BETWEEN_GAMES = 0.5
+FIRST_MOVES = {
+    "klondike": " ",
+    "freecell": keys_for("freecell", "ms-1", ["t1-c"])[0],
+    "spider-1suit": " ",
+    "golf": " ",
+    "pyramid": " ",
+}
+"""Keys that make a move on any deal."""
+HINTED = re.compile("Hint: |No move looks useful")
 
 
 class Timed(Process):
@@ -110,6 +122,45 @@ async def race(server, size, round_trip, args):
             print(f"{'  idle, with the clock running':46} {share:.2%} of a core")
 
 
+async def practice(game):
+    """On this computer's own server. Each figure ends when the screen shows its result."""
+
+    async def timed(keys, done):
+        await asyncio.sleep(BETWEEN_GAMES)
+        client.catch_up()
+        client.arrivals.clear()
+        pressed = time.perf_counter()
+        client.press(keys)
+        while True:
+            await client.until(lambda: client.arrivals, "the screen to change")
+            await asyncio.sleep(BETWEEN_KEYS)
+            arrivals, client.arrivals = client.arrivals, []
+            for at, size in arrivals:
+                client.catch_up(size)
+                if done("\n".join(client.screen.display)):
+                    return at - pressed
+
+    def moved(text):
+        return " 1 move " in text and "helped" not in text
+
+    times = {"a fresh deal": [], "a hint": [], "restart to first move": []}
+    async with Timed("practice", *game.split(), "--name", "practice") as client:
+        await client.sees(" 0 moves")
+        for _ in range(GAMES):
+            times["a hint"].append(await timed(CTRL_T, HINTED.search))
+            times["restart to first move"].append(await timed(CTRL_R + FIRST_MOVES[game], moved))
+            times["a fresh deal"].append(await timed(CTRL_N, lambda text: " 0 moves" in text))
+        client.process.terminate()
+        await client.status()
+    for label, seconds in times.items():
+        report_spread(f"{game}, {label}", seconds)
+
+
+def report_spread(label, seconds):
+    median, most = 1000 * statistics.median(seconds), 1000 * max(seconds)
+    print(f"{label:46} median {median:.0f}  max {most:.0f} ms")
+
+
 async def starts():
     async def to_help():
         began = time.perf_counter()
@@ -129,13 +180,16 @@ async def starts():
         "solrace play, to its countdown": lambda: to_text("Get ready", "play"),
     }.items():
         await start()  # This one compiles the bytecode, as an installation does.
-        times = [1000 * await start() for _ in range(STARTS)]
-        print(f"{label:46} median {statistics.median(times):.0f}  max {max(times):.0f} ms")
+        report_spread(label, [await start() for _ in range(STARTS)])
 
 
 async def main(args, folder):
     os.environ.update(XDG_CONFIG_HOME=f"{folder}/config", XDG_DATA_HOME=f"{folder}/data")
     os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{folder}/bytecode")
+    for game in args.practice:
+        await practice(game)
+    if args.only_practice:
+        return
     await starts()
     limits = {
         "SOLRACE_LIMITS_MESSAGES_PER_SECOND": "100000",
@@ -151,5 +205,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keys", type=int, default=1000, help="keys timed for each figure")
     parser.add_argument("--moves", type=int, default=5000, help="moves made between two timings")
+    parser.add_argument("--practice", nargs="*", choices=FIRST_MOVES, default=[*FIRST_MOVES])
+    parser.add_argument("--only-practice", action="store_true")
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(parser.parse_args(), scratch))

@@ -14,11 +14,12 @@ from solrace import protocol as p
 from solrace.settings import Settings
 from solrace_client import profile
 from solrace_client.cli import main
+from solrace_client.cli.local import local_server
 from solrace_client.session import Session
 from solrace_client.target import Target, parse_target
 from tests.lines import winning_line
 from tests.proxy import bad_line
-from tests.serving import play, play_like_a_person, reach, start
+from tests.serving import play, play_like_a_person, reach, secret_of, start
 
 
 @pytest.fixture
@@ -233,3 +234,42 @@ def test_watch_links(typed):
 def test_bad_targets(typed):
     with pytest.raises(BadInput, match="host:port/CODE"):
         parse_target(typed)
+
+
+async def test_stats_show_trends_and_history_the_players_own_result(venue, solrace):
+    (ann,) = await venue.race("ann", games=("wish",), any_deal=False)
+    await play_like_a_person(venue, ann, venue.room(ann).race.state.deal.solution)
+    await reach("results", ann)
+    own, where = ann.race.standings[0], ("--server", venue.url)
+    profile.adopt_secret(venue.url, "ann", secret_of("ann"))
+    profile.remember("ann")
+    (row,) = json.loads((await solrace("stats", "ann", "--json", *where))[1])
+    assert (row["latest"], row["streak"], row["average_of_5"]) == ([own.ms], 1, None)
+    (row,) = csv.DictReader(io.StringIO((await solrace("stats", "ann", "--csv", *where))[1]))
+    assert (row["best_ms"], row["latest"], row["hard_streak"]) == (str(own.ms), str(own.ms), "")
+    assert re.search(r"avg 12.*\n.* 1/1 +▁", (await solrace("stats", "ann", *where))[1])
+    (row,) = json.loads((await solrace("history", "--json", *where))[1])
+    assert (row["own_outcome"], row["own_ms"], row["own_place"]) == ("won", own.ms, 1)
+
+
+async def test_a_race_on_this_computer_becomes_a_challenge_on_a_server(venue, solrace):
+    secret = profile.secret(profile.LOCAL, "ann")
+    profile.remember("ann")
+    async with local_server(secret) as here, Session(here.url, "ann", secret) as ann:
+        await ann.enter(p.Practice(Settings(("freecell",), seed="ms-1", any_deal=True)))
+        await ann.turn()
+        await play(ann, winning_line())
+        await reach("results", ann)
+        id = ann.race.info.id
+    assert "add --server" in (await solrace("challenge", id))[2]
+    target = parse_target((await solrace("challenge", id.lower(), "--server", venue.url))[1])
+    bob = await venue.connect("bob")
+    await bob.enter(p.Join(target.code))
+    await bob.turn()
+    assert [(each.label, each.self_timed) for each in bob.race.info.ghosts] == [("ann", True)]
+    bob.send(p.GiveUp())
+    await reach("results", bob)
+    (row,) = json.loads((await solrace("challenge", "--json"))[1])
+    assert (row["link"], row["new"]) == (target.link, ["bob"])
+    assert id in (await solrace("history"))[1]
+    assert "No finished race" in (await solrace("challenge", "AAAA2222-1"))[2]

@@ -22,6 +22,8 @@ COMMANDS = {
     "watch": ("racing", "watch a race"),
     "quick": ("racing", "race whoever else is waiting on a server"),
     "daily": ("racing", "play today's deal against those who went before"),
+    "practice": ("racing", "play alone, with instant restarts, ghosts and hints"),
+    "challenge": ("challenge", "get a link that dares friends to beat a race of yours"),
     "games": ("games", "list the games"),
     "rules": ("games", "show a game's rules and keys"),
     "top": ("tables", "show the best players of a game"),

@@ -17,8 +17,8 @@ def add_server_options(parser: argparse.ArgumentParser) -> None:
 
 
 @asynccontextmanager
-async def look_up(args: argparse.Namespace) -> AsyncIterator[Session]:
-    server, name = args.server or profile.last_raced_on(), profile.last_name()
+async def look_up(server_given: str | None, name: str = "") -> AsyncIterator[Session]:
+    server, name = server_given or profile.last_raced_on(), name or profile.last_name()
     async with AsyncExitStack() as stack:
         if server.strip().lower() == profile.LOCAL:
             from solrace_client.cli.local import local_server
@@ -35,6 +35,6 @@ async def look_up(args: argparse.Namespace) -> AsyncIterator[Session]:
             except Rejected:
                 session = await stack.enter_async_context(Session(url))
         except Unreachable as error:
-            hint = "" if args.server else " (or use --server local for this computer's races)"
+            hint = "" if server_given else " (or use --server local for this computer's races)"
             raise Unreachable(f"{error}{hint}") from None
         yield session

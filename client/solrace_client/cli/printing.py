@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 
 from solrace.text import printable
-from solrace_client.text.rows import grid
+from solrace_client.text.rows import Row, grid
 
 Rows = Sequence[Mapping[str, object]]
 
@@ -50,7 +50,7 @@ def _cell(value: object) -> object:
 def _words(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return printable(", ".join(value) if isinstance(value, list) else str(value))
+    return printable(", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def _shown(key: str, value: object) -> str:
@@ -72,6 +72,11 @@ def _table(rows: Rows) -> list[str]:
             title = " ".join("time" if word == "ms" else word for word in key.split("_"))
             numeric = any(type(row[key]) in (int, float) for row in rows)
             heads[key] = f">{title}" if numeric else title
-    table = grid([*heads.values()], ([_shown(key, row[key]) for key in heads] for row in rows))
+    return plain(
+        grid([*heads.values()], ([_shown(key, row[key]) for key in heads] for row in rows))
+    )
+
+
+def plain(table: list[Row]) -> list[str]:
     # The first fragment of each row is a margin, which only a screen needs.
-    return ["".join(text for _, text in row[1:]).rstrip() for row in table]
+    return [printable("".join(text for _, text in row[1:])).rstrip() for row in table]

@@ -17,10 +17,11 @@ from solrace.positions import write_position
 from solrace.protocol import DEFAULT_PORT, Rejected
 from solrace.text import clean_name
 from solrace_client import profile, tui
-from solrace_client.arguments import Command, add_looks, add_options, looks_for, plan_for
+from solrace_client.arguments import OWN_DEAL, add_looks, add_options, looks_for, plan_for
 from solrace_client.cli.solve import board_from
 from solrace_client.target import Target, parse_target
 from solrace_client.tui.looks import read_looks
+from solrace_client.tui.plan import Command
 
 
 class _ThisComputer:
@@ -60,6 +61,7 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
     environment = tui.Environment(
         name=clean_name(profile.last_name() if args.name is None else args.name),
         secret=profile.secret,
+        has_secret=profile.has_secret,
         server=server_for(args),
         local=_ThisComputer(getattr(args, "port", DEFAULT_PORT)),
         looks=looks_for(args, looks),
@@ -88,13 +90,13 @@ def menu_command(args: argparse.Namespace) -> int:
 
 
 def _command(command: Command, args: argparse.Namespace) -> int:
-    server = server_for(args, or_last=command not in ("play", "host"))
-    if command in ("play", "host") and args.game and (board := board_from(args.game)):
+    server = server_for(args, or_last=command not in OWN_DEAL)
+    if command in OWN_DEAL and args.game and (board := board_from(args.game)):
         args.game, args.board = [board[0].spec], write_position(*board)
     return open_client(args, plan_for(command, args, server))
 
 
 COMMANDS = {"menu": (add_looks, menu_command)} | {
     name: (partial(add_options, command=name), partial(_command, name))
-    for name in ("play", "host", "join", "watch", "quick", "daily")
+    for name in ("play", "host", "join", "watch", "quick", "daily", "practice")
 }

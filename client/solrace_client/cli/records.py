@@ -17,7 +17,7 @@ from solrace.words import deal_title
 from solrace_client.cli.lookup import add_server_options, look_up
 from solrace_client.cli.printing import Rows, add_format_options, print_rows
 from solrace_client.cli.tables import reword_standings, standing_row
-from solrace_client.tui.widgets.results import past_headline
+from solrace_client.tui.widgets.results import own_result, past_headline
 
 
 def history_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def history_command(args: argparse.Namespace) -> int:
 async def _history(args: argparse.Namespace) -> None:
     if args.match and (args.save or not args.id):
         raise BadInput("--match takes a race's id or a room's code, and no --save")
-    async with look_up(args) as session:
+    async with look_up(args.server) as session:
         if args.match:
             return _print_match(args, await session.ask(p.GetMatch(args.id), p.MatchResult))
         races = [] if args.id else (await session.ask(p.GetHistory(args.count), p.History)).races
@@ -63,6 +63,7 @@ async def _history(args: argparse.Namespace) -> None:
 
 
 def _race_row(race: p.Past) -> dict[str, object]:
+    own = asdict(race.own) if race.own else {}
     return {
         "id": race.id,
         "started": race.started,
@@ -73,6 +74,8 @@ def _race_row(race: p.Past) -> dict[str, object]:
         "verdict": race.verdict.headline if race.verdict else None,
         "round": race.round or None,
         "match_verdict": race.match_verdict.headline if race.match_verdict else None,
+        "attempt": race.attempt or None,
+        **{f"own_{key}": own.get(key) for key in p.OwnResult.__struct_fields__},
     }
 
 
@@ -82,8 +85,10 @@ def _print_races(args: argparse.Namespace, races: list[p.Past]) -> None:
         for race, row in zip(races, rows, strict=True):
             shown = {key: row[key] for key in ("id", "started", "game", "racers", "round")}
             if row["match_verdict"] and not args.match:
-                table.append(shown | {"round": "all", "verdict": row["match_verdict"]})
-            table.append(shown | {"verdict": past_headline(race)})
+                whole = {"round": "all", "you": None, "ms": None, "verdict": row["match_verdict"]}
+                table.append(shown | whole)
+            own = {"you": own_result(race) or None, "ms": row["own_ms"]}
+            table.append(shown | own | {"verdict": past_headline(race)})
         return table
 
     listing = not args.match and any(race.round for race in races)

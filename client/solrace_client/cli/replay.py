@@ -24,7 +24,8 @@ def replay_command(args: argparse.Namespace) -> int:
 
 def _plan(text: str, args: argparse.Namespace) -> Plan:
     if Path(text).exists():
-        return Plan("replay", replay=replay(read_record(Path(text).read_text(encoding="utf-8"))))
+        record = read_record(Path(text).read_text(encoding="utf-8"))
+        return Plan("replay", replay=replay(record), record=record)
     server = (server_for(args) or profile.LOCAL) if args.server else profile.last_raced_on()
     with suppress(BadInput):
         url, code, _ = parse_target(text, server)

@@ -4,6 +4,8 @@ import argparse
 import asyncio
 from typing import Any, get_args
 
+from msgspec.structs import asdict
+
 from solrace import protocol as p
 from solrace.difficulty import Difficulty, difficulties
 from solrace.errors import BadInput
@@ -12,9 +14,12 @@ from solrace.scoring import Standing
 from solrace.words import FORM_LEGEND, outcome_in_words, recent_form
 from solrace_client import profile
 from solrace_client.cli.lookup import add_server_options, look_up
-from solrace_client.cli.printing import Rows, add_format_options, print_rows
+from solrace_client.cli.printing import Rows, add_format_options, plain, print_rows
+from solrace_client.session.requests import fetch_trends
+from solrace_client.tui.widgets.trends import TREND_LEGEND, trend_table
 
 _OTHER_LEVELS = [level for level in get_args(Difficulty) if level != "normal"]
+_TREND_KEYS = "average_of_5", "average_of_12", "streak", "best_streak", "pace", "latest"
 
 
 def top_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +46,7 @@ def top_command(args: argparse.Namespace) -> int:
         raise BadInput(f"{'The daily deal' if daily else game} has no {args.difficulty} level")
 
     async def rows() -> list[dict[str, object]]:
-        async with look_up(args) as session:
+        async with look_up(args.server) as session:
             if not daily:
                 top = await session.ask(p.GetTop(game, args.by, args.difficulty), p.Forms)
                 return [
@@ -67,19 +72,32 @@ def stats_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def stats_command(args: argparse.Namespace) -> int:
-    async def forms() -> p.Forms:
-        async with look_up(args) as session:
-            return await session.ask(
-                p.GetStats(" ".join(args.name) or profile.last_name()), p.Forms
-            )
+    name = " ".join(args.name) or profile.last_name()
 
-    rows = [
-        {"game": form.game} | _figures(form) | _other_bests(form)
-        for form in asyncio.run(forms()).forms
-    ]
+    async def fetch() -> tuple[list[p.Form], list[p.Trend]]:
+        async with look_up(args.server) as session:
+            stats = await session.ask(p.GetStats(name), p.Forms)
+            return stats.forms, await fetch_trends(session, name)
+
+    forms, trends = asyncio.run(fetch())
+    rows = [{"game": form.game} | _figures(form) | _other_bests(form) for form in forms]
+    for_scripts = args.json or args.csv
+    if for_scripts:
+        rows = [row | _trend_columns(row["game"], trends) for row in rows]
     empty = "Nobody of that name has finished a race here."
     print_rows(args, rows, empty, FORM_LEGEND, _reword_forms)
+    if trends and not for_scripts:
+        print("", *plain(trend_table(trends, 20)), "", *TREND_LEGEND, sep="\n")
     return 0
+
+
+def _trend_columns(game: object, trends: list[p.Trend]) -> dict[str, object]:
+    columns: dict[str, object] = {}
+    by_level = {trend.difficulty: asdict(trend) for trend in trends if trend.game == game}
+    for level in "normal", *_OTHER_LEVELS:
+        prefix, trend = "" if level == "normal" else f"{level}_", by_level.get(level, {})
+        columns |= {prefix + key: trend.get(key) for key in _TREND_KEYS}
+    return columns
 
 
 def _figures(form: p.Form) -> dict[str, object]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from solrace.errors import IllegalMove
-from solrace.moves import Move, Position
+from solrace.moves import UNDO, Move, Position
 from solrace.protocol import Seat, Step
 from solrace.rules import Rules, Status
 from solrace.view import Mirror, Reveal, claim, visible
@@ -22,6 +22,8 @@ class Hand:
         """Why no move can be made now: the race is paused, say, or this game is over."""
         self.waiting = False
         """Whether a card that we have not seen before is on its way."""
+        self.undone: list[Move] = []
+        """The moves that could be made again, the next one last."""
         self._undo, self._shared, self._send = undo, shared, send
         self._pending: deque[Step] = deque()
         self._numbered = seat.last
@@ -63,7 +65,14 @@ class Hand:
             raise IllegalMove(self.closed or "A card is still on its way")
         parsed = self.rules.notation.parse(str(move))
         meant = claim(self.rules, self._predicted.now, parsed) if self._shared else None
+        last = self._predicted.line[-1:]
         self._predict(parsed)
+        if parsed is UNDO:
+            self.undone += last
+        elif self.undone[-1:] == self._predicted.line[-1:]:
+            self.undone.pop()
+        else:
+            self.undone.clear()
         self._submit(parsed.text, meant)
 
     # What the server says.
@@ -93,6 +102,7 @@ class Hand:
 
     def refuse(self) -> None:
         self._pending.popleft()
+        self.undone.clear()
         self._rebuild()
 
     def follow(self, move: str, reveals: Sequence[Reveal]) -> None:

@@ -23,13 +23,8 @@ class BoardView:
     captions: Sequence[str]
 
 
-def live_merit(
-    standing: Standing, score: Score, best_moves: int | None = None, rated: bool = False
-) -> tuple[int, int, int]:
-    """Sorts standings as `scoring.merit` would if the race ended now, the best first.
-
-    `best_moves` is how many moves its best progress took, if that is fewer than it has made.
-    """
+def live_merit(standing: Standing, score: Score, rated: bool = False) -> tuple[int, int, int]:
+    """Sorts standings as `scoring.merit` would if the race ended now, the best first."""
     if score == "points" and standing.outcome in COMPLETE:
         return 0, -standing.points, standing.ms
     if standing.outcome == "won":
@@ -40,7 +35,7 @@ def live_merit(
     ms, best = standing.curve[-1]
     if score != "moves" or len(standing.curve) == 1:
         return 1, -best, ms
-    return 1, -best, standing.moves if best_moves is None else best_moves
+    return 1, -best, standing.best_moves
 
 
 class RaceView:
@@ -54,7 +49,6 @@ class RaceView:
         self.warning = ""
         """Set if the deal revealed at the end is not the one that was promised and played."""
         self.rated = False
-        self._best_moves: dict[int, int] = {}
         self.set_clock(Clock(0, None, stopped=True))
 
     @property
@@ -84,11 +78,10 @@ class RaceView:
         )
 
     def merit(self, board: int) -> tuple[int, int, int]:
-        best_moves = self._best_moves.get(board)
-        return live_merit(self.standings[board], self.info.score, best_moves, self.rated)
+        return live_merit(self.standings[board], self.info.score, self.rated)
 
     def ghosts(self) -> list[Standing]:
-        """Those who played this daily deal before, as they stood at this time in their games."""
+        """Those who played this deal before, as they stood at this time in their games."""
         now, ghosts = self.ms, []
         for ghost in self.info.ghosts:
             if now < ghost.ms and not self.results:
@@ -96,6 +89,14 @@ class RaceView:
                 ghost = Standing(ghost.players, progress=curve[-1][1], curve=curve)
             ghosts.append(replace(ghost, place=0))
         return ghosts
+
+    @property
+    def next_ghost_step(self) -> float | None:
+        """Seconds until a ghost next makes progress."""
+        now = self.ms
+        steps = (ms for ghost in self.info.ghosts for ms, _ in ghost.curve if ms > now)
+        step = min(steps, default=None)
+        return None if step is None or self.clock.stopped else (step + 1 - now) / 1000
 
     # What the server says.
 
@@ -111,7 +112,7 @@ class RaceView:
             standing.moves, standing.progress, standing.points = row.moves, row.progress, row.points
             if row.progress > standing.curve[-1][1]:
                 standing.curve.append((self.ms, row.progress))
-                self._best_moves[row.board] = row.moves
+                standing.best_moves = row.moves
             if self.boards:
                 board = self.boards[row.board]
                 piles = list(board.piles)

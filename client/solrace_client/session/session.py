@@ -12,6 +12,7 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
 from solrace import protocol as p
+from solrace.record import TimedMove
 from solrace.text import printable
 from solrace_client.session.codec import Unreadable, decode, encode
 from solrace_client.session.connection import RoundTrip, Unreachable, delay_pongs, open_connection
@@ -43,6 +44,8 @@ class Session:
         self.race: RaceView | None = None
         self.hand: Hand | None = None
         """Our own board, if we have a seat in `race`."""
+        self.timed_moves: dict[int, TimedMove] = {}
+        """Those that we have sent from `hand`, by their numbers."""
         self.chat: deque[p.Chat] = deque(maxlen=200)
         self.watching = False
         self.connected = False
@@ -91,7 +94,7 @@ class Session:
                 await asyncio.wait_for(self.ask(p.Leave(), p.Left), 3)
         self._forget_room()
 
-    def send(self, command: p.Command) -> None:
+    def send(self, command: p.Command | p.Challenge) -> None:
         """If the server turns it down, listeners get a `Problem`."""
         if self.connected:
             self._outbox.put_nowait(command)
@@ -225,6 +228,8 @@ class Session:
     def _send_step(self, step: p.Step) -> None:
         if self.connected:  # Otherwise the hand sends it again when it resumes.
             self._outbox.put_nowait(step)
+        if self.race:
+            self.timed_moves.setdefault(step.number, TimedMove(self.race.ms, step.move))
         self._count_own_moves()
 
     # What the server says.
@@ -278,6 +283,7 @@ class Session:
                 hand.resume(message)
             case p.Seat():
                 shared = len(race.standings[message.board].players) > 1
+                self.timed_moves = {}
                 self.hand = Hand(race.rules, message, race.info.undo, shared, self._send_step)
             case p.Clock():
                 race.set_clock(message)
@@ -304,8 +310,10 @@ class Session:
 
     def _answer(self, message: p.ServerMessage) -> None:
         def settles(about: str, reply: type[p.Message]) -> bool:
-            refusal = isinstance(message, p.Problem) and message.about == about
-            return refusal or isinstance(message, reply)
+            if not isinstance(message, p.Problem):
+                return isinstance(message, reply)
+            # An older server cannot name the type of a message that it does not know.
+            return message.about == about or (message.code, message.about) == ("bad_request", "")
 
         if self._abandoned and settles(*self._abandoned[0]):
             self._abandoned.popleft()

@@ -153,6 +153,7 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
                 tui.Environment(
                     identity.name,
                     secret=lambda server, name: identity.secret,
+                    has_secret=lambda server, name: not identity.guest,
                     server=options.server,
                     headers=headers,
                     public_url=options.public_url,

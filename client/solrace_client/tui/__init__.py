@@ -34,7 +34,7 @@ async def run(environment: Environment) -> None:
             if environment.first:
                 await run_plan(app, environment.first)
             else:
-                await app.show(Menu(app))
+                await Menu(app).run()
         except (BadInput, OSError):
             await app.terminal.finish_probe()
             raise

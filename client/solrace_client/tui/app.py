@@ -116,20 +116,23 @@ class App:
                 self._paint(screen)
                 await self._sleep(screen.changes_in())
 
-    async def wait(self, doing: str, work: Awaitable[_T]) -> _T:
-        """Await something slow, saying so. Raises `Abandoned` if the player presses Esc."""
+    async def wait(self, doing: str, work: Awaitable[_T], quiet: float = 0.1) -> _T:
+        """Await something slow, saying so. Raises `Abandoned` if the player presses Esc.
+
+        For the first `quiet` seconds the screen stays as it is, and keys wait for the next one.
+        """
         task = asyncio.ensure_future(work)
         task.add_done_callback(lambda _: self.wake())
         try:
-            await asyncio.wait([task], timeout=0.1)  # A quick answer should not flash a screen.
+            await asyncio.wait([task], timeout=quiet)
             with self.only_while(lambda: not task.done()):
                 await self.show(_Busy(doing))
             if not task.done():
                 raise Abandoned
             return task.result()
         finally:
-            task.cancel()
-            await asyncio.wait([task])
+            if task.cancel():
+                await asyncio.wait([task])
 
     async def _handle(self, screen: Screen, event: str | Mouse) -> None:
         if isinstance(event, Mouse):

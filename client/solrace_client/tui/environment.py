@@ -32,6 +32,8 @@ class Environment:
     name: str
     secret: Callable[[str, str], str]
     """From a server's URL and a name to the secret that owns the name there."""
+    has_secret: Callable[[str, str], bool] = lambda server, name: False
+    """Whether the name is ours there already, so that to log in with it claims nothing new."""
     server: str = ""
     """The URL of the menu's server, if one is known."""
     local: LocalComputer | None = None

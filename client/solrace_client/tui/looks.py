@@ -38,7 +38,7 @@ _KEY_ALIASES = KEY_NAMES | {
 }
 
 _ASCII_THEME = Theme(ascii=True)
-_ASCII = str.maketrans("━✓●○←→↑↓▶█▀▄★", "=+*o<>^v>###*")
+_ASCII = str.maketrans("━✓●○←→↑↓▶█▀▄★▁▂▃▅▆▇", "=+*o<>^v>###*_.-=*#")
 
 # For each class of `rows`: its style in the dark theme, in the light one, and without colour.
 _STYLES = {

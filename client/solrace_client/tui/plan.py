@@ -8,14 +8,21 @@ import msgspec
 from solrace.bots import LEVELS
 from solrace.difficulty import difficulties
 from solrace.errors import BadInput
+from solrace.game import Game
 from solrace.games import rules_for
+from solrace.positions import write_position
 from solrace.protocol import Replay
+from solrace.record import Record
 from solrace.settings import MAX_BOTS, Settings
+
+Command = Literal[
+    "play", "host", "join", "watch", "quick", "daily", "replay", "practice", "challenge"
+]
 
 
 @dataclass(frozen=True)
 class Plan:
-    kind: Literal["play", "host", "join", "watch", "quick", "daily", "replay"]
+    kind: Command
     server: str = ""
     """Its URL; empty for one that runs on this computer."""
     code: str = ""
@@ -28,6 +35,14 @@ class Plan:
     """A race that has been read from a file."""
     key: str = ""
     """From a watch link."""
+    record: Record | None = None
+    """The one that `replay` was made from."""
+    my_pace: bool = False
+    """Whether the bots move at the player's recent pace."""
+    par: bool = False
+    """In practice: whether par runs as a ghost."""
+    mid_game: bool = False
+    """In practice: whether the board comes from the middle of a game, and so sets no best."""
 
     def checked(self) -> "Plan":
         """This plan in its standard spelling, or BadInput if it does not make sense."""
@@ -45,9 +60,42 @@ class Plan:
             settings = msgspec.structs.replace(settings, seed=seed)
         return replace(self, settings=settings)
 
+    def on_deal(self, seed: str = "", board: str = "") -> "Plan":
+        """The same practice on a seed, or else on a board, or with neither on a fresh deal."""
+        settings = msgspec.structs.replace(self.settings, seed=seed, board="" if seed else board)
+        return replace(self, settings=settings, mid_game=self.mid_game and bool(settings.board))
+
     @property
     def levels(self) -> list[str]:
         return [self.level or LEVELS[(n + 1) % len(LEVELS)] for n in range(self.bots)]
+
+
+class StartPractice(Exception):
+    """Raised by a screen. It closes all that are open, down to the flow that holds the session."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+
+def practice_of(settings: Settings) -> Plan:
+    """Practice at the first of these games, with those of the settings that apply to one racer."""
+    rules = settings.rules(1)
+    kept = Settings(
+        (rules.spec,),
+        score=settings.score_for(rules),
+        undo=settings.undo,
+        difficulty=settings.difficulty_for(rules),
+    )
+    return Plan("practice", settings=kept)
+
+
+def practice_from(record: Record, game: Game | None = None) -> Plan:
+    """Practice on a record's deal, from its start or from where `game` stands."""
+    plan = practice_of(Settings((record.rules.spec,), score=record.score, undo=record.undo))
+    if game and game.now != record.deal:
+        return replace(plan.on_deal(board=game.position()), mid_game=True).checked()
+    plan = replace(plan, mid_game=any(board.standing.assisted for board in record.boards))
+    return plan.on_deal(record.seed, write_position(record.rules, record.deal))
 
 
 def deal_name(settings: Settings, seed: str) -> str:

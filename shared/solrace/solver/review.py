@@ -14,6 +14,17 @@ def losing_move(rules: Rules, opening: Position, line: list[Move], seconds: floa
 
     None unless both halves are proved within `seconds`.
     """
+    winnable, lost = loss_range(rules, opening, line, seconds)
+    return winnable if winnable is not None and lost == winnable + 1 else None
+
+
+def loss_range(
+    rules: Rules, opening: Position, line: list[Move], seconds: float
+) -> tuple[int | None, int | None]:
+    """The most moves after which a win is proved, and the fewest after which there is none.
+
+    Either is None if `seconds` were not enough to prove it of any point in the line.
+    """
     positions, budget = positions_along(rules, opening, line), Budget(seconds)
     # A line is winnable up to a point and never again, so bisect, with ever longer looks.
     winnable, lost, look = -1, len(positions), _FIRST_LOOK
@@ -29,4 +40,4 @@ def losing_move(rules: Rules, opening: Position, line: list[Move], seconds: floa
             if found.result == "won":
                 winnable = at
         look *= 3
-    return winnable if lost - winnable == 1 and 0 < lost < len(positions) else None
+    return winnable if winnable >= 0 else None, lost if lost < len(positions) else None

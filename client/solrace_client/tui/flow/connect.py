@@ -16,6 +16,11 @@ class Connected(NamedTuple):
     """Empty for a server that is private to this computer."""
     serving: bool
 
+    @property
+    def lasting(self) -> bool:
+        """Whether the server stays up when this client ends."""
+        return bool(self.public_url) and not self.serving
+
 
 @asynccontextmanager
 async def connected(

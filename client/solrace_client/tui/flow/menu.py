@@ -1,12 +1,13 @@
 """The menu: everything that the commands do, for those who know none of them."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
 from solrace.cards import label, parse_card
-from solrace.protocol import Rejected
+from solrace.protocol import Rejected, SentChallenge
 from solrace.settings import Settings
 from solrace.text import clean_name
 from solrace.words import counted, game_title
@@ -15,11 +16,12 @@ from solrace_client.target import Target, parse_target
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, block, grid, indent, middle
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.flow import plans
+from solrace_client.tui.flow.challenges import sent_challenges
 from solrace_client.tui.flow.connect import connected
-from solrace_client.tui.plan import Plan, with_games
+from solrace_client.tui.plan import Plan, practice_of, with_games
+from solrace_client.tui.screens.challenges import news
 from solrace_client.tui.screens.dialogs import ask, choose, confirm
 from solrace_client.tui.screens.games import pick_game
-from solrace_client.tui.screens.history import show_history
 from solrace_client.tui.screens.setup import edit_plan
 from solrace_client.tui.screens.tables import show_tables
 from solrace_client.tui.widgets.lists import choices, is_click, moved
@@ -47,6 +49,25 @@ class Menu(Screen):
             3 if app.environment.bots else 0,
         )
         self._hosted = Plan("host", self._solo.server)
+        self._sent: list[SentChallenge] = []
+        self._look_up: asyncio.Task[None] | None = None
+
+    async def run(self) -> None:
+        self._look_for_answers()
+        try:
+            await self._app.show(self)
+        finally:
+            if self._look_up and self._look_up.cancel():
+                await asyncio.wait([self._look_up])
+
+    def _look_for_answers(self) -> None:
+        async def look() -> None:
+            self._sent = await sent_challenges(self._app)
+            self._app.wake()
+
+        if self._look_up:
+            self._look_up.cancel()
+        self._look_up = asyncio.create_task(look())
 
     @property
     def _game(self) -> str:
@@ -57,6 +78,9 @@ class Menu(Screen):
         rivals = counted(self._solo.bots, f"{self._solo.level} bot".strip())
         items = [
             _MenuItem("p", "Race bots now", f"{game} against {rivals}", self._play),
+            _MenuItem(
+                "a", "Practise alone", "restart at once, with ghosts and hints", self._practise
+            ),
             _MenuItem("h", "Host a race", "for friends; you get an invitation to send", self._host),
             _MenuItem(
                 "j",
@@ -89,6 +113,9 @@ class Menu(Screen):
             server = str(Target(app.server)) if app.server else "none: this computer"
             items.append(_MenuItem("n", "Name", app.name, self._rename))
             items.append(_MenuItem("s", "Server", server, self._ask_server))
+        if self._sent:  # Last, so that its arrival moves nothing under the cursor.
+            about = news(self._sent) or f"{len(self._sent)} sent; no new answers"
+            items.append(_MenuItem("c", "Challenges", about, self._challenges))
         return items
 
     # The screen.
@@ -99,11 +126,13 @@ class Menu(Screen):
     def body(self, width: int, height: int) -> list[Row]:
         items = self._items()
         entries = [[(KEY, f"  {i.key}  "), (BOLD, f"{i.title:16}"), (DIM, i.about)] for i in items]
+        if news(self._sent):
+            entries[-1][-1] = KEY, items[-1].about
         rows = choices(entries, self._at, _WIDTH, len(entries))
         roomy = height >= 30
         for key in "gt" if roomy else "g":
             rows.insert([item.key for item in items].index(key), [])
-        banner = max(7, min(13, height - len(rows) - 8))
+        banner = max(7 if height - len(rows) >= 8 else 5, min(13, height - len(rows) - 8))
         gap: list[Row] = [[]] * min(3, (height - banner - len(rows) + 1) // 2)
         logo = middle(self._logo(), width, banner, self._app.looks.table.felt)
         return [*logo, *gap, *indent(block(rows, _WIDTH, len(rows)), (width - _WIDTH) // 2)]
@@ -134,18 +163,30 @@ class Menu(Screen):
             try:
                 await items[self._at].action()
             except Unreachable as error:
-                uses_server = self._is_local and self._app.server and items[self._at].key in "fdrty"
+                uses_server = (
+                    self._is_local and self._app.server and items[self._at].key in "fdrtyc"
+                )
                 hint = " Press s to change the server." if uses_server else ""
                 self._app.tell(f"{error}.{hint}")
             except Rejected as error:
                 if error.code != "name" or not self._is_local:
                     raise
                 await self._rename(f"{str(error).partition(';')[0]}. Pick another, and try again.")
+            finally:
+                self._look_for_answers()
 
     # What it does.
 
     async def _play(self) -> None:
         await plans.run_plan(self._app, self._solo)
+
+    async def _practise(self) -> None:
+        settings = self._solo.settings
+        plan = practice_of(settings).on_deal("" if settings.is_match else settings.seed)
+        await plans.run_plan(self._app, replace(plan, server=self._solo.server))
+
+    async def _challenges(self) -> None:
+        await plans.run_plan(self._app, Plan("challenge", self._app.server))
 
     async def _options(self) -> None:
         self._solo = await edit_plan(self._app, self._solo, "Use these options") or self._solo
@@ -204,8 +245,7 @@ class Menu(Screen):
             if (chosen := await choose(app, "History", places, "list")) is None:
                 return
             n = chosen
-        async with connected(app, (app.server, "")[n], looking="") as server:
-            await show_history(app, server.session)
+        await plans.history(app, (app.server, "")[n])
 
     async def _rename(self, about: str = "The name that other racers see.") -> None:
         app = self._app

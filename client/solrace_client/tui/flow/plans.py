@@ -1,22 +1,29 @@
 """Running a plan: start or find its server, and enter its room."""
 
+from functools import partial
+
 from solrace import protocol as p
 from solrace.errors import BadInput
+from solrace.record import Record
+from solrace_client.session.requests import find_challenge
 from solrace_client.target import Target
 from solrace_client.text.rows import grid
 from solrace_client.tui.app import App
+from solrace_client.tui.flow.challenges import send_challenge
 from solrace_client.tui.flow.connect import Connected, connected
-from solrace_client.tui.flow.room import RoomFlow
-from solrace_client.tui.plan import Plan
-from solrace_client.tui.room.state import Room
-from solrace_client.tui.screens.dialogs import choose
+from solrace_client.tui.flow.practice import practise, practising
+from solrace_client.tui.flow.room import RoomFlow, room_for
+from solrace_client.tui.plan import Plan, StartPractice
+from solrace_client.tui.screens.challenges import invitation, show_challenge, show_sent
+from solrace_client.tui.screens.dialogs import choose, confirm
+from solrace_client.tui.screens.history import show_history
 from solrace_client.tui.screens.public_rooms import browse
 from solrace_client.tui.screens.replay import ReplayScreen, show_replay
 
 
 async def run_plan(app: App, plan: Plan) -> None:
-    if plan.replay:
-        await app.show(ReplayScreen(app, plan.replay, app.name))
+    if plan.replay and plan.record:
+        await _replay_file(app, plan.replay, plan.record)
         return
     if plan.bots and not app.environment.bots:
         raise BadInput("This gateway has no bots; host a room for people")
@@ -27,18 +34,56 @@ async def run_plan(app: App, plan: Plan) -> None:
             return
         plan = found
     looking = {"watch": plan.code, "replay": ""}.get(plan.kind)
-    async with connected(app, plan.server, shared=plan.kind == "host", looking=looking) as server:
+    async with (
+        connected(app, plan.server, shared=plan.kind == "host", looking=looking) as server,
+        practising(app, server),
+    ):
         if plan.kind == "replay":
             await show_replay(app, server.session, plan.code)
+        elif plan.kind == "practice":
+            await practise(app, server, plan)
+        elif plan.kind == "challenge" and plan.code:
+            await send_challenge(app, server, plan.code)
+        elif plan.kind == "challenge":
+            await show_sent(app, server.session, server.public_url)
+        elif plan.kind == "join" and plan.code not in server.session.seats:
+            await _join(app, server, plan)
         elif plan.kind == "host" and server.session.seats:
             await _resume(app, server)
         else:
             await _enter(app, server, plan)
 
 
+async def history(app: App, url: str) -> None:
+    """Practice that starts from the list comes back to it."""
+    async with connected(app, url, looking="") as server:
+        while True:
+            async with practising(app, server):
+                return await show_history(app, server.session, partial(send_challenge, app, server))
+
+
+async def _replay_file(app: App, replay: p.Replay, record: Record) -> None:
+    async def its_record() -> Record:
+        return record
+
+    try:
+        await app.show(ReplayScreen(app, replay, its_record, app.name))
+    except StartPractice as wanted:
+        await run_plan(app, wanted.plan)
+
+
+async def _join(app: App, server: Connected, plan: Plan) -> None:
+    """The code may be a challenge's, and to join that spends the only try."""
+    challenge = await app.wait("Entering the room", find_challenge(server.session, plan.code))
+    if challenge and challenge.played:
+        await show_challenge(app, server.session, challenge.code, server.public_url)
+    elif not challenge or await confirm(app, "Challenge", invitation(challenge)):
+        await _enter(app, server, plan)
+
+
 async def resume(app: App) -> None:
     """Go back to a room in which we still hold a seat."""
-    async with connected(app, app.server, shared=True) as server:
+    async with connected(app, app.server, shared=True) as server, practising(app, server):
         if not server.session.seats:
             where = Target(app.server) if app.server else "this computer"
             raise BadInput(f"{app.name} has no race to resume on {where}")
@@ -70,12 +115,12 @@ async def _resume(app: App, server: Connected) -> None:
 async def _enter(app: App, server: Connected, plan: Plan) -> None:
     session = server.session
     lobby = await app.wait("Entering the room", session.enter(_entry(plan)))
-    room = Room(app, session, session.lobby or lobby, server.public_url, server.serving)
+    room = room_for(app, server, session.lobby or lobby)
     room.typed_seed = plan.settings.seed
     if plan.key and lobby.by_invitation and not lobby.watch_key:
         app.tell("That watch link is wrong or out of date, so you see only the standings.")
     room.check_server_takes(plan.settings)
-    room.add_bots(plan.levels)
+    await room.add_bots(plan.levels, plan.my_pace)
     if plan.kind == "play":
         session.send(p.Start())
     await RoomFlow(room).run()

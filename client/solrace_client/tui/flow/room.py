@@ -10,12 +10,16 @@ from solrace import protocol as p
 from solrace.games import rules_for
 from solrace_client.session import Unreachable
 from solrace_client.text.rows import BAD, CHOSEN, DIM, KEY, Row, button, fit, measure
-from solrace_client.tui.app import Abandoned, Quit, Screen
+from solrace_client.tui.app import Abandoned, App, Quit, Screen
+from solrace_client.tui.flow.challenges import send_challenge
+from solrace_client.tui.flow.connect import Connected
 from solrace_client.tui.keyboard import Mouse
+from solrace_client.tui.plan import Plan, StartPractice
 from solrace_client.tui.room.countdown import Countdown
 from solrace_client.tui.room.finish import FinishScreen
 from solrace_client.tui.room.invitations import LET_IN, TURN_OUT, turn_out, waiting_notice
 from solrace_client.tui.room.lobby import LobbyScreen
+from solrace_client.tui.room.practice import NEW_DEAL, RESTART, PracticeScreen
 from solrace_client.tui.room.race import RaceScreen
 from solrace_client.tui.room.results import ResultsScreen
 from solrace_client.tui.room.state import Room, RoomScreen
@@ -26,6 +30,13 @@ from solrace_client.tui.widgets.editor import Editor
 _IGNORE_KEYS_SECONDS = 0.5
 """Seconds after a game's end in which keys were still meant for its cards."""
 _BOTS_SECONDS = 20
+TYPE_AHEAD_SECONDS = 1
+"""For so long, keys that follow a restart are kept for the new table."""
+
+
+def room_for(app: App, server: Connected, lobby: p.Lobby) -> Room:
+    challenge = partial(send_challenge, app, server)
+    return Room(app, server.session, lobby, server.public_url, challenge, server.serving)
 
 
 class RoomFlow(Screen):
@@ -39,9 +50,13 @@ class RoomFlow(Screen):
         self._chatting = self._to_team = self._quitting = self._asked_to_quit = False
         self._ignore_keys_until = 0.0
         self._left = ""
+        self._next: Plan | None = None
 
     async def run(self) -> None:
-        """Until the player leaves or quits, or the room or the server sends them away."""
+        """Until the player leaves or quits, or the room or the server sends them away.
+
+        Raises `StartPractice` if they left for that.
+        """
         session = self._session
         session.listeners.append(self._on_message)
         self._follow_phase()
@@ -57,6 +72,8 @@ class RoomFlow(Screen):
         await session.leave()
         if self._quitting:
             raise Quit
+        if self._next:
+            raise StartPractice(self._next)
 
     async def _let_bots_finish(self) -> None:
         """A server that stops with us must first store the bots' real results."""
@@ -72,6 +89,9 @@ class RoomFlow(Screen):
     async def _show(self) -> bool:
         try:
             await self._app.show(self)
+        except StartPractice as wanted:
+            self._leave_for(wanted.plan)
+            return self.done
         except Quit:
             if self._asked_to_quit and self._room.question:
                 self._go(quitting=True)
@@ -79,6 +99,26 @@ class RoomFlow(Screen):
                 self._ask_to_go(quitting=True)
                 return False
         return True
+
+    def _leave_for(self, plan: Plan) -> None:
+        def go() -> None:
+            self.done, self._next = True, plan
+
+        lobby = self._room.lobby
+        if lobby.attempt or (self._room.solo and lobby.due is None):
+            go()
+        else:
+            self._room.question = "Leave this room to practise?", go
+
+    async def _restart(self, fresh: bool) -> None:
+        """Only the results tell a secret deal's seed, so a game under way is given up first."""
+        session = self._session
+        if isinstance(self._screen, RaceScreen):
+            session.send(p.GiveUp())
+        over = session.until(lambda: not session.race or session.race.results)
+        await self._app.wait("Ending this game", over, quiet=TYPE_AHEAD_SECONDS)
+        if session.race and session.race.results:
+            self._leave_for(self._room.practice_on(None if fresh else session.race.results.opened))
 
     # Which screen.
 
@@ -116,7 +156,7 @@ class RoomFlow(Screen):
         if race.results or self._room.lobby.phase == "results":
             return ResultsScreen, race.info.hash
         if hand and race.standings[hand.board].outcome == "playing":
-            return RaceScreen, hand
+            return PracticeScreen if self._room.practising else RaceScreen, hand
         return WatchScreen, race.info.hash
 
     # What shows.
@@ -178,6 +218,8 @@ class RoomFlow(Screen):
             self._session.send(p.LetIn())
         elif self._chatting:
             self._chat_key(key)
+        elif key in (RESTART, NEW_DEAL) and room.practising:
+            await self._restart(fresh=key == NEW_DEAL)
         elif self._ignoring_keys_for:
             pass
         elif isinstance(self._front, FinishScreen):
@@ -198,7 +240,7 @@ class RoomFlow(Screen):
             await self._app.show(
                 Help(self._app, race.rules if race else rules_for(self._room.lobby.game))
             )
-        elif self._room.me:
+        elif self._room.me and not (self._room.lobby.attempt and race and race.results):
             self._ask_to_go(quitting=False)
         else:
             self._go(quitting=False)

@@ -99,9 +99,11 @@ class BetweenRaces(RoomScreen):
 
     async def _add_bot(self) -> None:
         about = "slow, and misses plays", "a fair match for most", "quick, and plans ahead"
-        table = grid(["level", ""], zip(LEVELS, about, strict=True))
+        rows = [*zip(LEVELS, about, strict=True), ("your pace", "regular, and as fast as you")]
+        table = grid(["level", ""], rows)
         if (n := await choose(self.app, "Add a bot", table, "add")) is not None:
-            self.room.add_bots([LEVELS[n]])
+            my_pace = n == len(LEVELS)
+            await self.room.add_bots(["regular" if my_pace else LEVELS[n]], my_pace)
 
     async def _kick(self) -> None:
         others = [racer for racer in self.room.lobby.racers if racer.name != self.session.name]

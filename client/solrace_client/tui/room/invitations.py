@@ -12,7 +12,7 @@ LET_IN, TURN_OUT = "c-o", "c-x"
 
 
 def waiting_notice(room: Room) -> Row:
-    if not (room.invites and (count := room.waiting_watchers) > 0):
+    if not (room.invites and (count := room.lobby.uninvited)):
         return []
     return button(LET_IN, [(KEY, f"{count} waiting: Ctrl-O lets in  ")])
 

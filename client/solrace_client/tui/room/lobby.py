@@ -203,7 +203,7 @@ class LobbyScreen(BetweenRaces):
 
     async def key(self, key: str) -> None:
         if key == "b" and self._offers_bots:
-            self.room.add_bots(LEVELS)
+            await self.room.add_bots(LEVELS)
             self.session.send(p.Start())
         elif key == "c" and self._target:
             self.app.terminal.copy(f"solrace join {self._target}")

@@ -3,13 +3,13 @@
 from solrace import protocol as p
 from solrace.words import clock, counted
 from solrace_client.session import RaceView
-from solrace_client.table import Controls, Picture, key_hint
+from solrace_client.table import Controls, Marks, Picture, key_hint
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, middle
 from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import Help
 from solrace_client.tui.widgets.boards import picture, rows_of
-from solrace_client.tui.widgets.standings import sidebar, sidebar_width
+from solrace_client.tui.widgets.standings import live_split, sidebar, sidebar_width
 
 _HURRY = 30_000
 
@@ -54,7 +54,7 @@ class Running(RoomScreen):
         return self.session.race or self._race
 
     def changes_in(self) -> float | None:
-        return next_tick(self.race)
+        return min(filter(None, (next_tick(self.race), self.race.next_ghost_step)), default=None)
 
 
 class RaceScreen(Running):
@@ -79,6 +79,10 @@ class RaceScreen(Running):
     def _paused(self) -> bool:
         return self.race.clock.stopped and not self.race.clock.held
 
+    @property
+    def _marks(self) -> Marks:
+        return self._controls.marks
+
     def on_message(self, message: p.ServerMessage | None) -> None:
         if isinstance(message, p.Refused):
             self._controls.drop(message.why)
@@ -95,7 +99,8 @@ class RaceScreen(Running):
             else f"{own.progress}/{info.goal}"
         )
         figures = f"{score} · {counted(own.moves, 'move')} · "
-        return self.room.title, [("", figures), *race_clock(self.race)]
+        split = live_split(self.race, self._hand.board)
+        return self.room.title, [*split, ("", figures), *race_clock(self.race)]
 
     def body(self, width: int, height: int) -> list[Row]:
         hand, looks, side = self._hand, self.app.looks, sidebar_width(width)
@@ -104,8 +109,7 @@ class RaceScreen(Running):
             table = middle([[(BOLD, "Paused")]], *size, looks.table.felt)
         else:
             rules, now = hand.rules, hand.position
-            marks = self._controls.marks
-            self._picture = picture(looks, rules, now.piles, rules.captions(now), size, marks)
+            self._picture = picture(looks, rules, now.piles, rules.captions(now), size, self._marks)
             table = rows_of(self._picture)
         standings = sidebar(
             self.race, self.room.lobby, hand.board, (side, height), self.session.chat
@@ -121,6 +125,9 @@ class RaceScreen(Running):
             return [[(BAD, " No move is left: undo with Backspace, or give up with Ctrl-G")]]
         if message := self._controls.message:
             return [[(BAD, f" {message}")]]
+        return self._key_row(width)
+
+    def _key_row(self, width: int) -> list[Row]:
         looks = self.app.looks
         hint = key_hint(self._hand.rules, width - 2, looks.keycaps, looks.one_key)
         extras = ["Ctrl-P pause", "Ctrl-G give up"] if self._can_pause else ["Ctrl-G give up"]

@@ -1,17 +1,42 @@
 """The results of a race, and of the match so far."""
 
+from dataclasses import replace
+
 from solrace import protocol as p
+from solrace.analysis import game_in_words, race_in_words
+from solrace.record import TimedMove
 from solrace.verdict import RaceVerdict
-from solrace.words import ordinal
-from solrace_client.text.rows import BAD, BOLD, Row, beside, block, centre, indent, measure, wrap
+from solrace.words import game_title, ordinal
+from solrace_client.session.requests import fetch_record
+from solrace_client.text.rows import (
+    BAD,
+    BOLD,
+    Row,
+    beside,
+    block,
+    centre,
+    hints,
+    indent,
+    measure,
+    wrap,
+)
+from solrace_client.tui.plan import StartPractice
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
 from solrace_client.tui.room.race import Running
 from solrace_client.tui.room.state import Room, RoomScreen
+from solrace_client.tui.screens.challenges import show_challenge
 from solrace_client.tui.screens.replay import show_replay
 from solrace_client.tui.screens.review import Review
 from solrace_client.tui.screens.tables import show_tables
 from solrace_client.tui.widgets.chart import chart
-from solrace_client.tui.widgets.results import headline, match_table, notes, places, team_scores
+from solrace_client.tui.widgets.results import (
+    headline,
+    match_table,
+    new_best,
+    notes,
+    places,
+    team_scores,
+)
 from solrace_client.tui.widgets.standings import entrants
 
 PLAY_BACK = "play-back"
@@ -44,7 +69,13 @@ class ResultsScreen(BetweenRaces, Running):
         rows: list[Row] = [[]]
         if self.race.warning:
             rows += [*indent(wrap(self.race.warning, wide - 2, BAD), 1), []]
-        rows += [*self._tables(wide), *self._teams(results), [], *notes(self.race, wide)]
+        rows += [
+            *self._tables(wide),
+            *self._teams(results),
+            [],
+            *self._figures(wide),
+            *notes(self.race, wide),
+        ]
         spare = min(16, height - len(rows) - 2 - min(3, len(self.session.chat)))
         if spare >= 7:
             hand = self.session.hand
@@ -61,7 +92,23 @@ class ResultsScreen(BetweenRaces, Running):
             texts = [*match, ("", f"Last round: {race}")]
         else:
             texts = [(BOLD, race), ("", self.room.sitting_out or self._own_place())]
+        bests = (each for each in results.improvements if each.name == self.session.name)
+        texts += [(BOLD, new_best(each, game_title(self.race.rules))) for each in bests]
         return [(style, text) for style, text in texts if text]
+
+    @property
+    def _own_moves(self) -> list[TimedMove]:
+        """Empty unless this client made them all."""
+        hand, moves = self.session.hand, [*self.session.timed_moves.values()]
+        return moves if hand and len(moves) == self.race.standings[hand.board].moves else []
+
+    def _figures(self, width: int) -> list[Row]:
+        parts = (
+            game_in_words(self._own_moves),
+            race_in_words([e.standing for e in entrants(self.race)]),
+        )
+        texts = (" · ".join(part) for part in parts if part)
+        return indent([row for text in texts for row in wrap(text, width - 2)], 1)
 
     def _own_result(self, verdict: RaceVerdict | None) -> str:
         me = self.room.me
@@ -78,11 +125,13 @@ class ResultsScreen(BetweenRaces, Running):
         if not hand:
             return ""
         own = race.standings[hand.board]
-        if self.room.lobby.kind == "daily" and own.too_fast:
+        attempt = self.room.lobby.attempt or self.room.lobby.kind
+        if attempt == "daily" and own.too_fast:
             return "That was too fast for a person, so it takes no place in today's table"
         if race.info.ghosts:
             place = next(each.place for each in entrants(race) if each.board == hand.board)
-            return f"You are {ordinal(place)} against today's leading ghosts"
+            ghosts = "today's leading ghosts" if attempt == "daily" else "the ghosts"
+            return f"You are {ordinal(place)} against {ghosts}"
         return f"You are {ordinal(own.place)}" if own.place > 1 else ""
 
     def _tables(self, width: int) -> list[Row]:
@@ -109,26 +158,52 @@ class ResultsScreen(BetweenRaces, Running):
         return self.race.results.opened if self.race.results else None
 
     def keys(self) -> list[tuple[str, str]]:
-        keys = self.racer_keys("rematch" if self.room.lobby.due is None else "next round")
-        if opened := self._opened:
-            keys.append(("r", "replay"))
-            if opened.solution or self.session.hand:
-                keys.append(("v", "review"))
-        if self.room.lobby.kind == "daily":
-            keys.append(("d", "today's table"))
-        if not self.room.solo:
-            keys.append(("/", "chat"))
-        return [*keys, ("q", "leave")]
+        room, opened, hand = self.room, self._opened, self.session.hand
+        keys = self.racer_keys("rematch" if room.lobby.due is None else "next round")
+        first, later = keys[:1], keys[1:]
+        if room.practising:
+            first = [("enter", "again"), ("n", "new deal")]
+            later = [("g", "no par" if room.practice and room.practice.par else "race par")]
+        elif room.lobby.challenge:
+            first = [("t", "table and replays")]
+        elif room.lobby.kind == "daily":
+            first = [("d", "today's table")]
+        if opened:
+            first.append(("r", "replay"))
+            if opened.solution or hand:
+                first.append(("v", "review"))
+        if room.me and not room.practising:
+            first.append(("p", "practise"))
+        if opened and hand and not self.race.standings[hand.board].players[1:]:
+            first.append(("c", "challenge"))
+        if opened and self._own_moves:
+            later.append(("l", "long pause"))
+        if not (room.solo or room.lobby.attempt):
+            later.append(("/", "chat"))
+        return [*first, ("q", "leave"), *later]
+
+    def footer(self, width: int) -> list[Row]:
+        """What most players want next has the first row to itself."""
+        keys = self.keys()
+        end = keys.index(("q", "leave")) + 1
+        return hints(keys[:end], width) + (hints(keys[end:], width) if keys[end:] else [])
 
     async def key(self, key: str) -> None:
-        opened, hand = self._opened, self.session.hand
-        if key in ("r", PLAY_BACK) and opened:
-            speed = 4 if key == PLAY_BACK else 1
-            await show_replay(self.app, self.session, self.race.info.id, speed)
-        elif key == "d" and self.room.lobby.kind == "daily":
-            await show_tables(self.app, self.session, self.race.info.game, "daily")
-        elif key == "v" and opened and (opened.solution or hand):
-            moves = hand.confirmed.line if hand else []
-            await self.app.show(Review(self.app, opened, [str(move) for move in moves]))
+        app, room, session, id = self.app, self.room, self.session, self.race.info.id
+        offered = key in dict(self.keys())
+        if key == PLAY_BACK or (offered and key in ("r", "l")):
+            await show_replay(app, session, id, 4 if key == PLAY_BACK else 1, at_pause=key == "l")
+        elif offered and key == "v":
+            record = await app.wait("Fetching the race", fetch_record(session, id))
+            await app.show(Review(app, record, session.hand.board if session.hand else None))
+        elif offered and key == "c":
+            await room.challenge(id)
+        elif offered and key == "d":
+            await show_tables(app, session, self.race.info.game, "daily")
+        elif key == "t" and room.lobby.challenge:
+            await show_challenge(app, session, room.lobby.challenge, room.public_url)
+        elif offered and (key in ("p", "n", "g") or (key == "enter" and room.practising)):
+            plan = room.practice_on(None if key == "n" else self._opened)
+            raise StartPractice(replace(plan, par=not plan.par) if key == "g" else plan)
         else:
             await super().key(key)

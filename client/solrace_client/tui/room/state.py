@@ -1,17 +1,27 @@
 """What the screens of one room have in common."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.settings import Settings
 from solrace.words import AIMS, deal_title
 from solrace_client.session import Session
+from solrace_client.session.requests import recent_pace
 from solrace_client.text.rows import DIM, Row
 from solrace_client.tui.app import App, Screen
-from solrace_client.tui.plan import deal_name
+from solrace_client.tui.plan import Plan, deal_name, practice_of
+
+_PURPOSES = {
+    "daily": "daily deal",
+    "quick": "quick race",
+    "practice": "practice",
+    "challenge": "challenge",
+}
 
 
 @dataclass
@@ -22,6 +32,8 @@ class Room:
     """The latest, kept when we are out of the room."""
     public_url: str
     """The server as others reach it; empty if nobody else can."""
+    challenge: Callable[[str], Awaitable[None]]
+    """Makes a challenge from a race's id, and shows its link."""
     serving: bool = False
     """Whether the others are racing on a server that ends with this client."""
     question: tuple[str, Callable[[], None]] | None = None
@@ -29,6 +41,8 @@ class Room:
     lobby_time: float = field(default_factory=time.monotonic)
     typed_seed: str = ""
     """The lobby hides the seed, even from the host who chose it."""
+    practice: Plan | None = None
+    """What this room was entered for, if it is practice."""
 
     @property
     def me(self) -> p.Racer | None:
@@ -73,14 +87,15 @@ class Room:
         return self.hosting and self.lobby.by_invitation and not self.solo
 
     @property
-    def waiting_watchers(self) -> int:
-        """How many are here to watch, and have not been let in."""
-        lobby, racers = self.lobby, {racer.label for racer in self.lobby.racers}
-        outside = lobby.watching - lobby.viewing
-        if lobby.phase != "running":  # Those who came late for the last race will race the next.
-            return outside - sum(name in racers for name in lobby.watchers)
-        # A racer who gave up and was let in is a viewer, but not a watcher.
-        return outside + sum(name in racers - {*lobby.watchers} for name in lobby.viewers)
+    def practising(self) -> bool:
+        return bool(self.me) and self.lobby.attempt == "practice"
+
+    def practice_on(self, opened: p.Opened | None) -> Plan:
+        """Practice at this room's game: on a deal that has been opened, or else on a fresh one."""
+        race, settings = self.session.race, self.lobby.settings
+        game = race.info.game if race else self.lobby.game
+        plan = self.practice or practice_of(replace(settings, games=(game,)))
+        return plan.on_deal(opened.seed, opened.deal) if opened else plan.on_deal()
 
     @property
     def deal_name(self) -> str:
@@ -100,22 +115,28 @@ class Room:
         lobby, race = self.lobby, self.session.race
         rules = race.rules if race else rules_for(lobby.game)
         parts = [deal_title(rules, race.info.difficulty if race else lobby.difficulty)]
-        parts += {"daily": ["daily deal"], "quick": ["quick race"]}.get(lobby.kind, [])
+        if purpose := _PURPOSES.get(lobby.attempt or lobby.kind):
+            parts.append(purpose)
         if lobby.settings.is_match:
             last = lobby.settings.last_round
             now = f"round {max(1, lobby.round)}"
             parts.append(f"{now} of {last}" if last else now)
-        if race and race.info.chosen:
+        if race and race.info.chosen and not lobby.attempt:
             parts.append(self.deal_name or "chosen deal")
         parts.append(AIMS[race.info.score if race else lobby.settings.score_for(rules)])
         return " · ".join(parts)
 
-    def add_bots(self, levels: Sequence[str]) -> None:
+    async def add_bots(self, levels: Sequence[str], my_pace: bool = False) -> None:
         if levels and self.server_is_older:
             self.app.tell("This server is too old to play bots; ask its operator to upgrade it.")
             return
+        pace = 0
+        if levels and my_pace:
+            pace = await self.app.wait("Fetching", recent_pace(self.session, self.lobby.game))
+            if not pace:
+                self.app.tell("You have no pace here yet, so the bots keep their own.")
         for level in levels:
-            self.session.send(p.AddBot(level))
+            self.session.send(p.AddBot(level, pace))
 
     def check_server_takes(self, settings: Settings) -> None:
         """An older server skips the settings that it does not know, without a word."""

@@ -2,15 +2,21 @@
 
 import time
 from bisect import bisect_right
+from collections.abc import Awaitable, Callable
+from functools import partial
 
+from solrace.analysis import Pause, longest_pauses
 from solrace.protocol import Clock, Done, GetReplay, Replay
-from solrace.text import name_key
+from solrace.record import Record
 from solrace.words import AIMS, clock, deal_title
 from solrace_client.session import RaceView, Session
+from solrace_client.session.requests import board_of, fetch_record
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, centre, hints, wrap
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.keyboard import Mouse
+from solrace_client.tui.plan import StartPractice, practice_from
 from solrace_client.tui.screens.past import ResultsPage, show_match
+from solrace_client.tui.screens.review import Review, game_after
 from solrace_client.tui.widgets.board_grid import BoardGrid
 from solrace_client.tui.widgets.results import headline
 from solrace_client.tui.widgets.standings import bar
@@ -73,12 +79,22 @@ class Playback:
 
 
 class ReplayScreen(Screen):
-    def __init__(self, app: App, replay: Replay, viewer: str, speed: int = 1) -> None:
+    def __init__(
+        self,
+        app: App,
+        replay: Replay,
+        record: Callable[[], Awaitable[Record]],
+        viewer: str,
+        speed: int = 1,
+    ) -> None:
         """Opens on the board that `viewer` played, if there is one."""
         self._app, self._replay, self._playback = app, replay, Playback(replay)
         self.next_id = ""
         """Another round of the match, if the player left for that."""
-        self._boards = BoardGrid(app.looks, _board_of(viewer, replay))
+        self._record, self._own = record, board_of(viewer, replay.race.standings)
+        self._boards = BoardGrid(app.looks, self._own)
+        self._pause: Pause | None = None
+        """The long pause at which the replay stands."""
         self._speed = _SPEEDS.index(speed)
         self._playing, self._read = True, time.monotonic()
         self._timeline = (0, 1)
@@ -90,6 +106,28 @@ class ReplayScreen(Screen):
             playback.seek(playback.ms + round(1000 * (now - self._read) * _SPEEDS[self._speed]))
             self._playing = playback.ms < playback.length
         self._read = now
+
+    def _hold(self) -> int:
+        """Stop, and stay with the board on show even if the lead changes."""
+        board, self._playing = self._boards.focus(self._playback.race), False
+        self._boards.key(self._playback.race, f"#{board}")
+        return board
+
+    def go_to_pause(self, after: Pause | None = None) -> None:
+        """To the start of the board's longest pause, or of the next longest."""
+        board = self._hold()
+        times = [ms for ms, row in self._replay.frames if row.board == board]
+        if pauses := longest_pauses(times):
+            self._pause = pauses[(pauses.index(after) + 1) % len(pauses) if after in pauses else 0]
+            self._playback.seek(self._pause.began)
+
+    async def _study(self, key: str) -> None:
+        board = self._hold()
+        record = await self._app.wait("Fetching the race", self._record())
+        if key == "v":
+            return await self._app.show(Review(self._app, record, board, board == self._own))
+        made = record.boards[board].moves[: self._playback.race.standings[board].moves]
+        raise StartPractice(practice_from(record, game_after(record, (each.move for each in made))))
 
     def heading(self) -> tuple[str, Row]:
         playback, race = self._playback, self._playback.race
@@ -109,6 +147,8 @@ class ReplayScreen(Screen):
     def _headline(self) -> str:
         """The race's once it has been played back, and until then its match's."""
         replay = self._replay
+        if pause := self._pause:
+            return f"A pause of {pause.ms / 1000:.1f} s before move {pause.move}"
         if self._playback.race.results:
             return headline(replay.results.verdict)
         return replay.match.verdict.headline if replay.match and replay.match.verdict else ""
@@ -116,6 +156,7 @@ class ReplayScreen(Screen):
     def footer(self, width: int) -> list[Row]:
         own = [("space", "play/pause"), ("←→", "step"), (", .", "10 s"), ("0-9", "seek")]
         own += [("- +", "speed"), ("q", "back"), ("r", "results")]
+        own += [("l", "long pause"), ("v", "review"), ("p", "play on")]
         if self._replay.match:
             own.append(("m", "match"))
         return hints([*own, *self._boards.keys(self._playback.race)], width)
@@ -127,7 +168,7 @@ class ReplayScreen(Screen):
 
     async def key(self, key: str) -> None:
         self._advance()
-        playback = self._playback
+        playback, pause, self._pause = self._playback, self._pause, None
         places = {
             ",": playback.ms - _SKIP,
             ".": playback.ms + _SKIP,
@@ -138,9 +179,11 @@ class ReplayScreen(Screen):
         if key in places:
             playback.seek(places[key])
         elif key in ("left", "right"):
-            board, self._playing = self._boards.focus(playback.race), False
-            self._boards.key(playback.race, f"#{board}")  # Stay with it, even if the lead changes.
-            playback.step(board, forward=key == "right")
+            playback.step(self._hold(), forward=key == "right")
+        elif key == "l":
+            self.go_to_pause(after=pause)
+        elif key in ("v", "p"):
+            await self._study(key)
         elif key == "r":
             self._playing = False
             await self._app.show(ResultsPage(self._replay))
@@ -165,16 +208,13 @@ class ReplayScreen(Screen):
             self._playback.seek(self._playback.length * mouse.x // length)
 
 
-def _board_of(name: str, replay: Replay) -> int | None:
-    for board, standing in enumerate(replay.race.standings):
-        if any(name_key(each.name) == name_key(name) for each in standing.players if not each.bot):
-            return board
-    return None
-
-
-async def show_replay(app: App, session: Session, id: str, speed: int = 1) -> None:
+async def show_replay(
+    app: App, session: Session, id: str, speed: int = 1, at_pause: bool = False
+) -> None:
     while id:
         replay = await app.wait("Fetching the race", session.ask(GetReplay(id), Replay))
-        screen = ReplayScreen(app, replay, session.name, speed)
+        screen = ReplayScreen(app, replay, partial(fetch_record, session, id), session.name, speed)
+        if at_pause:
+            screen.go_to_pause()
         await app.show(screen)
-        id = screen.next_id
+        id, at_pause = screen.next_id, False

@@ -6,6 +6,7 @@ from solrace.games import rules_for
 from solrace.scoring import COMPLETE
 from solrace.words import FORM_LEGEND, clock, game_title, outcome_in_words, recent_form
 from solrace_client.session import Session
+from solrace_client.session.requests import fetch_trends
 from solrace_client.text.rows import (
     CHOSEN,
     DIM,
@@ -21,6 +22,7 @@ from solrace_client.text.rows import (
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.widgets.lists import Scroll
+from solrace_client.tui.widgets.trends import TREND_LEGEND, trend_table
 
 _TABS = {
     "rating": "Ratings",
@@ -29,6 +31,7 @@ _TABS = {
     "points": "Most points",
     "daily": "Daily deal",
     "own": "Your games",
+    "trends": "Trends",
 }
 _HEADS = [">rating", ">races", ">solved", ">first", ">best", ">moves", ">points", "recent"]
 _LEGEND = FORM_LEGEND, "A rating with ? is provisional, and has no rank yet"
@@ -44,11 +47,13 @@ class _Tables(Screen):
     @property
     def _levels(self) -> tuple[Difficulty, ...]:
         """Those that the table on show keeps apart."""
-        return ("normal",) if self._tab in ("daily", "own") else difficulties(rules_for(self._game))
+        if self._tab in ("daily", "own", "trends"):
+            return ("normal",)
+        return difficulties(rules_for(self._game))
 
     @property
     def _tabs(self) -> list[str]:
-        return ["rating", *rules_for(self._game).scores, "daily", "own"]
+        return ["rating", *rules_for(self._game).scores, "daily", "own", "trends"]
 
     async def load(self) -> None:
         self._table, self._scroll = await self._app.wait("Fetching", self._fetch()), Scroll()
@@ -57,6 +62,9 @@ class _Tables(Screen):
         ask, tab = self._session.ask, self._tab
         if tab == "daily":
             return _daily(await ask(p.GetDaily(self._game), p.DailyTable))
+        if tab == "trends":
+            trends = await fetch_trends(self._session, self._app.name)
+            return trend_table(trends, self._app.terminal.size[0] - 60)
         if tab == "own":
             stats = (await ask(p.GetStats(self._app.name), p.Forms)).forms
             return grid(["game", *_HEADS], (row for each in stats for row in _own_rows(each)))
@@ -66,7 +74,8 @@ class _Tables(Screen):
         return grid(["player", *_HEADS], rows)
 
     def heading(self) -> tuple[str, Row]:
-        title = f"Tables · {self._app.name if self._tab == 'own' else game_title(self._game)}"
+        own = self._tab in ("own", "trends")
+        title = f"Tables · {self._app.name if own else game_title(self._game)}"
         return f"{title} · {self._difficulty} deals" if self._levels[1:] else title, []
 
     def body(self, width: int, height: int) -> list[Row]:
@@ -79,7 +88,8 @@ class _Tables(Screen):
         if len(self._table) < 2:
             return top + middle([[(DIM, "Nothing here yet.")]], width, height - 6)
         margin = max(0, width - max(map(measure, self._table))) // 2
-        legend = [] if self._tab == "daily" else [[], *(centre([(DIM, t)], width) for t in _LEGEND)]
+        texts = {"daily": (), "trends": TREND_LEGEND}.get(self._tab, _LEGEND)
+        legend = [[], *(centre([(DIM, text)], width) for text in texts)] if texts else []
         rows = self._scroll.view(self._table[1:], height - 4 - len(legend))
         return top + indent([self._table[0], *rows], margin) + legend
 

@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
 from solrace.verdict import RaceVerdict
-from solrace.words import clock, counted, listed, outcome_in_words
+from solrace.words import clock, counted, listed, ordinal, outcome_in_words
 from solrace_client.session import RaceView
 from solrace_client.text.rows import BAD, BOLD, DIM, GOOD, TITLE, Row, grid, hue, indent, wrap
 from solrace_client.tui.widgets.standings import Entrant, entrants, label
+
+SELF_TIMED = "Self-timed: played offline, so this server did not see the clock"
 
 
 def headline(verdict: RaceVerdict | None) -> str:
@@ -37,7 +39,7 @@ def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) 
             ],
             [(style or weight, text) for style, text in entrant.name(22)],
             f"T{each.team}" if each.team else "",
-            _outcome(each),
+            outcome(each),
             clock(each.ms, tenths=True),
             f"-{each.allowance / 1000:.2f}" if each.allowance else "",
             str(each.moves),
@@ -51,9 +53,38 @@ def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) 
     return grid(heads, map(row, entrants(race)))
 
 
-def _outcome(standing: Standing) -> Row:
+def outcome(standing: Standing) -> Row:
     words = (GOOD if standing.outcome in COMPLETE else DIM, outcome_in_words(standing.outcome))
-    return [words, (BAD, " too fast")] if standing.too_fast else [words]
+    marks = {
+        (BAD, " too fast"): standing.too_fast,
+        (DIM, " helped"): standing.assisted,
+        (DIM, " self-timed"): standing.self_timed,
+    }
+    return [words, *(mark for mark, applies in marks.items() if applies)]
+
+
+def own_result(race: p.Past) -> str:
+    """Such as "2nd, solved"."""
+    if not (own := race.own):
+        return ""
+    words = (
+        counted(own.points, "point") if race.score == "points" else outcome_in_words(own.outcome)
+    )
+    return f"{ordinal(own.place)}, {words}" if race.racers > 1 else words
+
+
+def new_best(best: p.Improvement, game: str) -> str:
+    def figure(value: int) -> str:
+        if best.score == "time":
+            return clock(value, tenths=True)
+        return counted(value, best.score.removesuffix("s"))
+
+    where = "on this deal" if best.scope == "deal" else f"in {game}"
+    if best.before is None:
+        return f"★ Your first best {where}: {figure(best.after)}"
+    margin = abs(best.after - best.before)
+    by = f"{margin / 1000:.2f} s" if best.score == "time" else figure(margin)
+    return f"★ New best {where}: {figure(best.after)}, better by {by}"
 
 
 def _rating(rating: p.Rating | None) -> Row:
@@ -89,6 +120,10 @@ def notes(race: RaceView, width: int) -> list[Row]:
         texts.append("Lag: seconds spent waiting for cards, already taken off the time")
     if any(each.too_fast for each in standings):
         texts.append("Too fast for a person: it counts for no record, rating or daily place")
+    if any(each.assisted for each in standings):
+        texts.append("Helped: a hint, a redo or a start in mid-game, so it sets no best")
+    if any(each.self_timed for each in race.info.ghosts):
+        texts.append(SELF_TIMED)
     if watched := [
         who.name for each in standings if each.watched for who in each.players if not who.bot
     ]:

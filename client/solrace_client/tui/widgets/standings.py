@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from solrace.analysis import split
 from solrace.protocol import Chat, Lobby
 from solrace.scoring import COMPLETE, Player, Standing
 from solrace.words import counted, listed, result
@@ -107,6 +108,17 @@ def sidebar(
     return block(rows + [[("", " "), *row] for row in below], width, height)
 
 
+def live_split(race: RaceView, board: int) -> Row:
+    """How we stand against the first ghost: our own best run, par, or the leader of the table."""
+    if not race.info.ghosts or race.info.score == "moves":
+        return []
+    behind = split(race.standings[board].curve, race.info.ghosts[0].curve, race.ms)
+    if behind is None:
+        return []
+    style, side = (BAD, "behind") if behind > 0 else (GOOD, "ahead")
+    return [(style, f"{abs(behind) / 1000:.1f} s {side}"), ("", " · ")]
+
+
 def standings_row(race: RaceView, marked: int, width: int) -> Row:
     """The standings on one row."""
     row: Row = []
@@ -189,8 +201,7 @@ def audience(lobby: Lobby) -> list[Fragment]:
         who = (
             listed(named) if len(named) == lobby.viewing <= 2 else counted(lobby.viewing, "watcher")
         )
-        # In a sealed race they can only be casters, whom the operator vouches for.
-        cost = ": no records" if lobby.by_invitation or lobby.watch == "live" else ""
+        cost = ": no records" if lobby.costs_records else ""
         notes.append((KEY, f"Boards shown to {who}{cost}"))
     return notes
 
