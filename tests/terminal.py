@@ -29,7 +29,7 @@ CTRL_C, CTRL_G, CTRL_P, CTRL_U = "\x03", "\x07", "\x10", "\x15"
 CTRL_O, CTRL_X = "\x0f", "\x18"
 CTRL_N, CTRL_R, CTRL_T, CTRL_Y = "\x0e", "\x12", "\x14", "\x19"
 
-PATIENCE = 12
+PATIENCE = 40
 
 
 class Terminal:

@@ -90,7 +90,7 @@ def _add_deal_options(add: Callable[..., object], solo: bool) -> None:
     add("--score", type=str.lower, choices=get_args(Score), help="default: the game's own")
     limit = "none" if solo else "the game's own"
     add("--limit", type=seconds, metavar="TIME", help=f"such as 10m, or none (default: {limit})")
-    about = "in Klondike and FreeCell (default: normal)"
+    about = "where the game has such a level (default: normal)"
     add("--difficulty", type=str.lower, choices=get_args(Difficulty), help=about)
     add("--seed", help="race a deal of your choice; in FreeCell, 617 is Microsoft's deal 617")
     add("--any-deal", action="store_true", help="do not wait for a deal that is proven winnable")

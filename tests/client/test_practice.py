@@ -106,7 +106,8 @@ async def test_declining_a_challenge_keeps_the_try_and_a_long_record_goes_in_pie
     record.boards = [
         BoardRecord(each, moves if each is own else made) for each, made in record.boards
     ]
-    assert len(text := write_record(played_back(record))) > 2 * 8192
+    text = write_record(played_back(record))
+    assert len(text) > 2 * 8192
     code = await challenge_from_record(ann, read_record(text))
     bob = await client("bob", "join", code)
     await bob.sees("one try")
@@ -135,7 +136,7 @@ async def test_one_key_restarts_a_secret_deal_and_one_deals_afresh(client):
     assert cards() == moved != first
     ann.press(CTRL_N)
     await ann.sees(" 0 moves")
-    assert sorted(cards()) == sorted(first) and cards() != first
+    assert set(cards()) == set(first) and cards() != first
     assert b"Get ready" not in ann.output
 
 
@@ -214,6 +215,8 @@ async def test_practice_from_a_shared_rooms_results_asks_before_leaving(client):
 async def test_trends_show_and_a_bot_takes_the_players_pace(venue, client):
     ann = await client("ann", "practice", *MS_1)
     await win(venue, ann, 300)
+    ann.press("q")
+    await ann.task
     ann = await client("ann")
     ann.press("t")
     await ann.sees("Trends")

@@ -305,7 +305,7 @@ async def test_a_match_has_a_table_a_late_arrival_and_a_champion(venue, client):
 
     ann = await client("ann")
     ann.press("y")
-    await ann.finds(r"Match +ann wins the match with 1 point\n.* 2 +ann wins at")
+    await ann.finds(r"Match +ann wins the match.*\n.* 2 +1st, gave up +0:\S+ +ann wins at")
     ann.press(ENTER)
     await ann.finds(r"ann wins the match with 1 point(.|\n)*ann +1\n.*bob +0(.|\n)*1 +FreeCell +No")
     ann.press(DOWN, ENTER)
@@ -337,7 +337,7 @@ async def test_a_quick_race_is_rated_and_shows_in_the_tables_and_history(venue, 
     ann.press("q", "y", "t")
     await ann.finds(r"\n +ann +\d+\? +1 ")
     ann.press(ESC, "y")
-    await ann.finds(r"Memory +No winner: a win needs some progress")
+    await ann.finds(r"Memory +gave up +0:\S+ +No winner: a win needs some progress")
     ann.press(ENTER)
     await ann.sees("Replay · Memory")
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from solrace import Game
 from solrace import protocol as p
+from solrace.games import FAMILIES
 from solrace.positions import write_position
 from solrace.settings import Settings
 from solrace.words import clock
@@ -89,11 +90,11 @@ async def test_the_form_offers_only_a_games_own_difficulties(client):
     assert "Klondike · easy" in ann.lines[0]
     ann.press("o")
     await choose_row(ann, "Game")
-    ann.press(RIGHT * 2)
-    await ann.sees("Spider")
+    ann.press(RIGHT * [family.name for family in FAMILIES].index("memory"))
+    await ann.sees("Memory")
     assert "Difficulty" not in ann.text
     ann.press("\x1b[H", ENTER)
-    await ann.sees("1 racer", "Spider")
+    await ann.sees("1 racer", "Memory")
 
 
 async def test_the_menus_tables_keep_best_times_apart(venue, client):

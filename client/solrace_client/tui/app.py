@@ -14,7 +14,6 @@ from solrace_client.text.rows import (
     DIM,
     GOOD,
     Row,
-    block,
     button_at,
     hints,
     middle,
@@ -183,7 +182,7 @@ class App:
             notice = wrap(text, max(1, width - 2))[:3]
             rows[-len(notice) :] = [[(style, f" {row[0][1]}")] for row in notice]
         self.terminal.use_mouse(screen.takes_mouse)
-        self.terminal.paint(block(rows, width, height), size)
+        self.terminal.paint(rows[:height], size)
 
 
 def too_small(width: int, height: int) -> str:

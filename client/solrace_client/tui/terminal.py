@@ -17,7 +17,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from solrace.text import printable
-from solrace_client.text.rows import Row, cells, measure
+from solrace_client.text.rows import Row, cells, fit, measure
 from solrace_client.tui.keyboard import (
     PASTE_END,
     PASTE_START,
@@ -53,7 +53,9 @@ class Terminal:
         self._probed.set()
         self._mouse = False
         self._shown_size = (0, 0)
+        self._given: list[Row] = []
         self.shown: list[Row] = []
+        """`_given`, cut or padded to the window's width."""
         self.events: deque[str | Mouse] = deque()
         """Keys, as characters or names such as "enter" and "c-g", and clicks."""
 
@@ -106,14 +108,17 @@ class Terminal:
             self._output.write_raw(_MOUSE_ON if wanted else _MOUSE_OFF)
 
     def paint(self, rows: list[Row], size: tuple[int, int]) -> None:
-        """Show rows that fill the window, writing only the part of each that has changed."""
-        before: list[Row] = self.shown if size == self._shown_size else [[]] * len(rows)
-        for y, (old, new) in enumerate(zip(before, rows, strict=True)):
-            if old != new:
+        """Show one row for each of the window's, writing only the parts that have changed."""
+        if afresh := size != self._shown_size:
+            self.shown = [[] for _ in rows]
+        for y, row in enumerate(rows):
+            if afresh or row != self._given[y]:
+                old, new = self.shown[y], fit(row, size[0])
+                self.shown[y] = new
                 first = _alike(old, new)
                 last = len(new) - _alike(old[first:][::-1], new[first:][::-1])
                 self._write(measure(new[:first]), y, new[first:last])
-        self.shown, self._shown_size = rows, size
+        self._given, self._shown_size = rows, size
         self._output.flush()
 
     def copy(self, text: str) -> None:

@@ -123,6 +123,8 @@ class RoomFlow(Screen):
     # Which screen.
 
     def _on_message(self, message: p.ServerMessage | None) -> None:
+        if isinstance(message, p.Update) and not (message.rows or message.reveals):
+            return  # It only acknowledges a move that is on the screen already.
         if isinstance(message, p.Lobby):
             self._room.follow(message)
         elif isinstance(message, p.Problem):

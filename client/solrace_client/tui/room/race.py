@@ -1,5 +1,7 @@
 """The race itself: the player's own table, with the standings beside it."""
 
+from functools import cache, partial
+
 from solrace import protocol as p
 from solrace.words import clock, counted
 from solrace_client.session import RaceView
@@ -70,6 +72,10 @@ class RaceScreen(Running):
             known=lambda: hand.known,
         )
         self._picture: Picture | None = None
+        looks = self.app.looks
+        self._key_hint = cache(
+            partial(key_hint, hand.rules, keycaps=looks.keycaps, one_key=looks.one_key)
+        )
 
     @property
     def _can_pause(self) -> bool:
@@ -128,8 +134,7 @@ class RaceScreen(Running):
         return self._key_row(width)
 
     def _key_row(self, width: int) -> list[Row]:
-        looks = self.app.looks
-        hint = key_hint(self._hand.rules, width - 2, looks.keycaps, looks.one_key)
+        hint = self._key_hint(width - 2)
         extras = ["Ctrl-P pause", "Ctrl-G give up"] if self._can_pause else ["Ctrl-G give up"]
         for extra in extras:
             if len(hint) + len(extra) + 5 <= width:

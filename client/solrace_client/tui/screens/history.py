@@ -55,7 +55,7 @@ class _History(Chooser):
         if self._entries:
             keys += [("v", "review"), ("p", "practise"), ("c", "challenge")]
             if self._entries[self.at].race.round:
-                keys.append(("m", "the match"))
+                keys.append(("m", "match"))
         return [*keys, back]
 
     def footer(self, width: int) -> list[Row]:

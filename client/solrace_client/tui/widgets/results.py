@@ -70,7 +70,7 @@ def own_result(race: p.Past) -> str:
     words = (
         counted(own.points, "point") if race.score == "points" else outcome_in_words(own.outcome)
     )
-    return f"{ordinal(own.place)}, {words}" if race.racers > 1 else words
+    return f"{ordinal(own.place)}, {words}" if race.racers > 1 and race.winners else words
 
 
 def new_best(best: p.Improvement, game: str) -> str:
