@@ -331,6 +331,8 @@ class Lobby(Message):
     viewers: list[str] = []
     """The first few, of `viewing` in all, who are shown the boards without having finished."""
     viewing: int = 0
+    impossible: bool = False
+    """Whether the chosen deal that `proof` speaks of is proven to have no win."""
     costs_records: bool = False
     """Whether any of those is not a caster."""
     uninvited: int = 0

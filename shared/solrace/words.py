@@ -32,7 +32,7 @@ def duration(seconds: int) -> str:
 
 
 def counted(count: float, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:g} {noun}s"
+    return f"1 {noun}" if count == 1 else f"{count:.10g} {noun}s"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -271,3 +271,31 @@ async def test_a_backup_of_format_1_is_restored(data, tmp_path):
     restore(tmp_path, data)
     async with serving(data) as venue:
         assert len((await venue.connect("ann")).seats) == 1
+
+
+@BOTH
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+async def test_a_file_lost_under_a_running_server_is_noticed_and_never_papered_over(
+    tmp_path, caplog, name, lose
+):
+    await serve_a_race(tmp_path)
+    async with serving(tmp_path, metrics_port=0) as venue:
+        lose(tmp_path / name)
+        assert f"{name} is damaged" in str(await health(venue))
+        assert "deleted, replaced or emptied" in caplog.text
+    assert name in await refusal(tmp_path)
+
+
+async def test_files_that_have_changed_places_are_named_as_damaged(tmp_path):
+    await serve_a_race(tmp_path)
+    for old, new in (JOURNAL_FILE, "x"), (ARCHIVE_FILE, JOURNAL_FILE), ("x", ARCHIVE_FILE):
+        (tmp_path / old).rename(tmp_path / new)
+    assert "is damaged" in await refusal(tmp_path)
+
+
+async def test_restore_says_what_it_was_given(tmp_path):
+    await serve_a_race(tmp_path / "one")
+    for source, says in (tmp_path, "not a Solrace backup"), (tmp_path / "one/archive.db", "folder"):
+        with pytest.raises(BadInput, match=says):
+            restore(source, tmp_path / "new")
+    assert restore(tmp_path / "one", tmp_path / "new").holds.startswith("1 race, the latest from")

@@ -93,7 +93,7 @@ async def test_the_stock_follows_demand_and_survives_a_restart(tmp_path):
 async def test_the_lobby_says_whether_the_deal_is_proven(venue, settings, proof):
     (ann,) = await venue.lobby("ann", **{"any_deal": False} | settings)
     await ann.until(lambda: ann.lobby.proof != "searching")
-    assert ann.lobby.proof == proof
+    assert (ann.lobby.proof, ann.lobby.impossible) == (proof, settings.get("seed") == "a lost one")
 
 
 async def test_a_race_on_a_chosen_seed_gets_its_proof_while_it_runs(venue):

@@ -128,8 +128,8 @@ def restore_command(args: argparse.Namespace) -> int:
 
     data = _data_folder(args)
     with _backup_at(args.backup, sys.stdin) as source:
-        kept = restore(source, data)
-    print(f"Checked the backup, and restored it to {data}.")
+        holds, kept = restore(source, data)
+    print(f"Checked the backup, and restored it to {data.resolve()}. It has {holds}.")
     if kept:
         print(f"The files that it replaced are in {kept}.")
     return 0

@@ -15,7 +15,7 @@ from solrace_server.logic.deal import Deal, DealKind
 
 _SECONDS_A_TURN = 0.2
 """After this long a search makes way for other rooms' searches."""
-_SECONDS_FOR_A_CHOSEN_DEAL = 4
+_SECONDS_FOR_A_CHOSEN_DEAL = 8
 
 
 def fresh_seed() -> str:
@@ -34,8 +34,10 @@ def search(kind: DealKind) -> Deal | None:
 def prove_chosen(deal: Deal) -> Deal:
     """Its line is short enough for par, as far as the time allows."""
     rules, opening = rules_for(deal.game), deal.cards.opening()
-    line = [*map(str, solve(rules, opening, _SECONDS_FOR_A_CHOSEN_DEAL).moves)]
-    return replace(deal, proof="proven" if line else "unproven", solution=line, polished=True)
+    found = solve(rules, opening, _SECONDS_FOR_A_CHOSEN_DEAL)
+    if found.result != "won":
+        return replace(deal, proof="unproven", impossible=found.result == "impossible")
+    return replace(deal, proof="proven", solution=[*map(str, found.moves)], polished=True)
 
 
 def with_par(deal: Deal) -> Deal:

@@ -34,6 +34,7 @@ class Deal(Struct, frozen=True):
     """Empty unless it is fresh, and was picked for its difficulty."""
     polished: bool = False
     """Whether `solution` has been shortened, to serve as par."""
+    impossible: bool = False
 
     @property
     def cards(self) -> Cards:

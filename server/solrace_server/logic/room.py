@@ -131,11 +131,14 @@ class Room(Struct):
 
     # The next deal.
 
+    @property
+    def current_deal(self) -> Deal | None:
+        """That of the race, until the next one is starting."""
+        return self.race.state.deal if self.race and not self.starting else self.deal
+
     def proof(self, now: int) -> Proof:
-        if self.race and not self.starting:
-            return self.race.state.deal.proof
-        if self.deal:
-            return self.deal.proof
+        if self.current_deal:
+            return self.current_deal.proof
         return "slow" if self.policy.has_host and now >= self.asked + PROOF_WAIT else "searching"
 
     def deal_request(self) -> DealRequest:

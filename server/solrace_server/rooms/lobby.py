@@ -54,6 +54,7 @@ def describe(
         by_invitation=room.settings.by_invitation,
         viewers=[connection.player.label for connection in viewers[:_NAMED]],
         viewing=len(viewers),
+        impossible=bool(room.current_deal and room.current_deal.impossible),
         costs_records=not all(viewer.caster for viewer in viewers),
         uninvited=len({*watchers} - {*viewers}) if room.settings.by_invitation else 0,
         attempt=room.attempt.purpose if room.attempt else "",

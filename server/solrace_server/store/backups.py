@@ -15,11 +15,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from solrace.errors import BadInput
+from solrace.words import counted
 from solrace_server.store import archive_schema, journal_schema
 from solrace_server.store.commit_log import log_files
 from solrace_server.store.database import (
@@ -62,8 +63,18 @@ def back_up(data: Path, target: Path | IO[bytes]) -> None:
                         tar.add(file, file.name)
 
 
-def restore(source: Path | IO[bytes], data: Path) -> Path | None:
-    """From a folder or a tar file. Returns the folder that has the replaced files, if any."""
+class Restored(NamedTuple):
+    holds: str
+    replaced: Path | None
+    """The folder that has the files which were there before, if any."""
+
+
+def restore(source: Path | IO[bytes], data: Path) -> Restored:
+    """From a folder or a tar file."""
+    if isinstance(source, Path) and _STORED.fullmatch(source.name):
+        raise BadInput(f"Nothing was restored: name the backup's folder, {source.parent}")
+    if isinstance(source, Path) and source.is_dir() and not _databases(source):
+        raise BadInput(f"Nothing was restored: {source} is not a Solrace backup")
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _scratch(data) as copy, ExitStack() as locks:
         if fault := _fault_after(lambda: _unpack(source, copy), copy):
@@ -83,8 +94,16 @@ def restore(source: Path | IO[bytes], data: Path) -> Path | None:
             if kept:
                 _move(name, data, kept)
             _move(name, copy, data)
+        holds = _describe(data)
         _give_to_owner(data)
-    return kept
+    return Restored(holds, kept)
+
+
+def _describe(data: Path) -> str:
+    """What a data folder holds, so that its operator can tell whether it is the right one."""
+    with store_errors(data / ARCHIVE_FILE), closing(connect(data / ARCHIVE_FILE)) as db:
+        count, latest = db.execute("SELECT count(*), max(started) FROM races").fetchone()
+    return f"{counted(count, 'race')}, the latest from {latest}" if count else "no races"
 
 
 def _databases(folder: Path) -> list[str]:

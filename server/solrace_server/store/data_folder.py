@@ -7,7 +7,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from solrace_server.store.archive import Archive
-from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, Damaged, StoreError
+from solrace_server.store.database import (
+    ARCHIVE_FILE,
+    JOURNAL_FILE,
+    Damaged,
+    StoreError,
+    store_errors,
+)
 from solrace_server.store.journal import Journal
 from solrace_server.store.pairing import check_pair, renew_marks
 from solrace_server.store.scan import scan
@@ -42,8 +48,15 @@ class DataFolder:
             self._open = stack.pop_all()
 
     def _renew_marks_at_close(self) -> None:
-        with suppress(StoreError):  # The files still share a mark.
+        with suppress(StoreError):  # The files still share a mark, or must be refused next time.
+            self._check_files()
             renew_marks(self.path)
+
+    def _check_files(self) -> None:
+        for file in self.journal.file, self.archive.file:
+            if file:
+                with store_errors(self.path):
+                    file.check()
 
     async def scan(self) -> None:
         for name in JOURNAL_FILE, ARCHIVE_FILE:
@@ -57,6 +70,12 @@ class DataFolder:
 
     def trouble(self) -> str:
         """Why it needs the operator, if it does. Anybody may read this, so it has no path."""
+        try:
+            self._check_files()
+        except StoreError as error:
+            if isinstance(error, Damaged) and not self._damage:
+                log.error("%s", error)
+                self._damage = error
         damage = self._damage or self.archive.damage or self.journal.names.damage
         if damage and damage.path:
             return f"The server's {damage.path.name} is damaged; its log says what to do"

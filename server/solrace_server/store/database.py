@@ -32,7 +32,8 @@ def store_errors(path: Path | None) -> Iterator[None]:
         yield
     except (sqlite3.Error, OSError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        foreign = str(error).startswith("no such table")  # Such as the other of our two files.
+        if foreign or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise Damaged(path, error) from error
         raise StoreError(f"{path}: {error}") from error
 
@@ -72,6 +73,26 @@ def open_database(path: Path | None, migrations: Sequence[Migration]) -> sqlite3
             db.close()
             raise
     return db
+
+
+class OpenFile:
+    """SQLite goes on writing to a file that has been deleted or emptied, and all that is lost."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._inode = path, path.stat().st_ino
+        self._damage: Damaged | None = None
+
+    def check(self) -> None:
+        """Once it has failed it always does, since SQLite may fill an emptied file in part."""
+        if not self._damage:
+            try:
+                found = self._path.stat()
+            except FileNotFoundError:
+                found = None
+            if found and found.st_ino == self._inode and found.st_size:
+                return
+            self._damage = Damaged(self._path, "it was deleted, replaced or emptied while in use")
+        raise self._damage.with_traceback(None)
 
 
 def _migrate(db: sqlite3.Connection, migration: Migration) -> None:

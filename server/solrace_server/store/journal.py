@@ -40,6 +40,7 @@ class Journal:
 
     def __init__(self, path: Path | None) -> None:
         self._file = JournalFile(path)
+        self.file = self._file.file
         self.clock = self._file.last_clock
         self.changes: list[tuple[Any, ...]] = []
         self.names = Owners(self._file, self.changes)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from solrace_server.store.commit_log import Commit, CommitLog, read_log
-from solrace_server.store.database import StoreError, connect, open_database, store_errors
+from solrace_server.store.database import OpenFile, StoreError, connect, open_database, store_errors
 from solrace_server.store.journal_schema import CHANGES, MIGRATIONS
 
 _DROP_OLD_BATCHES = """
@@ -28,6 +28,7 @@ class JournalFile:
         self.path = path
         self.unsynced: list[Commit] = []
         self._log: CommitLog | None = None
+        self.file: OpenFile | None = None
         self.failure: StoreError | None = None
         self._syncing = asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "journal")
@@ -35,7 +36,7 @@ class JournalFile:
             self._writer = self._reader = open_database(path, MIGRATIONS)
             stack.callback(self._writer.close)
             if path:
-                self._reader = connect(path)
+                self._reader, self.file = connect(path), OpenFile(path)
                 stack.callback(self._reader.close)
                 for db in self._writer, self._reader:
                     db.execute("PRAGMA cache_size = -512")
@@ -75,6 +76,8 @@ class JournalFile:
 
     def _sync(self, commits: list[Commit]) -> None:
         with store_errors(self.path):
+            if self.file:
+                self.file.check()
             self._store(commits)
             if self._log:
                 self._log.empty_other()

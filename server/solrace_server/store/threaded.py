@@ -12,6 +12,7 @@ from filelock import FileLock
 from solrace_server.store.database import (
     Damaged,
     Migration,
+    OpenFile,
     StoreError,
     open_database,
     store_errors,
@@ -30,6 +31,7 @@ class ThreadedDatabase:
         self.lock = FileLock(f"{path}.lock", timeout=30)
         with store_errors(path), self.lock:
             self._db = open_database(path, migrations)
+            self.file = OpenFile(path)
         self.thread = ThreadPoolExecutor(1, path.stem)
         self.failing: set[object] = set()
         """The methods whose last call failed."""
@@ -45,6 +47,7 @@ def on_thread(
 ) -> Callable[Concatenate[_Store, _P], Coroutine[Any, Any, _T]]:
     def in_turn(store: _Store, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         with store_errors(store.path), store.lock:
+            store.file.check()
             return method(store, *args, **kwargs)
 
     @wraps(method)
