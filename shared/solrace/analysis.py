@@ -22,9 +22,10 @@ class Pause(NamedTuple):
 
 
 def longest_pauses(times: Sequence[int], count: int = 3) -> list[Pause]:
-    """From the times of a board's moves. The longest comes first."""
+    """From the times of a board's moves: those of a second or more, the longest first."""
     gaps = enumerate(pairwise([0, *times]), 1)
-    return nlargest(count, (Pause(end - began, began, move) for move, (began, end) in gaps))
+    pauses = (Pause(end - began, began, move) for move, (began, end) in gaps)
+    return nlargest(count, (pause for pause in pauses if pause.ms >= 1000))
 
 
 def split(own: Curve, rival: Curve, now: int) -> int | None:
@@ -56,13 +57,14 @@ def pulled_away(winner: Curve, rivals: Sequence[Curve]) -> int | None:
 def game_in_words(moves: Sequence[TimedMove]) -> list[str]:
     if not (moves and moves[-1].ms):
         return []
-    pauses = longest_pauses([move.ms for move in moves])
-    lengths = ", ".join(f"{pause.ms / 1000:.1f}" for pause in pauses)
-    return [
+    words = [
         f"{counted(round(60_000 * len(moves) / moves[-1].ms), 'move')} a minute",
         counted(sum(move.move == UNDO.text for move in moves), "undo"),
-        f"longest {'pauses' if pauses[1:] else 'pause'} {lengths} s",
     ]
+    if pauses := longest_pauses([move.ms for move in moves]):
+        lengths = ", ".join(f"{pause.ms / 1000:.1f}" for pause in pauses)
+        words.append(f"longest {'pauses' if pauses[1:] else 'pause'} {lengths} s")
+    return words
 
 
 def race_in_words(ranked: Sequence[Standing]) -> list[str]:

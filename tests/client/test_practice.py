@@ -117,6 +117,13 @@ async def test_declining_a_challenge_keeps_the_try_and_a_long_record_goes_in_pie
     await bob.sees("one try")
     bob.press("y")
     await bob.sees("ann (ghost)")
+    bob.press(TO_CELL)
+    await bob.sees(" 1 move ")
+    bob.task.cancel()  # His terminal closes, and the link takes him back to his game.
+    bob = await client("bob", "join", code)
+    await bob.sees("go back")
+    bob.press("y")
+    await bob.sees("ann (ghost)", " 1 move ")
     await give_up(bob)
     await bob.sees("self-timed", "played offline")
 
@@ -184,7 +191,7 @@ async def test_history_leads_to_a_review_a_pause_and_playing_on(venue, client):
     menu.press("y")
     await menu.finds(r"FreeCell +gave up +0:3\d\.\d")
     menu.press("v")
-    await menu.finds(r"8 moves a minute · 0 undos · longest pauses 30\.\d")
+    await menu.finds(r"8 moves a minute · 0 undos · longest pauses? 30\.\d")
     menu.press("q", ENTER)
     await menu.sees("Replay")
     menu.press("l")

@@ -424,7 +424,7 @@ async def test_a_review_is_worked_out_in_another_process(venue, clients):
     ann.press("1a", CTRL_G, "y")
     await ann.sees("review")
     ann.press("v")
-    await ann.sees("No move of yours is proven to have lost")
+    await ann.sees("Your game could still be won")
 
 
 async def test_the_operator_is_told_if_the_server_does_not_trust_the_gateway(tmp_path, caplog):

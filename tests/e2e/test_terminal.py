@@ -56,8 +56,8 @@ async def test_two_racers_and_a_watcher_race_by_keys(venue, terminals, score, or
     first, second = order.split()
     moves = {"ann": game.moves + 2, "bob": game.moves}
     for each in ann, bob, cat:
-        await each.finds(rf"1 +{first} +solved too fast +\S+ +{moves[first]} +52/52")
-        await each.finds(rf"2 +{second} +solved too fast +\S+ +{moves[second]} +52/52")
+        await each.finds(rf"1 +{first} +solved too fast +\S+ +(-\S+ +)?{moves[first]} +52/52")
+        await each.finds(rf"2 +{second} +solved too fast +\S+ +(-\S+ +)?{moves[second]} +52/52")
     await cat.sees(f"{first} (too fast for a person) wins")
     await {"ann": ann, "bob": bob}[first].sees("You win!")
     for each in ann, bob, cat:

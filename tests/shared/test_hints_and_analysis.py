@@ -28,6 +28,16 @@ def test_a_hint_is_the_same_however_the_unseen_cards_lie(spec):
         board.play(lines[0][0])
 
 
+def test_hints_do_not_go_round_in_circles():
+    rules = rules_for("klondike-draw3")
+    board, visited = Board(rules, rules.deal("h1")), []
+    while line := hint(rules, board.known(board.now), visited):
+        assert board.moves < 300
+        visited.append(board.now)
+        board.play(line[0])
+    assert board.moves > 0
+
+
 def test_with_every_card_seen_the_hint_wins():
     game = Game.deal("freecell", "ms-1")
     for move in winning_line()[:-12]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import accumulate
 
 from solrace.errors import IllegalMove
 from solrace.moves import UNDO, Move, Position
@@ -38,6 +39,12 @@ class Hand:
     def known(self) -> Position:
         """`position`, with those of its face-down cards that we have seen."""
         return self._predicted.now
+
+    @property
+    def path(self) -> list[Position]:
+        """The positions that led to `known`, without those that were undone."""
+        board = self._predicted
+        return [*accumulate(board.line, self.rules.apply, initial=board.opening)]
 
     @property
     def status(self) -> Status:

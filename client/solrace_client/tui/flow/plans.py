@@ -74,11 +74,14 @@ async def _replay_file(app: App, replay: p.Replay, record: Record) -> None:
 
 async def _join(app: App, server: Connected, plan: Plan) -> None:
     """The code may be a challenge's, and to join that spends the only try."""
-    challenge = await app.wait("Entering the room", find_challenge(server.session, plan.code))
-    if challenge and challenge.played:
-        await show_challenge(app, server.session, challenge.code, server.public_url)
-    elif not challenge or await confirm(app, "Challenge", invitation(challenge)):
-        await _enter(app, server, plan)
+    session = server.session
+    if table := await app.wait("Entering the room", find_challenge(session, plan.code)):
+        if table.played:
+            await show_challenge(app, session, table.code, server.public_url)
+            return
+        if not await confirm(app, "Challenge", invitation(table, bool(session.seats))):
+            return
+    await _enter(app, server, plan)
 
 
 async def resume(app: App) -> None:

@@ -8,7 +8,6 @@ from solrace.errors import IllegalMove
 from solrace.games import rules_for
 from solrace.hints import has_hints, hint
 from solrace.moves import Move, Position
-from solrace.view import visible
 from solrace_client.table import Marks
 from solrace_client.text.rows import DIM, KEY, Row, button
 from solrace_client.tui.room.race import RaceScreen
@@ -37,14 +36,14 @@ class PracticeScreen(RaceScreen):
         super().__init__(room)
         self._helped = bool(room.practice and room.practice.mid_game)
         self._advice: dict[Position, Move | None] = {}
-        """Each hint's whole line is kept, so that the next hint goes on with the same plan."""
-        self._asked: list[Position] = []
-        """Where hints were asked for. The last shows while the board stays as it was."""
+        """The last hint's whole line is kept, so that the next goes on with the same plan."""
+        self._asked: Position | None = None
+        """Where a hint was last asked for. It shows while the board stays so."""
         self._search: asyncio.Future[list[str]] | None = None
 
     @property
     def _hinting(self) -> bool:
-        return self._asked[-1:] == [self._hand.known]
+        return self._asked == self._hand.known
 
     @property
     def _marks(self) -> Marks:
@@ -99,19 +98,20 @@ class PracticeScreen(RaceScreen):
         if self._hinting:
             return
         self._note_help()
-        self._asked.append(known)
-        if known not in self._advice:
+        self._asked = known
+        if not self._advice.get(known):
+            self._advice = {}
             if self._search:
                 self._search.cancel()
-            job = partial(_find_hint, rules.spec, known, [*map(visible, self._asked)])
+            job = partial(_find_hint, rules.spec, known, self._hand.path)
             loop = asyncio.get_running_loop()
             self._search = loop.run_in_executor(self.app.environment.executor, job)
             self._search.add_done_callback(partial(self._keep, known))
 
     def _keep(self, position: Position, search: asyncio.Future[list[str]]) -> None:
-        if search.cancelled():
+        if search.cancelled() or position != self._asked:
             return
-        rules, self._advice[position] = self._hand.rules, None
+        rules, self._advice = self._hand.rules, {position: None}
         for text in search.result():
             self._advice[position] = move = rules.check(position, rules.notation.parse(text))
             position = rules.apply(position, move)

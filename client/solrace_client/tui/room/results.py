@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from solrace import protocol as p
-from solrace.analysis import game_in_words, race_in_words
+from solrace.analysis import game_in_words, longest_pauses, race_in_words
 from solrace.record import TimedMove
 from solrace.verdict import RaceVerdict
 from solrace.words import game_title, ordinal
@@ -76,8 +76,8 @@ class ResultsScreen(BetweenRaces, Running):
             *self._figures(wide),
             *notes(self.race, wide),
         ]
-        spare = min(16, height - len(rows) - 2 - min(3, len(self.session.chat)))
-        if spare >= 7:
+        spare = min(16, height - len(rows) - 1 - min(3, len(self.session.chat)))
+        if spare >= 6:
             hand = self.session.hand
             rows += [[], *chart(self.race, hand.board if hand else None, wide, spare)]
         return banner + self.page(rows, width, height)
@@ -176,7 +176,7 @@ class ResultsScreen(BetweenRaces, Running):
             first.append(("p", "practise"))
         if opened and hand and not self.race.standings[hand.board].players[1:]:
             first.append(("c", "challenge"))
-        if opened and self._own_moves:
+        if opened and longest_pauses([move.ms for move in self._own_moves]):
             later.append(("l", "long pause"))
         if not (room.solo or room.lobby.attempt):
             later.append(("/", "chat"))

@@ -109,9 +109,11 @@ def news(sent: Sequence[p.SentChallenge]) -> str:
     return f"{listed(names)} answered" if names else ""
 
 
-def invitation(table: p.ChallengeTable) -> str:
-    others = f"{counted(table.attempts, 'ghost')} to race"
+def invitation(table: p.ChallengeTable, seated: bool) -> str:
+    """Somebody who is `seated` in a room may be in the middle of this very try."""
+    ghosts = counted(table.attempts, "ghost")
+    question = "Start now, or go back to it if you have begun?" if seated else "Start now?"
     return (
-        f"{table.sender} challenges you to a deal of {table.title}, with {others}. "
-        "You get one try, and leaving uses it up. Start now?"
+        f"{table.sender} challenges you to a deal of {table.title}, with {ghosts} to race. "
+        f"You get one try, and leaving uses it up. {question}"
     )

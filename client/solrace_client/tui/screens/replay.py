@@ -120,6 +120,8 @@ class ReplayScreen(Screen):
         if pauses := longest_pauses(times):
             self._pause = pauses[(pauses.index(after) + 1) % len(pauses) if after in pauses else 0]
             self._playback.seek(self._pause.began)
+        else:
+            self._app.tell("This game has no pause of a second or more.")
 
     async def _study(self, key: str) -> None:
         board = self._hold()
