@@ -26,7 +26,7 @@ from tests.e2e.outside import elsewhere, program
 from tests.lines import winning_line
 from tests.proxy import bad_line
 from tests.serving import SOLRACE, serving
-from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, ENTER, Terminal, Terminals, keys_for
+from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, CTRL_T, ENTER, Terminal, Terminals, keys_for
 
 MS_1 = "freecell --seed ms-1 --any-deal"
 
@@ -425,6 +425,26 @@ async def test_a_review_is_worked_out_in_another_process(venue, clients):
     await ann.sees("review")
     ann.press("v")
     await ann.sees("Your game could still be won")
+
+
+async def test_practice_has_hints_and_leads_to_a_challenge(clients):
+    key = new_key()
+    ann = await clients.window("practice klondike --any-deal", key=key)
+    await ann.sees("0 moves")
+    ann.press(CTRL_T)
+    await ann.sees("Hint: ")
+    ann.press(CTRL_G, "y")
+    await ann.sees("c challenge")
+    ann.press("c")
+    code = (await ann.finds(r"ssh -t .* join (\w{8})"))[1]
+    bob = await clients.window(f"join {code}", name="bob", key=new_key())
+    await bob.sees("ann challenges you")
+    bob.press("y")
+    await bob.sees("ann (ghost)")
+    bob.press(CTRL_G, "y")
+    await bob.sees("table and replays")
+    await (await clients.window(key=key)).sees("bob answered")
+    await (await clients.window("challenge", key=key)).sees("Your challenges", code)
 
 
 async def test_the_operator_is_told_if_the_server_does_not_trust_the_gateway(tmp_path, caplog):
