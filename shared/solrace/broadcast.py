@@ -6,6 +6,7 @@ from heapq import merge
 from operator import itemgetter
 from typing import Any, Protocol
 
+from solrace.difficulty import difficulties
 from solrace.moves import Position
 from solrace.positions import write_position
 from solrace.protocol import Boards, Opened, Race, Rating, Replay, Results, Row, Spot, Table
@@ -45,7 +46,7 @@ def announce(terms: RaceTerms, runs: Sequence[Run], ghosts: Sequence[Standing] =
         caption_spots=rules.caption_spots,
         standings=[run.standing() for run in runs],
         ghosts=list(ghosts),
-        difficulty=terms.difficulty,
+        difficulty=terms.difficulty if len(difficulties(rules)) > 1 else "",
     )
 
 

@@ -87,8 +87,9 @@ def _alone(record: Record, standing: Standing) -> RaceVerdict:
     if standing.outcome == "won":
         winner: Literal["racer", "team"] = "team" if standing.players[1:] else "racer"
         return RaceVerdict(winner, reason, f"Solved by {name} {figure}", standing.players)
-    verb = "finished" if standing.outcome == "finished" else "stopped"
-    return RaceVerdict("nobody", "alone", f"No winner: {name} {verb} {figure}")
+    if standing.outcome == "finished":
+        return RaceVerdict("nobody", "alone", f"{name} finished {figure}")
+    return RaceVerdict("nobody", "alone", f"No winner: {name} stopped {figure}")
 
 
 def _of_teams(

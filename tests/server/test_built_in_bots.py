@@ -1,10 +1,14 @@
 """The built-in bots, which the server plays."""
 
+from contextlib import AsyncExitStack
+
 import pytest
 
 from solrace import protocol as p
+from solrace_server.app import Server
+from solrace_server.config import Config
 from solrace_server.rooms.bots import plan
-from tests.serving import play, reach, serving, start
+from tests.serving import Venue, play, reach, secret_of, serving, start
 from tests.trials.tools import verified_record
 
 
@@ -103,3 +107,27 @@ async def test_a_bot_that_cannot_be_added(venue, who, level, settings, says):
     sessions = await venue.lobby("ann", "bob", **settings)
     with pytest.raises(p.Rejected, match=says):
         await sessions[who].ask(p.AddBot(level), p.Results)
+
+
+@pytest.mark.parametrize("settings", [{"rounds": 3}, {"knockout": True}])
+@pytest.mark.parametrize("leaves", [True, False], ids=["leaves", "just quits"])
+async def test_a_match_that_its_only_person_quits_is_played_out_and_stored(
+    tmp_path, settings, leaves
+):
+    config, owner = Config(data=str(tmp_path), port=0, countdown=0), secret_of("ann")
+    async with AsyncExitStack() as stack, Server(config, owner, journal=None) as server:
+        (ann,) = await with_bots(Venue(stack, server.port), "rookie", "expert", **settings)
+        ann.send(p.GiveUp())
+        await reach("results", ann)
+        await start(ann)
+        code = ann.lobby.code
+        if leaves:
+            await ann.leave()
+    async with Server(config, owner, journal=None) as server, AsyncExitStack() as stack:
+        ann = await Venue(stack, server.port).connect("ann")
+        match, record = (
+            await ann.ask(p.GetMatch(code), p.MatchResult),
+            await verified_record(ann, code),
+        )
+        assert match.verdict and len(match.rounds) == 2
+        assert "out of time" not in [b.standing.outcome for b in record.boards[-2:]]

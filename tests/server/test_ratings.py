@@ -15,6 +15,7 @@ from tests.server.room_driver import RoomDriver, to_progress
 
 SOLVED = {"outcome": "won", "progress": 52, "moves": 100}
 ONE_CARD = {"outcome": "gave up", "progress": 1, "moves": 1}
+HALFWAY = {"outcome": "gave up", "progress": 26, "moves": 60}
 IDLE = {"outcome": "gave up"}
 LEFT = {"outcome": "left"}
 
@@ -29,7 +30,12 @@ class League(defaultdict):
             Standing([Player(name)], place=place, **game)
             for place, (name, game) in enumerate(entries, 1)
         ]
-        rate([Entrant(s.label, self[s.label], s, s.progress > 0) for s in standings])
+        rate(
+            [
+                Entrant(s.label, self[s.label], s, s.progress > 0, s.progress >= 26)
+                for s in standings
+            ]
+        )
 
 
 def changes(night):
@@ -90,8 +96,26 @@ def test_a_new_name_is_provisional_until_it_has_played_enough_people():
     league = League()
     for rival in "bob", "bob", "bob", "bob", "bob", "cat", "dan":
         assert league["ann"].provisional
-        league.race(("ann", SOLVED), (rival, ONE_CARD))
+        league.race(("ann", SOLVED), (rival, HALFWAY))
     assert not league["ann"].provisional
+
+
+def test_names_that_only_make_a_few_moves_never_rank_anybody():
+    league, spares = League(), [*"abcd"]
+    for _ in range(50):
+        league.race(("farmer", SOLVED), *((name, ONE_CARD) for name in spares))
+    assert all(skill.provisional for skill in league.values()) and league["farmer"].rating == 1040
+
+
+def test_a_first_needs_progress_of_ones_own_and_somebody_beaten():
+    night = RoomDriver("ann", "bob", "cat", teams=2).start()
+    night.finish_in_order("ann")
+    night.play("bob", ["t1-c"])
+    night.give_up("bob", "cat")
+    careers = {name: Career(name, "freecell") for name in night.room.members}
+    count_race(night.records[0], careers, paused=False)
+    assert night.room.results.verdict.labels == ["ann", "cat"]
+    assert [career.recent for career in careers.values()] == ["F", "L", "L"]
 
 
 def test_the_better_of_two_friends_stays_ahead():
@@ -129,7 +153,7 @@ def test_a_league_with_farmers_in_it(seed):
         elif method == 2:
             league.race((farmer, SOLVED), *((next(throwaway), ONE_CARD) for _ in range(7)))
         else:
-            league.race((farmer, SOLVED), *((each, ONE_CARD) for each in rng.sample(ring, 3)))
+            league.race((farmer, SOLVED), *((each, HALFWAY) for each in rng.sample(ring, 3)))
 
     while len(waiting := [name for name in skills if raced[name] < 30]) > 1:
         field = rng.sample(waiting, min(len(waiting), rng.randint(2, 4)))

@@ -91,7 +91,8 @@ class Changes(NamedTuple):
 
 def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> Changes:
     """Add a race to its people's careers, which are given by name."""
-    winners = race_verdict(record).players if len(record.boards) > 1 else []
+    winners = race_verdict(record).players
+    beat_somebody = len(winners) < sum(len(board.standing.players) for board in record.boards)
     difficulty = cast(Difficulty, record.difficulty or "normal")
     entrants: dict[str, Entrant] = {}
     improvements: list[Improvement] = []
@@ -99,15 +100,15 @@ def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> C
         for player in standing.players:
             if player.bot:
                 continue
-            career = careers[player.name]
-            career.add(standing, first=player in winners)
+            career, progress = careers[player.name], record.made_progress(standing)
+            career.add(standing, first=player in winners and beat_somebody and progress)
             if sets_records(record, standing, paused):
                 improvements += career.improve(standing, difficulty, record.score)
             if record.rated and not standing.absent:
                 career.skill = career.skill or Skill()
-                progress = record.made_progress(standing)
+                halfway = 2 * standing.progress >= record.rules.goal and not standing.too_fast
                 entrants[player.name] = Entrant(
-                    name_key(player.name), career.skill, standing, progress
+                    name_key(player.name), career.skill, standing, progress, halfway
                 )
     before = {name: entrant.skill.rating for name, entrant in entrants.items()}
     if len(entrants) > 1:

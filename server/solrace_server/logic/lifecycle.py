@@ -17,12 +17,12 @@ def advance(room: Room, now: int, utc: datetime) -> None:
     """Take every step that is due. Called after each command, and at `deadline`."""
     away = {k: m.away_since for k, m in room.members.items() if m.away_since is not None}
     if room.race:
-        room.race.advance(now, away, room.timing.countdown)
+        room.race.advance(now, away, room.timing.countdown, bool(room.closed) or _deserted(room))
     for key, since in away.items():
         if now >= since + ABSENCE and not (room.race and room.race.is_playing(key)):
             del room.members[key]
     if room.phase != "running" and not room.closed:
-        if all(member.level for member in room.members.values()):
+        if _deserted(room):
             room.closed = "Everybody has left"
         elif now >= room.active + room.timing.idle:
             room.closed = "The room was closed after standing idle (limits.idle_minutes)"
@@ -66,6 +66,10 @@ def _end_match(room: Room, now: int) -> None:
     room.discard_deal(now)
     for member in room.members.values():
         member.ready = False
+
+
+def _deserted(room: Room) -> bool:
+    return all(member.level for member in room.members.values())
 
 
 def _pass_on_host(room: Room, now: int) -> None:

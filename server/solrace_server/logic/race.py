@@ -201,8 +201,11 @@ class Race:
         playing = (n for n, run in enumerate(self.runs) if run.outcome == "playing")
         self.state.watched |= {n for n in playing if _has_person(self.runs[n])}
 
-    def advance(self, now: int, away: Mapping[str, int], countdown: int) -> None:
-        """Resume or end the race, if that is due. `away` says since when each absent player is."""
+    def advance(self, now: int, away: Mapping[str, int], countdown: int, closing: bool) -> None:
+        """Resume or end the race, if that is due. `away` says since when each absent player is.
+
+        Bots that race only each other keep to the clock, unless their room is `closing`.
+        """
         if self.is_over:
             return
         # Nobody waits for an outside bot, unless there are no people.
@@ -214,7 +217,7 @@ class Race:
         if not playing:
             self._withdraw_all(gone, now)
         bots = any(self.seats[n].level and self._is_live(key) for key, n in self.seat_of.items())
-        self.awaits_bots = bots and bool(people) and not playing
+        self.awaits_bots = bots and not playing and (bool(people) or closing)
         out_of_time = self.elapsed(now) == self.ends and not self.awaits_bots
         if out_of_time or not (playing or bots):
             self.finish(now, gone)
@@ -234,9 +237,11 @@ class Race:
         self.state.over = max(ms, *(run.ms for run in self.runs))
 
     def abort(self, now: int) -> None:
-        """End it early, and unrated."""
+        """End it early, and unrated. Built-in bots still finish their games."""
         self.state.aborted = True
-        self.finish(now, set())
+        for board, seats in enumerate(self.seats_at):
+            if not all(self.seats[n].level for n in seats):
+                self.stop(board, "out of time", self.elapsed(now))
 
     def record(self) -> Record:
         terms, deal, boards = self.terms, self.state.deal, []

@@ -29,9 +29,9 @@ class Skill(Struct):
     mu: float = 25
     sigma: float = 5
     races: int = 0
-    """Rated races in which they made progress."""
+    """Rated races in which they got at least halfway."""
     rivals: list[str] = []
-    """The first few whom they met in those."""
+    """The first few rivals who did so too."""
     taken: dict[str, float] = {}
     """Their net gain in μ from each recent rival."""
 
@@ -49,6 +49,7 @@ class Entrant(NamedTuple):
     skill: Skill
     standing: Standing
     made_progress: bool
+    got_halfway: bool
 
 
 class _Change(NamedTuple):
@@ -68,10 +69,11 @@ def rate(entrants: Sequence[Entrant]) -> None:
             changes += [gain, loss] if _beat_in_play(better, worse) else [loss]
     for change in changes:
         _apply(change)
-    for own in entrants:
-        if own.made_progress and not own.standing.too_fast:
-            met = dict.fromkeys([*own.skill.rivals, *(e.key for e in entrants if e is not own)])
-            own.skill.races, own.skill.rivals = own.skill.races + 1, [*met][:_RIVALS_TO_RANK]
+    # A few moves are no proof that a name is somebody who races.
+    earnest = [entrant for entrant in entrants if entrant.got_halfway]
+    for own in earnest:
+        met = dict.fromkeys([*own.skill.rivals, *(e.key for e in earnest if e is not own)])
+        own.skill.races, own.skill.rivals = own.skill.races + 1, [*met][:_RIVALS_TO_RANK]
 
 
 def _beat_in_play(better: Entrant, worse: Entrant) -> bool:

@@ -249,7 +249,7 @@ class Room(Struct):
 
     def close(self, why: str, now: int) -> None:
         self.closed = why
-        if self.race and not (self.race.is_over or self.race.awaits_bots):
+        if self.race and not self.race.is_over:
             self.race.abort(now)
 
 

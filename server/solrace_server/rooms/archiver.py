@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -23,10 +22,14 @@ _T = TypeVar("_T")
 
 
 class Archiver:
-    __slots__ = ("_label", "_match_stored", "_room", "_services")
+    __slots__ = ("_label", "_match_stored", "_on_idle", "_room", "_services", "writing")
 
-    def __init__(self, room: Room, services: Services, label: str) -> None:
-        self._room, self._services, self._label = room, services, label
+    def __init__(
+        self, room: Room, services: Services, label: str, on_idle: Callable[[], None]
+    ) -> None:
+        self.writing = 0
+        """How many states of the match are on their way. The room must not close before them."""
+        self._room, self._services, self._label, self._on_idle = room, services, label, on_idle
         self._match_stored: tuple[str, int, RaceVerdict | None] | None = None
 
     async def store_race(self, race: Race) -> Results:
@@ -46,13 +49,20 @@ class Archiver:
 
     def store_match(self) -> None:
         """If it has changed since it was last stored."""
-        match, archive = self._room.match, self._services.archive
+        match = self._room.match
         state = match.id, match.played, match.verdict
         if self._room.settings.is_match and match.played and state != self._match_stored:
             self._match_stored = state
             table = [replace(tally) for tally in match.tallies()]
             result = MatchResult(match.id, table, match.teams, match.verdict)
-            self._services.tasks.spawn(self._retry(partial(archive.save_match, result, state[1])))
+            self.writing += 1
+            self._services.tasks.spawn(self._write_match(result, match.played))
+
+    async def _write_match(self, result: MatchResult, rounds: int) -> None:
+        await self._retry(lambda: self._services.archive.save_match(result, rounds))
+        self.writing -= 1
+        if not self.writing and self._room.closed:
+            self._on_idle()
 
     def cancel_unplayed_attempt(self) -> None:
         if (attempt := self._room.attempt) and not self._room.races:

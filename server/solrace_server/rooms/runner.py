@@ -32,7 +32,7 @@ class RoomRunner:
         self.is_open, self.saving = True, False
         self._services, self._index = services, index
         self._deals = DealSupply(room, services, self.act)
-        self._archiver = Archiver(room, services, self.label)
+        self._archiver = Archiver(room, services, self.label, self.act)
         self._bots: BotPlayer | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._indexed: frozenset[str] = frozenset()
@@ -122,7 +122,7 @@ class RoomRunner:
             if room.race and room.race.is_over and not self.saving:
                 self.saving = True
                 services.tasks.spawn(self._conclude(room.race))
-        elif room.closed:
+        elif room.closed and not self._archiver.writing:
             audience.flush_lobby()  # It may hold the match's verdict.
             return self._close(room.closed)
         return self._set_timer(lifecycle.deadline(room, now), now)
