@@ -133,7 +133,7 @@ async def test_one_key_restarts_a_secret_deal_and_one_deals_afresh(client):
         return re.findall(r"[\dAJQK]+[♠♥♣♦]", ann.text)
 
     ann = await client("ann", "practice", "freecell", "--any-deal")
-    await ann.sees("FreeCell · ", "practice", " 0 moves", "^R restart")
+    await ann.sees("FreeCell · ", "practice", " 0 moves", "Ctrl-R restart")
     first = cards()
     ann.press(TO_CELL)
     await ann.sees(" 1 move ")

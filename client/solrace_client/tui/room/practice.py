@@ -9,21 +9,14 @@ from solrace.games import rules_for
 from solrace.hints import has_hints, hint
 from solrace.moves import Move, Position
 from solrace_client.table import Marks
-from solrace_client.text.rows import DIM, KEY, Row, button
+from solrace_client.text.rows import DIM, KEY, Row, block, button
 from solrace_client.tui.room.race import RaceScreen
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.widgets.moves import describe, marked
 
 RESTART, NEW_DEAL, HINT, REDO = "c-r", "c-n", "c-t", "c-y"
 
-_KEYS = {
-    RESTART: "^R restart",
-    NEW_DEAL: "^N new deal",
-    HINT: "^T hint",
-    REDO: "^Y redo",
-    "c-g": "^G give up",
-    "?": "? help",
-}
+_KEYS = {RESTART: "restart", NEW_DEAL: "new deal", HINT: "hint", REDO: "redo"}
 
 
 def _find_hint(game: str, known: Position, visited: list[Position]) -> list[str]:
@@ -54,11 +47,18 @@ class PracticeScreen(RaceScreen):
         title, status = super().heading()
         return title, [(DIM, "helped · " if self._helped else ""), *status]
 
+    def _sidebar(self, width: int, height: int) -> list[Row]:
+        keys = [
+            button(key, [(KEY, f" Ctrl-{key[-1].upper()}"), (DIM, f" {meaning}")])
+            for key, meaning in _KEYS.items()
+        ]
+        above = super()._sidebar(width, height - len(keys) - 1)
+        return above + block(keys, width, len(keys) + 1)
+
     def _key_row(self, width: int) -> list[Row]:
         hand = self._hand
         if not self._hinting:
-            hints = (button(key, [(DIM, f" {text}  ")]) for key, text in _KEYS.items())
-            return [[fragment for each in hints for fragment in each]]
+            return super()._key_row(width)
         if hand.known not in self._advice:
             return [[(DIM, " Looking for a hint…")]]
         if move := self._advice[hand.known]:

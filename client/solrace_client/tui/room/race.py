@@ -117,10 +117,11 @@ class RaceScreen(Running):
             rules, now = hand.rules, hand.position
             self._picture = picture(looks, rules, now.piles, rules.captions(now), size, self._marks)
             table = rows_of(self._picture)
-        standings = sidebar(
-            self.race, self.room.lobby, hand.board, (side, height), self.session.chat
-        )
-        return beside(table, standings)
+        return beside(table, self._sidebar(side, height))
+
+    def _sidebar(self, width: int, height: int) -> list[Row]:
+        board, chat = self._hand.board, self.session.chat
+        return sidebar(self.race, self.room.lobby, board, (width, height), chat)
 
     def footer(self, width: int) -> list[Row]:
         if held := hold_notice(self.race):
