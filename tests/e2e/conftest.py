@@ -1,13 +1,14 @@
 """A real Chromium and a real server, for modules whose tests share one event loop."""
 
 import os
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
 from tests.e2e.outside import program
 from tests.e2e.pages import DESK
+from tests.e2e.touch import TOUCH
 from tests.serving import Venue, serving
 
 module_fixture = pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -15,26 +16,44 @@ fixture = pytest_asyncio.fixture(loop_scope="module")
 
 
 @module_fixture
-async def browser(tmp_path_factory):
-    chromium = program("chromium")
+async def chromium(tmp_path_factory):
+    path = program("chromium")
     home = str(tmp_path_factory.mktemp("home"))
     env = os.environ | dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], home)
     async with async_playwright() as playwright:
-        launched = await playwright.chromium.launch(executable_path=chromium, env=env)
-        yield await launched.new_context(viewport=DESK)
+        launched = await playwright.chromium.launch(executable_path=path, env=env)
+        yield launched
         await launched.close()
 
 
-@fixture
-async def page(browser):
+@module_fixture
+async def browser(chromium):
+    return await chromium.new_context(viewport=DESK)
+
+
+@asynccontextmanager
+async def quiet_page(context):
     """Anything on its console fails the test, a breach of the content security policy included."""
-    tab = await browser.new_page()
+    tab = await context.new_page()
     tab.complaints = []
     tab.on("console", lambda message: tab.complaints.append(message.text))
     tab.on("pageerror", lambda error: tab.complaints.append(error.stack))
     yield tab
     await tab.close()
     assert tab.complaints == []
+
+
+@fixture
+async def page(browser):
+    async with quiet_page(browser) as tab:
+        yield tab
+
+
+@fixture
+async def phone(chromium):
+    """A page with a touch screen, in a browser that has stored nothing."""
+    async with await chromium.new_context(**TOUCH) as context, quiet_page(context) as tab:
+        yield tab
 
 
 @module_fixture

@@ -30,7 +30,15 @@ def board(page, name):
 
 
 async def shows(page, name, rules, position):
-    """Waits until a racer's board has just these cards, each in its pile and at its height."""
+    await _shows(board(page, name), rules, position)
+
+
+async def shows_own(page, rules, position):
+    await _shows(page.locator(".felt"), rules, position)
+
+
+async def _shows(table, rules, position):
+    """Waits until a board has just these cards, each in its pile and at its height."""
 
     def by_pile(labels):
         return sorted(labels, key=lambda text: text.split()[0])
@@ -41,8 +49,8 @@ async def shows(page, name, rules, position):
         for card in cards
     )
     async with asyncio.timeout(20):
-        while by_pile(await board(page, name).evaluate(CARDS)) != wanted:
-            await page.evaluate("new Promise(requestAnimationFrame)")
+        while by_pile(await table.evaluate(CARDS)) != wanted:
+            await table.page.evaluate("new Promise(requestAnimationFrame)")
 
 
 async def shows_hand(page, racer):

@@ -33,7 +33,7 @@ async def test_a_live_race_from_lobby_to_replay(page, site):
     code = ann.lobby.code
     await page.goto(watch_link(site, ann).lower())
     await expect(page.locator(".racers bdi")).to_have_text(["ann", MARKUP])
-    await expect(page.locator("code")).to_have_text(f"solrace join 127.0.0.1:{site.port}/{code}")
+    await expect(page.get_by_text(f"solrace join 127.0.0.1:{site.port}/{code}")).to_be_visible()
 
     await start(ann, rival)
     await shows_hand(page, ann)
@@ -273,6 +273,9 @@ async def test_only_the_page_and_its_files_are_served(site):
     assert "default-src 'none'" in head and "unsafe" not in head
     assert await fetch(site, "/", "HEAD") == (200, head, "")
     assert (await fetch(site, "/", "POST"))[0] == 405
+    invitation = "/qr.svg?link=https://{}/ABCD2345"
+    assert "<svg" in (await fetch(site, invitation.format("localhost")))[2]
+    assert (await fetch(site, invitation.format("elsewhere.example")))[0] == 400
     folder = re.search(r"/static/\w+/", body)[0]
     assert "text/javascript" in (await fetch(site, f"{folder}main.js"))[1]
     for path in f"{folder}../../__init__.py", folder, "/static/main.js", "/ABC", "index.html":

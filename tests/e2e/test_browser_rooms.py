@@ -151,7 +151,8 @@ async def test_no_link_is_a_dead_end(page, site):
     (bob,) = await site.lobby("bob", public=True, watch="off")
     await status.get_by_role("link").click()
     await page.locator(".listing", has_text="hosted by bob").click()
-    await expect(status.locator("code")).to_have_text(re.compile(f"join .*/{bob.lobby.code}$"))
+    await expect(page.get_by_role("button", name="Race", exact=True)).to_be_visible()
+    assert page.url == link(site, bob.lobby.code)
     await page.go_back()
     await page.get_by_label("Race code or link").fill(f" {watch_link(site, ann).lower()}. ")
     await page.keyboard.press("Enter")
@@ -164,7 +165,7 @@ async def test_a_refused_chat_message_stays_in_its_box(page, site):
     box = page.get_by_label("Say something")
     await box.fill("a" * 301)
     await box.press("Enter")
-    await expect(page.locator(".warning")).to_contain_text("at most 300")
+    await expect(page.locator(".chat .warning")).to_contain_text("at most 300")
     await expect(box).to_have_value("a" * 301)
 
 

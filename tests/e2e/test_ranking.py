@@ -21,7 +21,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 CHECK = "check"
 IN_THE_PAGE = """async (races) => {
-    const { Race } = await import(new URL("race.js", document.querySelector("script").src));
+    const { Race } =
+        await import(document.querySelector("script").src).then((all) => all.race_js);
     return races.map(({ info, rated, news }) => {
         const race = Object.assign(new Race(info), { rated }), places = [];
         for (const message of news) {
@@ -56,8 +57,7 @@ def seeded_race(score, seed):
     runs = [Run(game.rules, game.now, True, [Player(f"racer {n}")]) for n in range(8)]
     plans, paces = [plan(score, dice) for _ in runs], [dice.randint(1, 2) for _ in runs]
     race = SimpleNamespace(info=announce(terms, runs), rated=rated, news=[], places=[])
-    # A newcomer is not told in how many moves each best was reached, so cannot rank by moves.
-    arrival = 0 if score == "moves" else dice.choice([0, 20])
+    arrival = dice.choice([0, 20, 60])
     for second in range(1, 1000):
         ms = 1000 * second
         race.news.append(p.Clock(ms, None, stopped=True))

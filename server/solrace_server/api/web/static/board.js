@@ -8,14 +8,27 @@ const GLIDE = 260;
 /** From this width in pixels, a card has room for its pips. */
 const LARGE = 74;
 
+/** How far from a pile, in card widths, a press still means it. */
+const NEAR = 0.35;
+
+const position = ({ x, y }) => `calc(${x} * var(--unit-x)) calc(${y} * var(--unit-y))`;
 const at = ({ x, y }) => ({ "--x": x, "--y": y });
+
+/** From a point to the nearest edge of a card at `place`, in card widths; 0 inside it. */
+function distance(point, place) {
+  const [across, down] = [(point.x - place.x) * PITCH.x, (point.y - place.y) * PITCH.y];
+  return Math.hypot(Math.max(0, -across, across - 1), Math.max(0, -down, down - 1.4));
+}
 
 export class Board {
   #plan;
   #size = {};
   #picture;
-  /** For each pile, its cards on the page: `{ card, element }`. */
+  /** For each pile, its cards on the page: `{ card, element, x, y }`. */
   #piles;
+  #drag = null;
+  #lifted = [];
+  #marks = h("div");
 
   constructor(plan) {
     this.#plan = plan;
@@ -23,14 +36,17 @@ export class Board {
     this.captions = plan.captions.map((spot) =>
       h("p.caption", { ...at(spot), "--across": 1 + spot.room, "--down": spot.height }));
     this.counts = plan.piles.map((spot) => spot.role === "stock" && h("span.count", at(spot)));
-    const slots = plan.piles.map((spot) => spot.outlined && h("div.slot", { ...at(spot), "data-role": spot.role }));
-    this.element = h("div.table", { "--across": plan.width }, slots, this.captions, this.counts);
-    this.element.classList.toggle("hanging", plan.bestHeight > plan.leastHeight);
+    const slots = plan.piles.map((spot) =>
+      spot.outlined && h("div.slot", { ...at(spot), "data-role": spot.role, "data-pile": spot.name }));
+    this.element = h("div.table", { "--across": plan.width }, slots, this.captions, this.counts, this.#marks);
+    /** Whether it has columns, which can use more height. */
+    this.hangs = plan.piles.some(({ fan, room }) => fan === "down" && room === Infinity);
+    this.element.classList.toggle("hanging", this.hangs);
   }
 
   /** `card` is a card's width in pixels, and `height` the table's in units. */
   draw(picture, size) {
-    const resized = size.card !== this.#size.card || size.height !== this.#size.height;
+    const resized = ["card", "height", "fourColours"].some((name) => size[name] !== this.#size[name]);
     if (picture === this.#picture && !resized) return;
     const before = this.#picture;
     [this.#picture, this.#size] = [picture, size];
@@ -49,6 +65,77 @@ export class Board {
       for (const { element } of this.#piles[n]) element.classList.toggle("shaded", shaded);
     });
     picture.captions.forEach((text, n) => fill(this.captions[n], text));
+    // Somebody else has moved the cards that we are dragging.
+    if (changed.includes(this.#drag?.pile)) this.#dropDrag();
+  }
+
+  /** Highlights for a player, and the label of each pile's key. */
+  mark({ lifted, targets = [], best, cursor = null }, keys) {
+    for (const { element } of this.#lifted) element.classList.remove("lifted");
+    this.#lifted = lifted ? this.#piles[lifted.pile].slice(-lifted.size) : [];
+    for (const { element } of this.#lifted) element.classList.add("lifted");
+    const ring = (n, kind) => h(`div.ring.${kind}`, at(this.#piles[n].at(-1) ?? this.#plan.piles[n]));
+    fill(this.#marks,
+      keys.map((key, n) => h("span.keycap", at(this.#plan.piles[n]), key)),
+      targets.map((n) => ring(n, n === best ? "best" : "target")), cursor !== null && ring(cursor, "cursor"));
+  }
+
+  /** The `pile` at a point of the window, and the `size` of the run from the card there; or null. */
+  spotAt(left, top) {
+    const point = this.#inUnits(left, top);
+    const [nearest] = this.#plan.piles
+      .flatMap((spot, pile) => {
+        const sprites = this.#piles[pile];
+        const cards = sprites.map((sprite, height) => ({ pile, size: sprites.length - height, place: sprite, layer: sprite.layer }));
+        return spot.outlined ? [{ pile, size: 1, place: spot, layer: 0 }, ...cards] : cards;
+      })
+      // A squared pile is thick only for show: all of it is its top card.
+      .map((each) => ({ ...each, size: this.#plan.piles[each.pile].fan === "none" ? 1 : each.size, away: distance(point, each.place) }))
+      .sort((a, b) => a.away - b.away || b.layer - a.layer);
+    return nearest?.away <= NEAR ? { pile: nearest.pile, size: nearest.size } : null;
+  }
+
+  /** Move a spot's cards by this many pixels, until `release`. */
+  drag({ pile, size }, across, down) {
+    const { card } = this.#size, by = { x: across / card / PITCH.x, y: down / card / PITCH.y };
+    this.#drag = { pile, by, sprites: this.#piles[pile].slice(-size) };
+    for (const { element, x, y } of this.#drag.sprites) {
+      element.classList.add("dragged");
+      element.style.translate = position({ x: x + by.x, y: y + by.y });
+    }
+  }
+
+  /** The other piles that the dragged cards or the finger are over, the likeliest first. */
+  pilesUnderDrag(left, top) {
+    const { pile, by, sprites: [first] = [] } = this.#drag ?? {};
+    if (!first) return [];
+    const finger = this.#inUnits(left, top);
+    const middle = { x: first.x + by.x + 0.5 / PITCH.x, y: first.y + by.y + 0.7 / PITCH.y };
+    const away = (point, n) => {
+      const spot = this.#plan.piles[n], places = spot.outlined ? [spot, ...this.#piles[n]] : this.#piles[n];
+      const below = spot.fan === "down" && spot.room === Infinity && { x: spot.x, y: Math.max(spot.y, point.y - 0.5) };
+      return Math.min(...[...places, below].filter(Boolean).map((place) => distance(point, place)));
+    };
+    // Cards that were taken back to where they came from stay there.
+    if (away(middle, pile) === 0 && away(finger, pile) === 0 && this.#plan.piles[pile].outlined) return [];
+    return [...this.#plan.piles.keys()]
+      .filter((n) => n !== pile && Math.min(away(finger, n), away(middle, n)) <= NEAR)
+      .sort((a, b) => away(finger, a) + away(middle, a) - away(finger, b) - away(middle, b) || this.#plan.piles[b].y - this.#plan.piles[a].y);
+  }
+
+  release() {
+    for (const sprite of this.#drag?.sprites ?? []) sprite.element.style.translate = position(sprite);
+    this.#dropDrag();
+  }
+
+  #dropDrag() {
+    for (const { element } of this.#drag?.sprites ?? []) element.classList.remove("dragged");
+    this.#drag = null;
+  }
+
+  #inUnits(left, top) {
+    const box = this.element.getBoundingClientRect(), { card } = this.#size;
+    return { x: (left - box.left) / card / PITCH.x, y: (top - box.top) / card / PITCH.y };
   }
 
   // Cards have no ids, since those would give the deal away. So work out which went where: a face
@@ -83,17 +170,17 @@ export class Board {
 
   #lay(n, cards, animated) {
     const spot = this.#plan.piles[n], fan = spot.shows === 1 ? "none" : spot.fan;
-    spread(spot, cards, this.#size.height).forEach(({ x, y, buried, bare }, height) => {
+    spread(spot, cards, this.#size).forEach(({ x, y, buried, bare }, height) => {
       const sprite = this.#piles[n][height], { element } = sprite, card = cards[height];
       const layer = Math.round(spot.y * 4) * 256 + height + 1;
-      element.style.translate = `calc(${x} * var(--unit-x)) calc(${y} * var(--unit-y))`;
+      element.style.translate = position({ x, y });
       element.style.zIndex = layer;
-      element.style.backgroundImage = face(card, fan, this.#size.card >= LARGE, bare);
+      element.style.backgroundImage = face(card, fan, this.#size.card >= LARGE, bare, this.#size.fourColours);
       element.classList.toggle("buried", buried);
       element.ariaLabel = `${spot.name} ${cardName(card)}`;
       if (animated && sprite.pile !== n) element.animate({ zIndex: [1e5 + layer, 1e5 + layer] }, GLIDE);
       if (animated && sprite.card !== card) element.animate({ scale: ["0.1 1", "1 1"] }, GLIDE * 0.7);
-      Object.assign(sprite, { card, pile: n, height });
+      Object.assign(sprite, { card, pile: n, height, x, y, layer });
     });
     if (this.counts[n]) fill(this.counts[n], cards.length > 0 && cards.length);
   }

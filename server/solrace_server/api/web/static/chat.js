@@ -1,18 +1,19 @@
-// A room's chat, as a guest has it.
+// A room's chat.
 
-import { h } from "./dom.js";
+import { h, tag } from "./dom.js";
 import { player } from "./words.js";
 
 const MOST_KEPT = 500;
 
-/** `say` takes a message, and returns whether it could be sent. */
+/** `say` takes a message and whether it is for the team, and returns whether it could be sent. */
 export function chatPanel(say) {
   const log = h("div.log", { role: "log", "aria-label": "Chat", tabindex: 0 });
-  const input = h("input", { placeholder: "Say something", "aria-label": "Say something", autocomplete: "off" });
+  const input = h("input", { placeholder: "Say something", "aria-label": "Say something", autocomplete: "off", enterkeyhint: "send" });
+  const team = h("input", { type: "checkbox" }), toTeam = h("label.switch", { hidden: "" }, team, "Team");
   let sent = "";
   function onsubmit(event) {
     event.preventDefault();
-    if (say(input.value)) [sent, input.value] = [input.value, ""];
+    if (say(input.value, team.checked && !toTeam.hidden)) [sent, input.value] = [input.value, ""];
   }
   function add(...content) {
     const following = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
@@ -22,10 +23,11 @@ export function chatPanel(say) {
   }
   const warn = (text) => add(h("span.warning", text));
   return {
-    element: h("section.chat", log, h("form", { onsubmit }, input)),
+    element: h("section.chat", log, h("form.fields", { onsubmit }, input, toTeam)),
     input,
     warn,
-    hear: (chat) => add(h(chat.watcher ? "b.dim" : "b", player(chat)), " ", h("bdi", chat.text)),
+    offerTeam: (offered) => (toTeam.hidden = !offered),
+    hear: (chat) => add(h(chat.watcher ? "b.dim" : "b", player(chat)), chat.team && tag("team"), " ", h("bdi", chat.text)),
     refused(why) {
       warn(why);
       [input.value, sent] = [sent + input.value, ""];

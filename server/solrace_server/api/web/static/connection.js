@@ -1,28 +1,39 @@
-// A guest's connection to the server, which comes back by itself when it drops.
+// The connection to the server, which comes back by itself when it drops.
 
 const VERSION = 1;
 const FINAL_CLOSE = 4000;
 const FIRST_RETRY = 200, SLOWEST_RETRY = 4000;
 const QUIET = 25_000, PATIENCE = 15_000;
+/** How long a connection has to show that it works, when there is reason to doubt it. */
+const SHORT_PATIENCE = 2500;
 
 export class Connection {
   #socket;
   #timer;
   #retry = FIRST_RETRY;
-  #ready = false;
+  /** "dialling", "ready", "waiting" to dial again, or "closed" for good. */
+  #state;
   #questions = [];
   #parts = [];
+  #identity;
+  #thin;
+  /** An identity that is on trial, with the promise of `signIn`. */
+  #candidate = null;
 
-  /** `onMessage` gets all but answers. `onTrouble` gets words for the viewer, or "" when all is well. */
-  constructor({ onMessage = () => {}, onTrouble }) {
+  /** `onMessage` gets all but answers. `onTrouble` gets words for the viewer, or "" when all is well,
+      and whether that is final. With no `identity`, or one that is refused, we are a guest. */
+  constructor({ identity, thin = false, onMessage = () => {}, onTrouble }) {
     Object.assign(this, { onMessage, onTrouble });
+    [this.#identity, this.#thin] = [identity, thin];
     this.#dial();
+    // A phone that has slept or changed its network is left with a connection that only looks open.
+    for (const event of ["online", "visibilitychange"]) addEventListener(event, () => document.hidden || this.check());
   }
 
   /** False if it is down. */
   send(message) {
-    if (this.#ready) this.#socket.send(JSON.stringify(message));
-    return this.#ready;
+    if (this.#state === "ready") this.#socket.send(JSON.stringify(message));
+    return this.#state === "ready";
   }
 
   /** Resolves to the message of type `reply`, or rejects with a `problem`. It survives a redial.
@@ -33,10 +44,30 @@ export class Connection {
     });
   }
 
+  /** Resolves once the server has dealt with all that was sent before. A page cannot send a ping. */
+  roundTrip() {
+    return this.ask({ type: "get_history", count: 1 }, "history").catch(() => {});
+  }
+
+  /** Resolves to the `welcome`, or rejects with a `problem` and goes on under the old name. */
+  signIn(identity) {
+    return new Promise((resolve, reject) => {
+      this.#candidate = { identity, resolve, reject };
+      this.#dial();
+    });
+  }
+
+  /** Find out soon whether the connection works, and replace it if not. */
+  check() {
+    if (this.#state === "waiting") this.#dial();
+    else if (this.#state === "ready" && !this.#questions.length) this.#probe(SHORT_PATIENCE);
+  }
+
   close() {
     clearTimeout(this.#timer);
-    this.#ready = false;
-    this.#socket.onmessage = this.#socket.onclose = null;
+    this.#state = "closed";
+    if (!this.#socket) return;
+    this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
   }
 
@@ -46,21 +77,28 @@ export class Connection {
   }
 
   #dial() {
+    this.close();
+    const { name, secret } = this.#candidate?.identity ?? this.#identity ?? {};
     const socket = new WebSocket(location.origin.replace("http", "ws"), "solrace.json");
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", version: VERSION }));
+    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", version: VERSION, name, secret, thin: this.#thin }));
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = (event) => this.#lost(event);
-    this.#socket = socket;
+    [this.#socket, this.#state] = [socket, "dialling"];
     this.#after(PATIENCE, () => this.#lost({}));
   }
 
   #receive(message) {
-    this.#after(QUIET, () => this.#probe());
+    this.#after(QUIET, () => this.#probe(PATIENCE));
     const [question] = this.#questions;
     if (message.type === "welcome") {
-      [this.#ready, this.#retry] = [true, FIRST_RETRY];
+      [this.#state, this.#retry] = ["ready", FIRST_RETRY];
+      this.#identity = this.#candidate?.identity ?? this.#identity;
+      this.#candidate?.resolve(message);
+      this.#candidate = null;
       this.onTrouble("");
       this.#askNext();
+    } else if (this.#state === "dialling") {
+      return this.#refused(message);
     } else if (message.type === "replay_part") {
       return this.#parts.push(message.frames);
     } else if (question && (message.type === question.reply || message.about === question.request.type)) {
@@ -72,16 +110,26 @@ export class Connection {
     this.onMessage(message);
   }
 
+  /** Where we do not dial again, the server closes the connection, which then says why. */
+  #refused(problem) {
+    if (this.#candidate) this.#candidate.reject(problem);
+    else if (this.#identity && problem.code === "name") this.#identity = null;
+    else return;
+    this.#candidate = null;
+    this.#dial();
+  }
+
   // A page cannot see the server's pings, so after a silence it asks for something small.
-  #probe() {
+  #probe(patience) {
     if (this.#questions.length) return this.#after(4 * PATIENCE, () => this.#lost({}));
-    this.ask({ type: "get_history", count: 1 }, "history").catch(() => {});
-    this.#after(PATIENCE, () => this.#lost({}));
+    this.roundTrip();
+    this.#after(patience, () => this.#lost({}));
   }
 
   #lost({ code, reason }) {
     this.close();
-    if (code === FINAL_CLOSE) return this.onTrouble(reason || "The server closed the connection");
+    if (code === FINAL_CLOSE) return this.onTrouble(reason || "The server closed the connection", true);
+    this.#state = "waiting";
     this.onTrouble("Reconnecting…");
     // The jitter spreads out a crowd that lost its server all at once.
     this.#after(this.#retry * (0.5 + Math.random() / 2), () => this.#dial());

@@ -75,18 +75,48 @@ export const brand = () =>
   h("a.brand", { href: "/", "aria-label": "Solrace: all races" },
     h("img", { src: new URL("icon.svg", import.meta.url), alt: "" }), h("span", "Solrace"));
 
-/** The command that joins a race here, or without a code opens this server's lobby. */
-export function joinLine(code = "") {
-  const { protocol, origin, hostname, port } = location;
-  const server = protocol === "https:" ? origin : `${hostname}:${port || 80}`;
-  const command = h("code", `solrace join ${server}${code && "/"}${code}`);
+/** It is keyed by its label, so `fill` never gives its action to another button. */
+export function button(label, onclick, kind) {
+  const element = h(kind ? `button.${kind}` : "button", { type: "button", onclick }, label);
+  element.dataset.key = element.textContent;
+  return element;
+}
+
+/** `submit` gets the form. If it fails with a problem, the form shows the problem's text. */
+export function form(submit, ...content) {
+  const warning = h("p.warning", { role: "alert" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    fill(warning);
+    try {
+      await submit(event.target);
+    } catch (problem) {
+      if (!problem.text) throw problem;
+      fill(warning, problem.text);
+      warning.scrollIntoView({ block: "nearest" });
+    }
+  }
+  return h("form.form-rows", { onsubmit }, content, warning);
+}
+
+export function dialog(title, ...content) {
+  const close = () => box.close();
+  const box = h("dialog", { "aria-label": title, onclose: () => box.remove(), onpointerdown: ({ target }) => target === box && close() },
+    h("div.form-rows", h("h2", title), content, h("button.close", { "aria-label": "Close", onclick: close }, "×")));
+  document.body.append(box);
+  box.showModal();
+  return box;
+}
+
+export function copyable(text) {
+  const shown = h("code", text);
   const copy = ({ target }) => {
-    getSelection().selectAllChildren(command);
+    getSelection().selectAllChildren(shown);
     // The newer clipboard API does not exist on plain HTTP, which is what a host's server speaks.
     target.textContent = document.execCommand("copy") ? "Copied" : "Selected";
     setTimeout(() => (target.textContent = "Copy"), 1500);
   };
-  return h("span.join", { "data-key": code }, command, h("button", { onclick: copy }, "Copy"));
+  return h("span.copyable", { "data-key": text }, shown, button("Copy", copy));
 }
 
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");

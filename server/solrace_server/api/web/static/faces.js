@@ -5,6 +5,7 @@ import { DOWN } from "./geometry.js";
 const RANKS = "? A 2 3 4 5 6 7 8 9 10 J Q K".split(" ");
 const BLACK = "#1b2230", RED = "#d0212f", GOLD = "#e8b23a", BLUE = "#2c4f9e", SKIN = "#f8dcbd";
 const PAPER = "#fffdf7";
+const INKS = { two: [BLACK, RED, BLACK, RED], four: [BLACK, RED, "#12803c", "#1560d8"] };
 
 // Spades, hearts, clubs and diamonds, each 20 high about the origin.
 const SUITS = [
@@ -102,19 +103,22 @@ const BACK =
   `<path d="M50 44l21 26-21 26-21-26z" fill="#1d3570" stroke="${GOLD}" stroke-width="2"/>` +
   `<g fill="${GOLD}">${pip(0, 50, 69, 21)}</g>`;
 
+export const rankOf = (card) => card & 15;
+const suitOf = (card) => (card >> 4) & 3;
+
 const pictures = new Map();
 
 /** A CSS image of a card, for a pile with this `fan` that leaves `bare` of its height in view. */
-export function face(card, fan, large, bare = 1) {
+export function face(card, fan, large, bare = 1, fourColours = false) {
   const edge = fan === "left" || fan === "right" ? fan : "top";
   const strip = Math.max(12, 4 * Math.floor((140 * bare) / 4));
   const [style, detail] = strip < (large ? 24 : 36) ? [sliver, strip] : [large ? classic : bold, edge];
-  const key = card & DOWN ? "back" : `${card} ${style.name} ${detail}`;
+  const rank = rankOf(card), suit = suitOf(card), ink = INKS[fourColours ? "four" : "two"][suit];
+  const key = card & DOWN ? "back" : `${card} ${style.name} ${detail} ${ink}`;
   if (!pictures.has(key)) {
-    const rank = card & 15, suit = (card >> 4) & 3;
     const art = card & DOWN ? BACK : style(rank, suit, detail);
     const image =
-      `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 140" fill="${suit & 1 ? RED : BLACK}" ` +
+      `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 140" fill="${ink}" ` +
       `font-family="Helvetica Neue,Arial,Roboto,sans-serif" font-weight="700" text-anchor="middle">` +
       `${path("M0 0h100v140H0z", PAPER)}${art}</svg>`;
     pictures.set(key, `url(${URL.createObjectURL(new Blob([image], { type: "image/svg+xml" }))})`);
@@ -123,4 +127,10 @@ export function face(card, fan, large, bare = 1) {
 }
 
 /** "10♦", or "face down". */
-export const cardName = (card) => (card & DOWN ? "face down" : RANKS[card & 15] + "♠♥♣♦"[(card >> 4) & 3]);
+export const cardName = (card) => (card & DOWN ? "face down" : RANKS[rankOf(card)] + "♠♥♣♦"[suitOf(card)]);
+
+/** "jack of diamonds", or "face down". */
+export function spokenCard(card) {
+  const rank = { 1: "ace", 11: "jack", 12: "queen", 13: "king" }[rankOf(card)] ?? rankOf(card);
+  return card & DOWN ? "face down" : `${rank} of ${["spades", "hearts", "clubs", "diamonds"][suitOf(card)]}`;
+}

@@ -2,14 +2,13 @@
 
 import { Board } from "./board.js";
 import { fill, h } from "./dom.js";
-import { heightFor, PITCH, plan } from "./geometry.js";
+import { growFor, PITCH, plan } from "./geometry.js";
 import { completed } from "./ranking.js";
 import { figure } from "./standings.js";
+import { load } from "./storage.js";
 import { counted, crew, isNamed } from "./words.js";
 
 const MOST_BOARDS = 12;
-/** How far a column is squeezed before the cards get smaller instead. */
-const TIGHTEST = 0.6;
 /** In pixels. `bar` and `margin` are what a board needs beyond its table. */
 const SIZE = { leastCard: 33, leastCardSideways: 28, mostCard: 132, gap: 10, bar: 36, margin: 16 };
 
@@ -54,12 +53,9 @@ export class Gallery {
       this.#tiles.clear();
       this.element.replaceChildren();
     }
-    // The table grows for a long column, and never shrinks again, so that it seldom changes size.
-    const table = this.#plan, boards = queue.slice(0, MOST_BOARDS).map(({ n }) => race.boards[n].piles);
-    for (const [name, squeeze] of [["leastHeight", TIGHTEST], ["bestHeight", 1]]) {
-      table[name] = Math.max(table[name], ...boards.map((piles) => heightFor(table, piles, squeeze)));
-    }
-    const size = arrange(table, Math.min(queue.length, MOST_BOARDS), width, height);
+    growFor(this.#plan, queue.slice(0, MOST_BOARDS).map(({ n }) => race.boards[n].piles));
+    const size = arrange(this.#plan, Math.min(queue.length, MOST_BOARDS), width, height);
+    size.fourColours = load("four colours");
     const shown = queue.slice(0, size.count);
     this.#seat(shown.map(({ n }) => n).sort((a, b) => a - b));
     this.element.style.setProperty("--wide", `${size.wide}px`);

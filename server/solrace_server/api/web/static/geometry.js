@@ -9,6 +9,8 @@ const STEP = { across: 0.34, down: 0.28, back: 0.085 };
 const REACH = { across: 2.6, down: 2, downAtMost: 3.1, caption: 0.4 };
 const CAPTION_HEIGHT = 0.45;
 const THICKNESS = 0.0011;
+/** How far a column is squeezed before the cards get smaller instead. */
+const TIGHTEST = 0.6;
 
 const sum = (figures) => figures.reduce((total, figure) => total + figure, 0);
 const overlap = (one, other) => Math.abs(one - other) < 0.99;
@@ -60,7 +62,7 @@ export function plan({ layout, caption_spots }) {
 }
 
 /** The height of table, in half units, at which no column is squeezed to less than this share. */
-export function heightFor({ piles: spots }, piles, squeeze) {
+function heightFor({ piles: spots }, piles, squeeze) {
   const bottoms = spots.map((spot, n) => {
     if (spot.fan !== "down" || spot.room < Infinity) return 0;
     return spot.y + 1 + squeeze * sum(piles[n].slice(0, -1).map((card) => (card & DOWN ? STEP.back / 2 : STEP.down)));
@@ -68,8 +70,22 @@ export function heightFor({ piles: spots }, piles, squeeze) {
   return Math.ceil(2 * Math.max(...bottoms)) / 2;
 }
 
+/** A table grows for a long column, and never shrinks again, so that it seldom changes size. */
+export function growFor(table, boards) {
+  for (const [name, squeeze] of [["leastHeight", TIGHTEST], ["bestHeight", 1]]) {
+    table[name] = Math.max(table[name], ...boards.map((piles) => heightFor(table, piles, squeeze)));
+  }
+}
+
+/** The piles after the protocol's edits. */
+export function edited(before, edits) {
+  const piles = [...before];
+  for (const [pile, kept, ...cards] of edits) piles[pile] = [...piles[pile].slice(0, kept), ...cards];
+  return piles;
+}
+
 /** The place of each card of a pile, on a table `height` high. A fan squeezes to fit its room. */
-export function spread(spot, cards, height) {
+export function spread(spot, cards, { height, stretch = 1 }) {
   const { fan, shows } = spot, down = fan === "down";
   const first = fan === "none" ? cards.length : Math.max(0, shows && cards.length - shows);
   const room = down ? Math.min(spot.room, height - spot.y - 1) : spot.room;
@@ -77,7 +93,7 @@ export function spread(spot, cards, height) {
     cards.slice(0, -1).map((card, at) => (at < first ? 0 : card & DOWN ? back : down ? STEP.down : STEP.across));
   // Backs close up before faces do.
   const steps = stepsWith(sum(stepsWith(STEP.back)) > room ? STEP.back / 2 : STEP.back);
-  const squeeze = Math.min(1, room / (sum(steps) || 1));
+  const squeeze = Math.min(down ? stretch : 1, room / (sum(steps) || 1));
   let offset = 0;
   return cards.map((_, at) => {
     const lift = fan === "none" ? Math.min(at, 40) * THICKNESS : 0;

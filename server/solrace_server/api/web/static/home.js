@@ -1,9 +1,13 @@
-// The front page: races to watch, races to replay, and the tables.
+// The front page: ways to start a race, races to join, watch or replay, and the tables.
 
 import { CODE_HINT, readLink } from "./address.js";
 import { Connection } from "./connection.js";
-import { brand, fill, h, joinLine, table, tag } from "./dom.js";
+import { brand, copyable, fill, h, table, tag } from "./dom.js";
 import { face } from "./faces.js";
+import { families } from "./games.js";
+import { ownIdentity } from "./identity.js";
+import { joinCommand } from "./invitation.js";
+import { starter } from "./start.js";
 import { tables } from "./tables.js";
 import { counted, sentence, when } from "./words.js";
 
@@ -26,6 +30,23 @@ const PAST = [
   [">Racers", ({ racers }) => racers, "minor"],
 ];
 
+const SENT = [
+  ["Challenge", ({ code, title }) => h("a", { href: `/${code}` }, title)],
+  ["New answers", (challenge) => challenge.new.map((name, n) => [n > 0 && ", ", h("bdi", name)])],
+  [">Answers", ({ answers }) => answers],
+];
+
+const about = () =>
+  h("div.halves.about",
+    h("section", h("h2", "What Solrace is"),
+      h("p.dim", "Everybody in a race gets the same deal, which is proven winnable. The server checks every move, and the " +
+        "fastest player wins, or the one with the fewest moves or the most points. People in browsers and in terminals race each other."),
+      h("p.dim", `The games are ${new Intl.ListFormat("en-GB").format(Object.values(families).map(({ title }) => title))}.`)),
+    h("section", h("h2", "In a terminal"),
+      h("p.dim", "The terminal client needs Python 3.11 or later. Get Solrace’s source or its wheel from whoever runs this server, " +
+        "and install it with ", h("code", "pipx install ."), " in the source folder, or ", h("code", "pipx install FILE.whl"), ". Then run:"),
+      copyable(joinCommand())));
+
 function codeForm() {
   const input = h("input", {
     placeholder: "Race code or link", "aria-label": "Race code or link", autocapitalize: "characters",
@@ -38,23 +59,36 @@ function codeForm() {
     input.setCustomValidity(CODE_HINT);
     input.reportValidity();
   }
-  return h("form.fields", { onsubmit }, input, h("button.primary", "Watch"));
+  return h("form.fields", { onsubmit }, input, h("button", "Open"));
 }
 
 export function home(options) {
   const notice = h("p.notice", { role: "status" }), open = h("div.listings"), past = h("div.sheet");
-  const server = new Connection({ onTrouble: (text) => fill(notice, text) });
+  const sent = h("div.sheet"), challenges = h("section", { hidden: "" }, h("h2", "Your challenges"), sent), ssh = h("div.way");
+  let named = false;
+  const server = new Connection({
+    identity: ownIdentity(),
+    onTrouble: (text) => fill(notice, text),
+    onMessage(welcome) {
+      if (welcome.type !== "welcome") return;
+      named = !welcome.name.startsWith("guest #");
+      start.greet(welcome, named);
+      fill(ssh, welcome.ssh && [h("p.dim", "Or with nothing to install:"), copyable(welcome.ssh)]);
+    },
+  });
+  const start = starter(server), explanation = about();
+  explanation.lastChild.append(ssh);
   const figures = tables(server, options);
   const halves = h("div.halves", h("section", h("h2", "Recent races"), past), figures.element);
   const hand = HAND.map((card, n) => h("div.card", { "--turn": n - 2, "--face": face(card, "right", true) }));
   document.body.append(h("main.home",
     h("header.hero",
-      h("div", brand(), h("h1", "Solitaire as a sport"),
-        h("p.dim", "Everybody gets the same deal. Watch here, or race from a terminal."), joinLine(), codeForm()),
+      h("div", h("div.masthead", brand(), start.name), h("h1", "Solitaire as a sport"),
+        h("p.dim", "Everybody gets the same deal, and the best player wins."), start.element, codeForm()),
       h("div.hand", hand)),
     notice,
     h("section", h("h2", "Public races"), open),
-    halves));
+    challenges, halves, explanation));
 
   let known = {}, busy = false;
   async function ask(everything) {
@@ -68,6 +102,9 @@ export function home(options) {
       : h("p.empty", "No public race has finished yet."));
     figures.offer([...races, ...history.races]);
     await figures.refresh();
+    const own = named ? (await server.ask({ type: "get_challenges" }, "challenges")).challenges : [];
+    challenges.hidden = !own.length;
+    fill(sent, table(SENT, own, ({ code }) => code));
     known = { state, until: performance.now() + FULL_REFRESH };
   }
   async function refresh(everything) {

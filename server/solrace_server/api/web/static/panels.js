@@ -1,6 +1,7 @@
 // What a room says around its race: the lobby, who has the boards, the results and the match.
 
 import { h, table, tag } from "./dom.js";
+import { invitation } from "./invitation.js";
 import { presence } from "./standings.js";
 import { clock, counted, dealText, gameTitle, isNamed, player, sentence, teamTag, when } from "./words.js";
 
@@ -22,9 +23,10 @@ export const roundText = (lobby) =>
 
 const secondsUntil = (time) => Math.max(1, Math.ceil((time - performance.now()) / 1000));
 
-export function lobbyPanel(lobby, guest) {
+export function lobbyPanel(lobby, guest, inviting) {
   const { settings, racers, phase } = lobby, counting = phase === "countdown";
-  const waiting = lobby.starting ? "Dealing…" : racers.length > 1 ? "Waiting for the start" : "Waiting for racers";
+  const idle = phase !== "lobby" ? "Watching is off" : racers.length > 1 ? "Waiting for the start" : "Waiting for racers";
+  const waiting = lobby.starting ? "Dealing…" : idle;
   return [
     counting
       ? h("p.countdown", { role: "timer" }, secondsUntil(lobby.dueAt))
@@ -38,12 +40,15 @@ export function lobbyPanel(lobby, guest) {
       h(racer.ready || counting ? "li.ready" : "li",
         h("span.name", player(racer), racer.name === lobby.host && tag("host"), teamTag(racer.team)),
         presence(racer), !counting && h("span.state", racer.ready ? "ready" : "not ready")))),
-    lobby.by_invitation && h("p.access", lobby.watch_key ? "You will see the boards." : whyNoBoards(lobby, guest)),
+    lobby.by_invitation && !guest.member && h("p.access", lobby.watch_key ? "You will see the boards." : whyNoBoards(lobby, guest)),
+    inviting && !counting && lobby.kind !== "daily" && invitation(lobby, guest.ssh),
   ];
 }
 
 export function whyNoBoards(lobby, guest) {
+  if (lobby?.attempt === "challenge") return "A challenge’s boards are in its table, for those who have played it.";
   if (lobby?.kind === "daily") return "A daily deal’s boards stay closed until its day is over.";
+  if (guest.member) return "You get the boards when the race ends.";
   if (!lobby?.by_invitation) return "The boards are sealed. They play back here the moment the race ends.";
   return [
     LOST[guest.lost], "You get the standings live, and the boards when the race ends. To see them live, ask ",

@@ -1,5 +1,6 @@
-// A race as a watcher knows it, live or in a replay.
+// A race as the page knows it, live or in a replay.
 
+import { edited } from "./geometry.js";
 import { merit, rank } from "./ranking.js";
 import { colour } from "./words.js";
 
@@ -9,15 +10,9 @@ export class Race {
   results = null;
   rated = false;
 
-  /** `earlier` is what we knew before a reconnection. */
-  constructor(info, earlier) {
+  constructor(info) {
     this.info = info;
-    // The server does not say in how many moves a best was reached before we came: at most these.
-    this.standings = structuredClone(info.standings).map((standing, n) => {
-      const known = earlier?.info.id === info.id && earlier.standings[n];
-      const same = known && known.curve.at(-1)[1] === standing.curve.at(-1)[1];
-      return { ...standing, bestMoves: same ? known.bestMoves : standing.moves };
-    });
+    this.standings = structuredClone(info.standings);
     this.setClock({ ms: 0, ends: null, stopped: true });
   }
 
@@ -42,11 +37,10 @@ export class Race {
     const standing = Object.assign(this.standings[board], { moves, progress, points });
     if (progress > standing.curve.at(-1)[1]) {
       standing.curve.push([ms, progress]);
-      standing.bestMoves = moves;
+      standing.best_moves = moves;
     }
     if (!this.boards.length) return;
-    const piles = [...this.boards[board].piles];
-    for (const [pile, kept, ...cards] of edits) piles[pile] = [...piles[pile].slice(0, kept), ...cards];
+    const piles = edited(this.boards[board].piles, edits);
     this.boards[board] = { piles, captions: captions ?? this.boards[board].captions };
   }
 
@@ -76,7 +70,7 @@ export class Race {
     return this.info.ghosts.map((ghost) => {
       if (ghost.ms <= now) return ghost;
       const curve = ghost.curve.filter(([ms]) => ms <= now);
-      return { ...ghost, outcome: "playing", moves: 0, bestMoves: ghost.moves, points: 0, allowance: 0, progress: curve.at(-1)[1], curve };
+      return { ...ghost, outcome: "playing", moves: 0, points: 0, allowance: 0, progress: curve.at(-1)[1], curve };
     });
   }
 }

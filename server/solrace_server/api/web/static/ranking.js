@@ -3,13 +3,13 @@
 export const completed = ({ outcome }, score) =>
   outcome === "won" || (outcome === "finished" && score === "points");
 
-/** Figures that sort boards, the best first. `bestMoves` is how many moves reached the best progress. */
+/** Figures that sort boards, the best first. */
 export function merit(standing, score, rated) {
-  const { outcome, ms, moves, points, curve, bestMoves = moves } = standing;
+  const { outcome, ms, moves, points, curve, best_moves } = standing;
   if (completed(standing, score)) return { time: [0, ms, moves], moves: [0, moves, ms], points: [0, -points, ms] }[score];
   if (rated && outcome === "left") return [2, -ms, 0];
   const [when, best] = curve.at(-1);
-  return [1, -best, score !== "moves" ? when : curve.length > 1 ? bestMoves : 0];
+  return [1, -best, score !== "moves" ? when : best_moves];
 }
 
 const compare = (a, b) => a.merit.map((own, at) => own - b.merit[at]).find(Boolean) ?? 0;

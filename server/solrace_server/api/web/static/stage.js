@@ -1,7 +1,7 @@
 // The screen of a race, live or replayed. Set `lobby`, `race` or a tape, and call `changed`.
 
 import { drawChart } from "./chart.js";
-import { brand, fill, h, joinLine, tag } from "./dom.js";
+import { brand, button, fill, h, tag } from "./dom.js";
 import { Gallery } from "./gallery.js";
 import {
   holdText, isMatch, lobbyPanel, matchPanel, resultsPanel, roundsPanel, roundText, viewersText, whyNoBoards,
@@ -17,6 +17,9 @@ const BEAT = 100;
 
 /** How long an overlay shows each part of a list that does not fit. */
 const PAGE_TIME = 6000;
+
+const WARNING_TIME = 6000;
+const ATTEMPTS = { daily: "daily deal", challenge: "challenge", practice: "practice" };
 
 /** A phone, either way up. stage.css has the same limits. */
 const small = matchMedia("(width < 860px), (height < 500px)");
@@ -34,10 +37,14 @@ export class Stage {
   race = null;
   /** The finished rounds of the lobby's match. */
   rounds = [];
-  /** Our `name` in the room, and how we `lost` the boards, if we did. */
+  /** Our `name` in the room, whether we are a `member`, and how we `lost` the boards, if we did. */
   guest = {};
   offline = false;
   tape = null;
+  /** Our own game, while we play it. It takes the place of the gallery. */
+  seat = null;
+  onDraw = () => {};
+  #warned;
   #overlay;
   #transport = null;
   /** The names at the board that the viewer picked; null follows the leader. Names outlast a round. */
@@ -58,8 +65,8 @@ export class Stage {
     const toggle = (key, label) => h("button", { title: `Key: ${key}`, onclick: () => this.#press(key) }, label);
     const parts = (this.parts = {
       heading: h("div.heading"), clock: h("div.clock"), notice: h("p.notice", { role: "status" }),
-      hold: h("p.hold", { role: "timer" }), rounds: h("section.rounds"), viewers: h("p.viewers"),
-      results: h("section.results"), lobby: h("div.lobby"), invite: h("div.invite"),
+      warning: h("p.toast", { role: "alert" }), hold: h("p.hold", { role: "timer" }), rounds: h("section.rounds"), viewers: h("p.viewers"),
+      results: h("section.results"), lobby: h("div.lobby"), actions: h("section.actions"),
       sealed: h("p.sealed"), bigChart: h("div.chart.big"), chart: h("div.chart"),
       follow: toggle("f", "Follow leader"), zoom: toggle("z", "One board"), charting: toggle("c", "Chart"),
       match: h("section.match"), controls: h("div.controls"), watching: h("p.watching"),
@@ -67,14 +74,15 @@ export class Stage {
     parts.tools = h("div.tools", parts.follow, parts.zoom, parts.charting);
     parts.scene = h("div.scene", parts.lobby, this.gallery.element, parts.sealed, parts.bigChart);
     parts.order = h("div.order", this.standings.element);
-    this.side = h("aside", parts.tools, parts.order, parts.chart, parts.match, parts.rounds, parts.watching, parts.viewers);
+    this.side = h("aside", button("Back to the game", () => this.showSide(false), "side-close"),
+      parts.tools, parts.order, parts.chart, parts.match, parts.rounds, parts.watching, parts.viewers);
     if (this.isOverlay) {
       document.documentElement.dataset.overlay = overlay;
       setInterval(() => [parts.order, parts.match, parts.lobby].forEach(turnPage), PAGE_TIME);
     }
-    document.body.append(h("div.stage",
-      h("header.top", brand(), parts.heading, parts.invite, parts.clock), parts.notice,
-      h("main", parts.hold, parts.results, parts.scene, parts.controls), this.side));
+    this.element = document.body.appendChild(h("div.stage",
+      h("header.top", brand(), parts.heading, parts.clock), parts.notice, parts.warning,
+      h("main", parts.hold, parts.results, parts.actions, parts.scene, parts.controls), this.side));
     addEventListener("keydown", (event) => this.#onKey(event));
     new ResizeObserver(() => this.changed()).observe(parts.scene);
     setInterval(() => this.#ticking && this.changed(), 2 * BEAT);
@@ -87,6 +95,37 @@ export class Stage {
 
   notify(...content) {
     fill(this.parts.notice, content);
+  }
+
+  /** Unlike a notice, a warning goes away by itself. */
+  warn(text) {
+    fill(this.parts.warning, text);
+    clearTimeout(this.#warned);
+    this.#warned = setTimeout(() => fill(this.parts.warning), WARNING_TIME);
+  }
+
+  /** Show our own game in place of the boards, or with null go back. */
+  sit(seat) {
+    if (seat === this.seat) return;
+    this.seat?.element.remove();
+    this.seat = seat;
+    if (seat) this.parts.scene.append(seat.element);
+    for (const box of seat ? document.querySelectorAll("dialog") : []) box.close();
+    if (!document.activeElement.value) document.activeElement.blur();
+    this.element.classList.toggle("racing", Boolean(seat));
+    this.showSide(false);
+    scrollTo(0, 0);
+    this.#steered();
+  }
+
+  /** On a phone, the standings and the chat cover our game while they are shown. */
+  showSide(shown) {
+    this.element.classList.toggle("side-shown", shown);
+  }
+
+  /** Give a racer the first place among the boards. */
+  prefer(name) {
+    this.#picked = name.toLowerCase();
   }
 
   /** Show a tape in place of the live race, or with null go back. */
@@ -118,8 +157,12 @@ export class Stage {
 
   #onKey(event) {
     const { key, target } = event;
-    if (key === "Escape") return target.blur();
-    const typing = target.matches("input:not(.timeline), select");
+    const typing = target.matches("input:not(.timeline), select, dialog, dialog *");
+    if (key === "Escape" && target !== document.body) {
+      target.blur();
+      return this.showSide(false);
+    }
+    if (this.seat) return !typing && this.seat.key(event) && event.preventDefault();
     const pressing = key === " " && target.matches("button:not(.standing)");
     if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (this.#press(key.length === 1 ? key.toLowerCase() : key)) event.preventDefault();
@@ -175,6 +218,7 @@ export class Stage {
     if (!playing || now >= this.#drawn + BEAT) {
       this.#drawn = now;
       this.#drawRoom(race);
+      this.onDraw();
       if (race) this.#drawFigures(race, entries);
     }
     if (race && !this.gallery.element.hidden) {
@@ -203,13 +247,13 @@ export class Stage {
 
   #drawRoom(race) {
     const { lobby, parts } = this, about = race?.info ?? lobby;
-    const boards = race?.boards.length > 0, big = Boolean(race) && (!boards || this.#charting) && this.#overlay !== "standings";
+    const boards = race?.boards.length > 0, big = Boolean(race) && !this.seat && (!boards || this.#charting) && this.#overlay !== "standings";
     const visible = {
       lobby: lobby && !race, order: race, chart: race && !big, bigChart: big, sealed: big && !boards,
       tools: race, zoom: boards && race.boards.length > 1, follow: race?.standings.length > 1, charting: boards,
     };
     for (const [name, wanted] of Object.entries(visible)) parts[name].hidden = !wanted;
-    this.gallery.element.hidden = !boards || big || this.#overlay === "standings";
+    this.gallery.element.hidden = !boards || big || Boolean(this.seat) || this.#overlay === "standings";
     this.side.hidden = !about;
     if (!about) return;
 
@@ -220,10 +264,8 @@ export class Stage {
       h("h1", about.title, tag(state, state)),
       h("p.dim", sentence(
         AIMS[race?.info.score ?? lobby.settings.score ?? rulesOf(lobby.game).scores[0]], lobby && roundText(lobby),
-        lobby?.kind === "daily" ? "daily deal" : dealText(about), lobby?.rated && "rated", about.chosen && "chosen deal")));
-    const invited = lobby && lobby.kind !== "daily" && !this.isOverlay ? lobby.code : "";
-    if (invited !== (parts.invite.firstChild?.dataset.key ?? "")) fill(parts.invite, invited && joinLine(invited));
-    fill(parts.lobby, visible.lobby && lobbyPanel(lobby, this.guest));
+        ATTEMPTS[lobby?.attempt] ?? dealText(about), lobby?.rated && "rated", about.chosen && "chosen deal")));
+    fill(parts.lobby, visible.lobby && lobbyPanel(lobby, this.guest, !this.isOverlay));
     const results = this.#results, record = this.tape?.record;
     const match = lobby && isMatch(lobby) ? { ...lobby, rounds: this.rounds } : record?.match;
     const replayLink = !record && !this.isOverlay;
@@ -247,6 +289,7 @@ export class Stage {
     parts.zoom.ariaPressed = this.#zoomed;
     parts.charting.ariaPressed = this.#charting;
     this.standings.draw(race, entries, this.#focus, this.lobby, this.#results);
+    this.seat?.drawRace(race, entries);
     const chart = parts.chart.hidden ? parts.bigChart : parts.chart;
     if (chart.clientWidth) drawChart(chart, race, entries, this.#focus, this.tape?.length);
   }

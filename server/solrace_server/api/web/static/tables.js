@@ -36,6 +36,15 @@ const RECORD = [
   ["Recent", recent, "minor"],
 ];
 
+/** The attempts at a daily deal or a challenge. */
+export const attemptsTable = ({ standings, records, score }, named = (name) => h("bdi", name)) => table([
+  [">#", ({ place }) => place],
+  ["Player", (standing) => [named(standing.players[0].name), labels(standing)]],
+  [">Result", (standing) => result(standing, score)],
+  [">Progress", ({ progress }) => progress, "minor"],
+  records.length && [">", (_, n) => records[n] && h("a", { href: `/${records[n]}` }, "Replay")],
+], standings, ({ players }) => players[0].name);
+
 const empty = (text) => h("p.empty", text);
 
 /** `refresh` asks again for the table on show, and `offer` adds games that have options of their own. */
@@ -77,16 +86,10 @@ export function tables(server, options) {
 
   async function daily() {
     const request = { type: "get_daily", game: game.value, day: options.get("day") ?? "" };
-    const answer = await server.ask(request, "daily_table"), { standings, records, score, attempts } = answer;
+    const answer = await server.ask(request, "daily_table"), { attempts } = answer;
     if (!options.has("day") && document.activeElement !== day) day.value = answer.day;
     if (!attempts) return empty("Nobody has finished this daily deal.");
-    return [h("h3", counted(attempts, "attempt")), table([
-      [">#", ({ place }) => place],
-      ["Player", (standing) => [playerLink(standing.players[0].name), labels(standing)]],
-      [">Result", (standing) => result(standing, score)],
-      [">Progress", ({ progress }) => progress, "minor"],
-      records.length && [">", (_, n) => h("a", { href: `/${records[n]}` }, "Replay")],
-    ], standings, ({ players }) => players[0].name)];
+    return [h("h3", counted(attempts, "attempt")), attemptsTable(answer, playerLink)];
   }
 
   async function top(by) {

@@ -1,0 +1,33 @@
+// Showing a finished race.
+
+import { Connection } from "./connection.js";
+import { h } from "./dom.js";
+import { ownIdentity } from "./identity.js";
+import { Tape } from "./tape.js";
+
+export const UNKNOWN = "No race here has that code; check the link";
+
+export const getReplay = (server, id) => server.ask({ type: "get_replay", id, parts: true }, "replay");
+
+export function deadEnd(stage, text, wayOn = h("a", { href: "/" }, "All races")) {
+  stage.notify(`${text}. `, !stage.isOverlay && wayOn);
+}
+
+export async function replay(stage, { id, code }) {
+  let running;
+  const server = new Connection({
+    identity: ownIdentity(),
+    onTrouble: (text) => stage.notify(text),
+    onMessage: (message) => message.type === "race" && (running = message.id),
+  });
+  try {
+    stage.play(new Tape(await getReplay(server, id)));
+  } catch (problem) {
+    const missing = problem.code === "not_found";
+    const open = missing && (await server.ask({ type: "watch", code }, "lobby").catch(() => null));
+    if (running === id) location.replace(`/${code}${location.search}`);
+    else if (open) deadEnd(stage, "That race has not been played yet", h("a", { href: `/${code}` }, "Watch its room"));
+    else deadEnd(stage, missing ? UNKNOWN : problem.text);
+  }
+  server.close();
+}

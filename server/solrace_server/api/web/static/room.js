@@ -1,0 +1,276 @@
+// Being in a room, as a watcher or a member: getting in, staying in, and feeding the stage.
+//
+// The tab's history entry holds what must outlast a reload: the `entry` that the front page asked
+// for, whether we are `racing`, and the newest watch `key`. So the key is never in the address to be
+// seen or copied, and a racer's other tab does not get it.
+
+import { Actions } from "./actions.js";
+import { challengePanel } from "./challenge.js";
+import { chatPanel } from "./chat.js";
+import { Connection } from "./connection.js";
+import { button, fill } from "./dom.js";
+import { ownIdentity, readIdentity } from "./identity.js";
+import { signIn } from "./names.js";
+import { isMatch } from "./panels.js";
+import { Play } from "./play.js";
+import { Race } from "./race.js";
+import { deadEnd, getReplay, UNKNOWN } from "./records.js";
+import { Tape } from "./tape.js";
+
+/** A sealed race's playback is sped up to about this length, or to fit before the next round. */
+const PLAYBACK = 45_000;
+const RETRY = 5000;
+/** How long our board stays after its game ends, for the last cards to land. */
+const LINGER = 700;
+const ENTRIES = ["open", "quick", "daily", "join"];
+
+const remember = (changes, path) => history.replaceState({ ...history.state, ...changes }, "", path);
+
+export class Room {
+  welcome = {};
+  /** Why we may not watch, if so. We may still join. */
+  unwatchable = "";
+  #code;
+  #key;
+  #chat;
+  #actions;
+  #challenge = null;
+  /** The latest `seat` message. */
+  #seat;
+  /** The id of a race that we followed without its boards. */
+  #sealed = "";
+  /** How many rounds `stage.rounds` should list. */
+  #played = 0;
+
+  constructor(stage, { code, key = "" }) {
+    [this.stage, this.#code, this.#key] = [stage, code, history.state?.key ?? key];
+    this.#chat = chatPanel((text, team) => this.server.send({ type: "say", text, team }));
+    this.#actions = new Actions(this, !key);
+    this.server = new Connection({
+      // A streaming program has no way to type a name, so a caster's overlay carries it.
+      identity: (stage.isOverlay && readIdentity(location.hash)) || ownIdentity(),
+      thin: true,
+      onTrouble: (text, final) => this.#onTrouble(text, final),
+      onMessage: (message) => this.#onMessage(message),
+    });
+    if (!stage.isOverlay) stage.onDraw = () => fill(stage.parts.actions, this.#challenge ?? this.#actions.draw());
+    addEventListener("popstate", () => location.reload());
+    addEventListener("keydown", (event) => {
+      if (event.key !== "/" || event.target.matches("input, textarea")) return;
+      event.preventDefault();
+      stage.showSide(true);
+      this.#chat.input.focus();
+    });
+  }
+
+  /** Our entry in the lobby's `racers`, if we have a place. */
+  get member() {
+    return history.state?.racing && this.stage.lobby?.racers.find(({ name }) => name === this.welcome.name);
+  }
+
+  /** Whether we have a board in the race on show. */
+  get raced() {
+    return Boolean(this.stage.race?.standings.some(({ players }) => players.some(({ name }) => name === this.welcome.name)));
+  }
+
+  send(...messages) {
+    for (const message of messages) this.server.send(message);
+  }
+
+  async join(identity) {
+    remember({ racing: true });
+    await signIn(this.server, identity).catch((problem) => {
+      remember({ racing: false });
+      throw problem;
+    });
+  }
+
+  /** A lobby that was already on its way would pass for the answer, so a look-up marks the end. */
+  async configure(settings) {
+    let refusal;
+    this.#onRefusedOptions = (problem) => (refusal = problem);
+    this.send({ type: "configure", settings });
+    await this.server.roundTrip();
+    if (refusal) throw refusal;
+  }
+
+  #onRefusedOptions = () => {};
+
+  async leave() {
+    remember({ racing: false });
+    if (!this.stage.offline) await this.server.ask({ type: "leave" }, "left");
+    location.assign("/");
+  }
+
+  // Getting in.
+
+  #enter() {
+    const { entry, racing } = history.state ?? {}, code = this.#code;
+    return this.server.send(entry?.request ?? (racing ? { type: "join", code } : { type: "watch", code, key: this.#key }));
+  }
+
+  #entered({ code }) {
+    const { entry, racing } = history.state ?? {};
+    if (entry || code !== this.#code) remember({ entry: null, racing: racing || Boolean(entry) }, `/${code}`);
+    [this.#code, this.#challenge, this.unwatchable] = [code, null, ""];
+    this.send(...(entry?.then ?? []));
+  }
+
+  #onProblem(problem) {
+    const { code, text, about } = problem, { stage } = this;
+    if (about === "say") return this.#chat.refused(text);
+    if (about === "configure") return this.#onRefusedOptions(problem);
+    if (about === "watch" && code === "not_found") return this.#lookForChallenge();
+    if (about === "watch" && code === "limit") {
+      stage.notify(text);
+      return setTimeout(() => this.#enter() && stage.notify(), RETRY);
+    }
+    if (about === "watch") return stage.isOverlay ? deadEnd(stage, text) : (this.unwatchable = text);
+    if (!ENTRIES.includes(about)) return stage.warn(text);
+    if (!this.#code) {
+      remember({ entry: null });
+      return deadEnd(stage, text);
+    }
+    remember({ racing: false });
+    if (code !== "not_found") stage.warn(text);
+    this.#enter();
+  }
+
+  async #lookForChallenge() {
+    const request = { type: "get_challenge", code: this.#code };
+    const found = !this.stage.lobby && (await this.server.ask(request, "challenge_table").catch(() => null));
+    if (!found) return this.#close("");
+    this.#challenge = challengePanel(found, (identity) => this.join(identity));
+    this.stage.changed();
+  }
+
+  /** A room that has closed stays on show as its last race ended. */
+  async #close(why) {
+    const { stage, server } = this;
+    remember({ racing: false });
+    this.#chat.element.remove();
+    stage.race?.stop();
+    stage.sit(null);
+    const record = await getReplay(server, this.#code).catch((problem) => ({ problem }));
+    const { problem } = record;
+    server.close();
+    stage.lobby = null;
+    if (!problem) {
+      stage.race = null;
+      // A playback that is under way runs on, but the match may have ended since it was fetched.
+      if (stage.tape?.record.race.id === record.race.id) stage.tape.record.match = record.match;
+      else {
+        const tape = new Tape(record);
+        tape.seek(tape.length);
+        stage.play(tape);
+      }
+    }
+    if (why || problem) deadEnd(stage, why || (problem.code === "not_found" ? UNKNOWN : problem.text));
+    stage.changed();
+  }
+
+  // What the server says.
+
+  #onTrouble(text, final) {
+    const { stage } = this;
+    stage.offline = Boolean(text);
+    if (text) stage.race?.stop();
+    stage.notify(text, final && history.state?.racing && [" ", button("Play here", () => location.reload())]);
+    stage.changed();
+  }
+
+  #onMessage(message) {
+    if (Array.isArray(message)) this.stage.race.update(message[1] ?? []);
+    else this.#handlers[message.type]?.(message);
+    this.stage.seat?.hear(message);
+    this.stage.changed();
+  }
+
+  #handlers = {
+    welcome: (welcome) => {
+      this.welcome = welcome;
+      Object.assign(this.stage.guest, { name: welcome.name, ssh: welcome.ssh, heard: false });
+      if (welcome.seats.includes(this.#code) && !this.#key && !this.stage.isOverlay) remember({ racing: true });
+      this.#enter();
+    },
+    lobby: (lobby) => this.#onLobby(lobby),
+    race: (info) => this.#setRace(new Race(info)),
+    clock: (clock) => this.stage.race.setClock(clock),
+    boards: ({ boards }) => (this.stage.race.boards = boards),
+    seat: (seat) => (this.#seat = seat),
+    guide: (guide) => this.#sit(guide),
+    choices: (choices) => this.#onChoices(choices),
+    done: (done) => this.stage.race.done(done),
+    results: (results) => {
+      this.stage.race.conclude(results);
+      if (this.#sealed === results.id && !this.raced) this.#playBack(results.id);
+      this.#sealed = "";
+    },
+    chat: (chat) => this.#chat.hear(chat),
+    left: ({ why }) => this.#close(why),
+    problem: (problem) => this.#onProblem(problem),
+  };
+
+  #onLobby(lobby) {
+    const { stage } = this, chat = this.#chat;
+    this.#entered(lobby);
+    this.#noteKey(lobby);
+    this.#noteRounds(lobby);
+    stage.lobby = { ...lobby, dueAt: performance.now() + lobby.due };
+    stage.guest.member = Boolean(this.member);
+    chat.offerTeam(this.member?.team > 0 && lobby.settings.teams > 1);
+    if (!chat.element.isConnected && !stage.isOverlay) stage.side.append(chat.element);
+    if (lobby.phase === "lobby" || lobby.phase === "countdown" || !stage.race) return this.#setRace(null);
+    stage.race.rated = lobby.rated;
+    if (lobby.watch_key) this.#sealed = "";
+    else if (!stage.race.boards.length && lobby.kind !== "daily") this.#sealed = stage.race.info.id;
+  }
+
+  /** After a reconnection our game goes on as it was, with the moves that did not get through. */
+  #sit(guide) {
+    const { stage } = this, { info, standings } = stage.race, { board } = this.#seat;
+    stage.prefer(this.welcome.name);
+    if (standings[board].outcome !== "playing") return stage.sit(null);
+    if (!stage.seat) stage.sit(new Play(info, board, guide, this));
+    stage.seat.hand.resume(this.#seat);
+  }
+
+  #onChoices({ count, progress, points, reach }) {
+    const { stage } = this, { seat } = stage;
+    const { board } = this.#seat, own = stage.race.standings[board];
+    stage.race.update([[board, count, progress ?? own.progress, points ?? own.points]]);
+    if (!reach.length) setTimeout(() => stage.seat === seat && stage.sit(null), LINGER);
+  }
+
+  #setRace(race) {
+    const { stage } = this;
+    if (race?.info.id !== stage.race?.info.id) {
+      stage.play(null);
+      stage.sit(null);
+    }
+    stage.race = race;
+  }
+
+  async #playBack(id) {
+    const { stage } = this, record = await getReplay(this.server, id).catch((problem) => this.#chat.warn(problem.text));
+    if (record && stage.race?.info.id === id) stage.play(new Tape(record, stage.lobby?.due ?? PLAYBACK));
+  }
+
+  #noteKey({ watch_key: newest, by_invitation }) {
+    const { guest, lobby } = this.stage;
+    if (newest) guest.lost = "";
+    else if (this.#key && by_invitation) guest.lost = lobby?.watch_key && guest.heard ? "turned out" : "stale";
+    guest.heard = true;
+    if (newest && newest !== history.state?.key) remember({ key: newest });
+    if (by_invitation) this.#key = newest;
+  }
+
+  async #noteRounds(lobby) {
+    const count = isMatch(lobby) && lobby.table.length ? lobby.round - (lobby.phase === "results" ? 0 : 1) : 0;
+    if (count === this.#played) return;
+    this.#played = count;
+    const match = count && (await this.server.ask({ type: "get_match", id: this.#code }, "match_result").catch(() => null));
+    if (count === this.#played) this.stage.rounds = match ? match.rounds : [];
+    this.stage.changed();
+  }
+}

@@ -1,0 +1,129 @@
+"""The page on a phone: its size, how soon it can be played, and how soon a tap is on screen.
+
+python -m tests.bench.page
+
+The last figures come from winning Klondike by touch against a racer on the terminal's session
+code, through 150 ms of round trip and a reload.
+"""
+
+import asyncio
+import shutil
+import statistics
+import tempfile
+
+from playwright.async_api import async_playwright, expect
+
+from solrace import Game
+from solrace import protocol as p
+from solrace.assist import finishing_line
+from tests.e2e.pages import shows_own
+from tests.e2e.touch import TOUCH, Finger, give_name, own_run, seated, sit_down
+from tests.proxy import bad_line
+from tests.serving import play, serving, start
+
+ROUND_TRIP_4G, BYTES_A_SECOND_4G = 0.06, 9_000_000 // 8
+LOADS = 5
+
+NOTE_ARRIVALS = """new MutationObserver(() => {
+    if (document.querySelector(".joining")) window.asked ??= performance.now();
+    if (document.querySelector(".felt .card")) window.dealt ??= performance.now();
+}).observe(document, { childList: true, subtree: true })"""
+BYTES = """() => ["navigation", "resource"].flatMap((kind) => performance.getEntriesByType(kind))
+    .reduce((total, { transferSize }) => total + transferSize, 0)"""
+TIME_TAPS = """addEventListener("pointerup", ({ timeStamp, target }) => {
+    if (!target.closest(".felt")) return;
+    const cards = () => [...target.querySelectorAll(".card")].map((card) => card.ariaLabel).join();
+    const before = cards(), began = performance.now();
+    addEventListener("pointerup", () => {
+        const handling = performance.now() - began, moved = cards() !== before;
+        requestAnimationFrame(() => {
+            const frame = performance.now(), { port1, port2 } = new MessageChannel();
+            port1.onmessage = () => {  // This runs once the frame has been painted.
+                const now = performance.now();
+                noteTap({ moved, work: handling + now - frame, whole: now - timeStamp });
+            };
+            port2.postMessage(0);
+        });
+    }, { once: true });
+}, true)"""
+AT_REST = """() => Promise.allSettled(document.querySelector(".felt")
+    .getAnimations({ subtree: true }).map((each) => each.finished))"""
+
+
+def http(proxy, code):
+    return f"{proxy.url.replace('ws', 'http')}/{code}"
+
+
+async def load_cold(page, address, moment):
+    devtools = await page.context.new_cdp_session(page)
+    await devtools.send("Network.enable")
+    await devtools.send("Network.clearBrowserCache")
+    # The proxy delays data only, so this latency stands for each connection's TCP handshake.
+    speeds = dict.fromkeys(["downloadThroughput", "uploadThroughput"], BYTES_A_SECOND_4G)
+    conditions = {"offline": False, "latency": 2000 * ROUND_TRIP_4G, **speeds}
+    await devtools.send("Network.emulateNetworkConditions", conditions)
+    await page.goto("about:blank")
+    await page.goto(address)
+    return await (await page.wait_for_function(f"() => window.{moment}")).json_value()
+
+
+async def loading(site, browser):
+    (ann,) = await site.lobby("ann", games=("klondike",))
+    page = await browser.new_page(**TOUCH)
+    await page.add_init_script(NOTE_ARRIVALS)
+    async with bad_line(site.port, ROUND_TRIP_4G) as proxy:
+        address = http(proxy, ann.lobby.code)
+        asked = [await load_cold(page, address, "asked") for _ in range(LOADS)]
+        await expect(page.locator(".qr")).to_have_js_property("complete", True)
+        print(f"bytes over HTTP, with the QR code: {await page.evaluate(BYTES):,}")
+        await give_name(page, "Lou")
+        await ann.until(lambda: len(ann.lobby.racers) == 2)
+        await start(ann)
+        await seated(page)
+        dealt = [await load_cold(page, address, "dealt") for _ in range(LOADS)]
+        await page.close()
+    for what, times in ("asked for a name", asked), ("own cards on screen", dealt):
+        print(f"link to {what}: median {statistics.median(times):.0f} ms, worst {max(times):.0f}")
+
+
+async def racing(site, browser):
+    (bob,) = await site.lobby("bob", games=("klondike",), any_deal=False, seed="phone")
+    page, taps = await browser.new_page(**TOUCH | {"reduced_motion": "no-preference"}), []
+    await page.expose_function("noteTap", lambda tap: taps.append(tap))
+    await page.add_init_script(TIME_TAPS)
+    async with bad_line(site.port, round_trip=0.15) as proxy:
+        await sit_down(page, bob, "Pat", http(proxy, bob.lobby.code))
+        finger, run = await Finger.on(page), own_run(site, bob, "Pat")
+        line, game, drags = site.room(bob).race.state.deal.solution, Game(run.rules, run.now), 0
+        await play(bob, line[:30])
+        for count, text in enumerate(line):
+            await shows_own(page, game.rules, game.now)
+            if count == 20:
+                await page.reload()
+                await shows_own(page, game.rules, game.now)
+            await page.evaluate(AT_REST)
+            drags += await finger.play(game, text)
+            if finishing_line(run.rules, run.known(game.now), False):
+                break
+        await bob.until(lambda: run.outcome == "won")
+        bob.send(p.GiveUp())
+        headline = await page.locator(".results h2").inner_text()
+        await page.close()
+    print(f"{headline}: {count + 1 - drags} taps and {drags} drags")
+    print(f"shown in the tap's own frame: {sum(tap['moved'] for tap in taps)} of {len(taps)}")
+    for key, what in ("work", "the page's work"), ("whole", "with the wait for a frame"):
+        cuts = statistics.quantiles((tap[key] for tap in taps), n=100, method="inclusive")
+        print(f"tap to paint, {what}: median {cuts[49]:.1f} ms, p99 {cuts[98]:.1f}")
+
+
+async def main():
+    with tempfile.TemporaryDirectory() as data:
+        async with serving(data) as site, async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            await loading(site, browser)
+            await racing(site, browser)
+            await browser.close()
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
