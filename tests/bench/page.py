@@ -40,7 +40,8 @@ TIME_TAPS = """addEventListener("pointerup", ({ timeStamp, target }) => {
             const frame = performance.now(), { port1, port2 } = new MessageChannel();
             port1.onmessage = () => {  // This runs once the frame has been painted.
                 const now = performance.now();
-                noteTap({ moved, work: handling + now - frame, whole: now - timeStamp });
+                const work = handling + now - frame;
+                noteTap({ moved, work, handled: now - began, whole: now - timeStamp });
             };
             port2.postMessage(0);
         });
@@ -111,7 +112,8 @@ async def racing(site, browser):
         await page.close()
     print(f"{headline}: {count + 1 - drags} taps and {drags} drags")
     print(f"shown in the tap's own frame: {sum(tap['moved'] for tap in taps)} of {len(taps)}")
-    for key, what in ("work", "the page's work"), ("whole", "with the wait for a frame"):
+    spans = {"work": "the page's work", "handled": "from the event", "whole": "from the touch"}
+    for key, what in spans.items():
         cuts = statistics.quantiles((tap[key] for tap in taps), n=100, method="inclusive")
         print(f"tap to paint, {what}: median {cuts[49]:.1f} ms, p99 {cuts[98]:.1f}")
 

@@ -108,4 +108,3 @@ async def test_every_legal_move_can_be_made_by_touch_and_by_keys(phone, site):
             ]
     assert wrong == []
     assert tried > 1500
-    print(tried)

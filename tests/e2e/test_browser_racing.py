@@ -12,7 +12,7 @@ from tests.e2e.pages import forgive, link, shows_own
 from tests.e2e.touch import Finger, give_name, give_up, own_run, press, seated, sit_down, wait_until
 from tests.lines import winning_line
 from tests.proxy import bad_line
-from tests.serving import play, secret_of, start
+from tests.serving import play, secret_of, serving, start
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -190,3 +190,15 @@ async def test_a_caster_brings_a_name_from_the_terminal_and_gets_sealed_boards(p
     await press(phone, "Just watch")
     await expect(phone.locator(".board .card").first).to_be_visible()
     assert [racer.name for racer in ann.lobby.racers] == ["ann"]
+
+
+async def test_a_players_own_server_offers_only_its_room(phone, tmp_path):
+    ssh = "ssh -t -p 2222 race.example.com"
+    async with serving(tmp_path, owner=secret_of("ann"), ssh_command=ssh) as site:
+        (ann,) = await site.lobby("ann")
+        await phone.goto(link(site))
+        await expect(phone.get_by_text("one player’s own server")).to_be_visible()
+        await expect(phone.get_by_role("button", name="Host a race")).to_have_count(0)
+        await phone.goto(link(site, ann.lobby.code))
+        await expect(phone.get_by_text(f"{ssh} join {ann.lobby.code}")).to_be_visible()
+        await phone.goto("about:blank")

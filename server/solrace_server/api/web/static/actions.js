@@ -93,7 +93,7 @@ export class Actions {
     const room = this.#room, daily = `/?${new URLSearchParams({ game, by: "daily" })}#tables`;
     if (attempt === "daily") return h("a.button", { href: daily }, "Today’s table");
     if (attempt === "challenge") return h("a.button", { href: `/${challenge}` }, "The challenge’s table");
-    return room.raced && !settings.coop && !room.welcome.personal && button("Challenge a friend", () => this.#challenge());
+    return room.raced && !settings.coop && room.welcome.opens_rooms && button("Challenge a friend", () => this.#challenge());
   }
 
   async #challenge() {

@@ -33,7 +33,7 @@ export function lobbyPanel(lobby, guest, inviting) {
       : h("h2", lobby.due === null ? waiting : `Starts in ${secondsUntil(lobby.dueAt)} s`),
     h("p.dim", sentence(
       settings.games.length > 1 && settings.games.map(gameTitle).join(", "),
-      dealText(lobby), PROOFS[lobby.proof], lobby.by_invitation ? "boards by invitation" : MODES[lobby.watch],
+      dealText(lobby), lobby.impossible ? "this deal cannot be won" : PROOFS[lobby.proof], lobby.by_invitation ? "boards by invitation" : MODES[lobby.watch],
       settings.limit > 0 && `limit ${clock(1000 * settings.limit)}`, !settings.undo && "no undo",
       settings.knockout && "knockout", settings.coop && "shared boards", (settings.seed || settings.board) && "chosen deal")),
     h("ul.racers", [...racers].sort((a, b) => a.team - b.team).map((racer) =>

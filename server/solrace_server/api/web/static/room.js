@@ -35,6 +35,7 @@ export class Room {
   #chat;
   #actions;
   #challenge = null;
+  #onRefusedOptions;
   /** The latest `seat` message. */
   #seat;
   /** The id of a race that we followed without its boards. */
@@ -85,7 +86,7 @@ export class Room {
     });
   }
 
-  /** A lobby that was already on its way would pass for the answer, so a look-up marks the end. */
+  /** Success has no answer of its own, so it shows as a round trip without a refusal. */
   async configure(settings) {
     let refusal;
     this.#onRefusedOptions = (problem) => (refusal = problem);
@@ -93,8 +94,6 @@ export class Room {
     await this.server.roundTrip();
     if (refusal) throw refusal;
   }
-
-  #onRefusedOptions = () => {};
 
   async leave() {
     remember({ racing: false });
@@ -216,6 +215,7 @@ export class Room {
     this.#entered(lobby);
     this.#noteKey(lobby);
     this.#noteRounds(lobby);
+    if (lobby.phase !== stage.lobby?.phase && this.member) scrollTo(0, 0);
     stage.lobby = { ...lobby, dueAt: performance.now() + lobby.due };
     stage.guest.member = Boolean(this.member);
     chat.offerTeam(this.member?.team > 0 && lobby.settings.teams > 1);

@@ -40,7 +40,7 @@ export function starter(server) {
     fill(name, named ? h("bdi", welcome.name) : "Choose a name");
     fill(element,
       welcome.seats.map((code) => h("a.button", { href: `/${code}`, "data-key": code }, `Back to your room, ${code}`)),
-      welcome.personal
+      !welcome.opens_rooms
         ? h("p.dim", { "data-key": "personal" }, "This is one player’s own server. Ask them for their room’s link or code.")
         : [game, summary, ways]);
   }
