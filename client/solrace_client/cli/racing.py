@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -69,6 +70,9 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
     )
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise BadInput("Solrace needs a terminal; run it in one, without a pipe or redirection")
+    # Each drawn table is thousands of new objects. At the usual threshold, the collector took
+    # about 3 ms of the slowest keys' 7 to find that none of them was garbage.
+    gc.set_threshold(100_000)
     return asyncio.run(_run(environment))
 
 
