@@ -1,0 +1,308 @@
+"""What the server tells a client of itself, its room and its race."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from solrace.piles import Fan, Role
+from solrace.protocol.base import Kind, Message, Phase, ProblemCode, Proof
+from solrace.rules import Score
+from solrace.scoring import Outcome, Player, Standing, Tally, TeamScore
+from solrace.settings import Settings, WatchMode
+from solrace.verdict import RaceVerdict
+from solrace.view import Edit, Reveal
+
+
+class Row(NamedTuple):
+    """How one board stands now. The last two go only to those who may see the boards."""
+
+    board: int
+    moves: int
+    progress: int
+    points: int = 0
+    edits: Sequence[Edit] = ()
+    captions: Sequence[str] | None = None
+
+
+class Update(NamedTuple):
+    accepted: int
+    """The number of the move that this acknowledges, or 0."""
+    rows: Sequence[Row] = ()
+    reveals: Sequence[Reveal] = ()
+
+
+class Welcome(Message):
+    name: str
+    seats: list[str]
+    """The codes of the rooms in which this player holds a place."""
+    ssh: str = ""
+    """The command that reaches the server's SSH gateway, if it has one."""
+    opens_rooms: bool = True
+    """False on somebody else's own server, where you can only join and watch."""
+
+
+class Problem(Message):
+    code: ProblemCode
+    text: str
+    about: str = ""
+    """The type of the message that it answers."""
+
+
+class Racer(Struct):
+    name: str
+    bot: bool
+    team: int
+    ready: bool
+    connected: bool
+    ping: int
+
+    @property
+    def label(self) -> str:
+        return Player(self.name, self.bot).label
+
+
+class Lobby(Message):
+    """Who is in a room and how it stands; sent again whenever that changes, in every phase."""
+
+    code: str
+    kind: Kind
+    phase: Phase
+    settings: Settings
+    watch: WatchMode
+    game: str
+    """The game under way, or else the next one."""
+    round: int
+    host: str
+    racers: list[Racer]
+    watchers: list[str]
+    """The first few, of `watching` in all."""
+    watching: int
+    proof: Proof
+    starting: bool
+    """The race will start as soon as its deal is ready."""
+    due: int | None
+    """How long until the countdown ends, or until the next one begins by itself."""
+    rated: bool
+    table: list[Tally]
+    teams: list[TeamScore]
+    champions: list[str]
+    """The winners of `verdict`."""
+    verdict: RaceVerdict | None = None
+    """Of the match, or of the single race, once it is over."""
+    title: str = ""
+    """Of `game`."""
+    difficulty: str = ""
+    """Empty if the deal is not picked by its difficulty, or the game has only one."""
+    by_invitation: bool = False
+    watch_key: str = ""
+    """Told only to the host, and to watchers who have been invited."""
+    viewers: list[str] = []
+    """The first few, of `viewing` in all, who are shown the boards without having finished."""
+    viewing: int = 0
+    impossible: bool = False
+    """Whether the chosen deal that `proof` speaks of is proven to have no win."""
+    costs_records: bool = False
+    """Whether any of those is not a caster."""
+    uninvited: int = 0
+    """How many watchers are waiting for the host to let them in."""
+    attempt: str = ""
+    """In a room of the kind `daily`: whether it is for `daily`, a `challenge` or `practice`."""
+    challenge: str = ""
+    """The challenge's code."""
+
+
+class Spot(Struct):
+    name: str
+    role: Role
+    x: float
+    y: float
+    fan: Fan
+    shows: int
+
+
+class Race(Message):
+    """A race under way, or just over, as anyone may know it."""
+
+    id: str
+    game: str
+    title: str
+    score: Score
+    goal: int
+    undo: bool
+    chosen: bool
+    """Whether the host chose the seed."""
+    hash: str
+    layout: list[Spot]
+    caption_spots: Sequence[tuple[float, float]]
+    standings: list[Standing]
+    """In the order of the boards."""
+    ghosts: list[Standing]
+    difficulty: str = ""
+
+
+class Clock(Message):
+    ms: int
+    ends: int | None
+    stopped: bool
+    held: bool = False
+    """Stopped after an outage, until the racers are back."""
+    resumes: int | None = None
+    """How long until it runs again, once they are."""
+
+
+class Seat(Message):
+    """Your own board: play `line` from the position given."""
+
+    board: int
+    last: int
+    """The number of your last move that has had its answer."""
+    piles: list[list[int]]
+    stage: int
+    line: list[str]
+    moves: int
+
+
+class Guide(Message):
+    """For a thin client: how to read keys and taps in this game, and its help."""
+
+    keys: list[str]
+    """For each pile; empty if it has none."""
+    lanes: list[int]
+    """The piles that overlap others, as in a pyramid."""
+    picks_up: bool
+    """Whether a move takes two piles. Otherwise it takes one."""
+    runs: bool
+    stock: int | None
+    draw_button: bool
+    locks: bool
+    """Whether a wrong key stops all input for `lock_ms`."""
+    lock_ms: int
+    type_ahead: bool
+    rules: list[str]
+    how: str
+    key_help: list[tuple[str, str]]
+
+
+class Choice(Struct, omit_defaults=True):
+    """A legal move. In its edits, 0 is a face-up card that the racer has yet to learn."""
+
+    move: str
+    edits: list[Edit]
+    gesture: tuple[int, ...] = ()
+    size: int = 1
+    useful: bool = False
+    """Whether it may be made as the best move of its cards."""
+    also: tuple[int, ...] = ()
+    """Other empty cells or foundations that would do as well."""
+    claim: list[int] | None = None
+
+
+class Choices(Message):
+    """For a thin client: its board as it looks, and all that it can do there."""
+
+    after: int
+    """The number of the last move that has had its answer."""
+    piles: list[list[int]]
+    captions: Sequence[str]
+    count: int
+    depth: int
+    """How many moves still stand."""
+    moves: list[Choice] = []
+    """The most wanted first."""
+    reach: list[int] = []
+    """For each pile, how many cards can be picked up."""
+    hand: int | None = None
+    undo: Choice | None = None
+    safe: list[Choice] = []
+    finish: list[Choice] = []
+    stuck: bool = False
+
+
+class Table(Struct):
+    piles: list[list[int]]
+    captions: Sequence[str]
+
+
+class Boards(Message):
+    """Every board as it looks. Rows carry the changes from now on."""
+
+    boards: list[Table]
+
+
+class Refused(Message):
+    number: int
+    why: str
+
+
+class Played(Message):
+    """A teammate's move on the board that you share."""
+
+    name: str
+    move: str
+    reveals: Sequence[Reveal]
+
+
+class Done(Message):
+    board: int
+    outcome: Outcome
+    ms: int
+    allowance: int = 0
+
+
+class Rating(Struct):
+    name: str
+    before: int
+    after: int
+    provisional: bool = False
+
+
+class Improvement(Struct):
+    """A new personal best."""
+
+    name: str
+    scope: Literal["game", "deal"]
+    score: Score
+    before: int | None
+    after: int
+
+
+class Opened(Struct):
+    """The secrets of a deal."""
+
+    seed: str
+    salt: str
+    deal: str
+    solution: list[str]
+    """Our best line, whose length is par; empty if we have none."""
+
+
+class Results(Message):
+    id: str
+    standings: list[Standing]
+    """In the order of the boards; sort by `place`."""
+    ratings: list[Rating]
+    opened: Opened | None
+    """None for a daily deal that others can still play."""
+    verdict: RaceVerdict | None = None
+    """None only from an older server."""
+    teams: list[TeamScore] = []
+    """The mean of each team's points in this race, best first."""
+    improvements: list[Improvement] = []
+
+
+class Chat(Message):
+    name: str
+    text: str
+    team: bool = False
+    watcher: bool = False
+    bot: bool = False
+
+
+class Left(Message):
+    """You are no longer in the room."""
+
+    why: str
+
+
+RaceNews = Update | Race | Clock | Seat | Boards | Refused | Played | Done | Results

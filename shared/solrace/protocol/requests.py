@@ -1,0 +1,204 @@
+"""What a client sends."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta
+
+from solrace.difficulty import Difficulty
+from solrace.protocol.base import Message
+from solrace.settings import Settings
+
+
+class Step(NamedTuple):
+    """A move. A seat numbers its moves from 1, and each number gets one answer."""
+
+    number: int
+    move: str
+    claim: list[int] | None = None
+
+
+class Hello(Message):
+    version: int
+    name: str = ""
+    """Empty for a guest, who can only watch and look things up."""
+    secret: str = ""
+    bot: bool = False
+    thin: bool = False
+    """A client with no rules. It gets a `Guide` with its seat, and `Choices`."""
+
+
+class Open(Message):
+    settings: Settings = Settings()
+
+
+class Join(Message):
+    code: str
+
+
+class Watch(Message):
+    code: str
+    key: str = ""
+    """From a watch link. It opens the boards of a room that shows them by invitation."""
+
+
+class Quick(Message):
+    game: str = "klondike"
+
+
+class Daily(Message):
+    game: str = "klondike"
+
+
+class Practice(Message):
+    settings: Settings = Settings()
+    par_pace: Annotated[int, Meta(ge=0, le=60_000)] = 0
+    """If not 0, par runs as a ghost, at so many milliseconds a move."""
+
+
+class Leave(Message):
+    pass
+
+
+class Ready(Message):
+    ready: bool = True
+
+
+class Start(Message):
+    unproven: bool = False
+
+
+class Configure(Message):
+    settings: Settings
+
+
+class Kick(Message):
+    name: str
+
+
+class AddBot(Message):
+    level: str = "regular"
+    pace: Annotated[int, Meta(ge=0, le=60_000)] = 0
+    """If not 0, it takes so many milliseconds a move on average, rather than its level's."""
+
+
+class LetIn(Message):
+    """Show the boards to somebody who is not playing; with no name, to all who are waiting."""
+
+    name: str = ""
+
+
+class TurnOut(Message):
+    """Take the boards away again, from everybody if there is no name. The watch link changes."""
+
+    name: str = ""
+
+
+class PickTeam(Message):
+    team: int
+
+
+class Say(Message):
+    text: str
+    team: bool = False
+
+
+class Pause(Message):
+    paused: bool = True
+
+
+class GiveUp(Message):
+    pass
+
+
+class Assist(Message):
+    """In practice: the racer has had help, so this run sets no best."""
+
+
+class Challenge(Message):
+    """From the id of a race of yours, or from the text of a record."""
+
+    id: str = ""
+    record: str = ""
+    more: bool = False
+    """Whether `record` goes on in the next message."""
+
+
+class GetRaces(Message):
+    pass
+
+
+class GetHistory(Message):
+    count: int = 20
+
+
+class GetRecord(Message):
+    id: str
+
+
+class GetReplay(Message):
+    id: str
+    parts: bool = False
+    """Whether the first frames of a long replay may come ahead, as `ReplayPart`s."""
+
+
+class GetMatch(Message):
+    id: str
+    """Of any of its races."""
+
+
+class GetTop(Message):
+    game: str = "klondike"
+    by: Literal["rating", "time", "moves", "points"] = "rating"
+    difficulty: Difficulty = "normal"
+
+
+class GetStats(Message):
+    name: str
+
+
+class GetTrends(Message):
+    name: str
+
+
+class GetChallenge(Message):
+    code: str
+
+
+class GetChallenges(Message):
+    pass
+
+
+class GetDaily(Message):
+    game: str = "klondike"
+    day: str = ""
+    """YYYY-MM-DD; empty for today."""
+
+
+Entry = Open | Join | Watch | Quick | Daily | Practice
+Command = (
+    Ready
+    | Start
+    | Configure
+    | Kick
+    | AddBot
+    | LetIn
+    | TurnOut
+    | PickTeam
+    | Say
+    | Pause
+    | GiveUp
+    | Assist
+)
+Query = (
+    GetHistory
+    | GetRecord
+    | GetReplay
+    | GetMatch
+    | GetTop
+    | GetStats
+    | GetTrends
+    | GetDaily
+    | GetChallenge
+    | GetChallenges
+)
+ClientMessage = Step | Hello | Entry | Leave | Command | Challenge | GetRaces | Query
