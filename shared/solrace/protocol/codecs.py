@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from solrace.protocol.answers import Answer
+from solrace.protocol.base import JSON, MSGPACK
 from solrace.protocol.news import Chat, Choices, Guide, Left, Lobby, Problem, RaceNews, Welcome
 from solrace.protocol.requests import ClientMessage
 
