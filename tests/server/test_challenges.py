@@ -90,10 +90,20 @@ async def test_an_attempt_under_way_is_resumed_and_opens_nothing_yet(venue):
     code, _, origin = await win_and_challenge(venue, public=True)
     first, again = await venue.connect("bob"), await venue.connect("bob")
     room = (await first.enter(p.Join(code))).code
-    assert not (await again.ask(p.GetChallenge(code), p.ChallengeTable)).played
+    table = await again.ask(p.GetChallenge(code), p.ChallengeTable)
+    assert (table.played, table.playing) == (False, True)
     with pytest.raises(p.Rejected, match="those who have played"):
         await again.ask(p.GetRecord(origin.id), p.RecordText)
     assert (await again.enter(p.Join(code))).code == room
+
+
+async def test_asking_whether_a_rooms_code_is_a_challenge_is_no_wrong_guess(tmp_path):
+    async with serving(tmp_path, {"wrong_codes_per_minute": 1}) as venue:
+        (ann,), bob = await venue.lobby("ann"), await venue.connect("bob")
+        for _ in range(3):
+            with pytest.raises(p.Rejected, match="code of a room"):
+                await bob.ask(p.GetChallenge(ann.lobby.code), p.ChallengeTable)
+        assert await bob.enter(p.Join(ann.lobby.code))
 
 
 def offline_record():

@@ -61,6 +61,9 @@ async def test_fresh_deals_set_personal_bests_and_make_a_trend(venue):
     ann, news = await venue.connect("ann"), []
     for pace in 500, 600, 400:
         await ann.enter(p.Practice(Settings(("wish",))))
+        ann.send(p.GiveUp())  # As a restart does. It breaks no streak.
+        await reach("results", ann)
+        await ann.enter(p.Practice(Settings(("wish",))))
         news += await run(venue, ann, pace, line=venue.room(ann).race.state.deal.solution)
     assert news == [("game", None, 8000), ("game", 8000, 6400)]
     (wish,) = (await ann.ask(p.GetTrends("Ann"), p.Trends)).trends

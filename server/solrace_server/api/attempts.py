@@ -11,6 +11,7 @@ from solrace_server.logic.policies import AnyAttempt
 from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.net.connection import Connection
 from solrace_server.rooms.registry import Registry
+from solrace_server.rooms.runner import RoomRunner
 
 _PROOF_SECONDS = 60
 
@@ -19,14 +20,24 @@ class Attempts:
     def __init__(self, rooms: Registry, requests: RoomRequests) -> None:
         self._rooms, self._requests = rooms, requests
 
-    def resume(self, connection: Connection, wanted: Callable[[Attempt], bool]) -> bool:
-        """Go back to such an attempt if one is under way, or else check that one may start."""
-        self._requests.check_free(connection, racing=True)
+    def is_room(self, connection: Connection, code: str) -> bool:
+        return self._requests.open_room(connection, code) is not None
+
+    def under_way(
+        self, connection: Connection, wanted: Callable[[Attempt], bool]
+    ) -> RoomRunner | None:
         for runner in self._rooms.places_of(connection):
             attempt = runner.room.attempt
             if attempt and wanted(attempt) and runner.room.phase != "results":
-                self._requests.join(connection, runner)
-                return True
+                return runner
+        return None
+
+    def resume(self, connection: Connection, wanted: Callable[[Attempt], bool]) -> bool:
+        """Go back to such an attempt if one is under way, or else check that one may start."""
+        self._requests.check_free(connection, racing=True)
+        if runner := self.under_way(connection, wanted):
+            self._requests.join(connection, runner)
+            return True
         require(not connection.player.bot, "This is for people, not for bots")
         self._requests.check_may_open(connection)
         return False

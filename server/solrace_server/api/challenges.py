@@ -94,6 +94,8 @@ class ChallengeRequests:
 
     async def table(self, connection: Connection, code: str) -> p.ChallengeTable:
         archive, key = self._archive, connection.key
+        if self._attempts.is_room(connection, code):  # Clients ask this before they join.
+            raise Rejected("not_found", "That is the code of a room, not of a challenge")
         code, sender, settings, _ = await self._find(connection, code)
         rules = settings.rules(1)
         count, standings, records = await archive.attempt_table(code, rules.spec)
@@ -101,8 +103,9 @@ class ChallengeRequests:
         if played and key == name_key(sender):
             await archive.mark_answers_seen(code, rules.spec)
         about = code, rules.spec, game_title(rules), settings.score_for(rules), sender, count
+        playing = bool(self._attempts.under_way(connection, lambda attempt: attempt.key == code))
         return p.ChallengeTable(
-            *about, played, standings if played else [], records if played else []
+            *about, played, standings if played else [], records if played else [], playing
         )
 
     async def _find(self, connection: Connection, code: str) -> StoredChallenge:

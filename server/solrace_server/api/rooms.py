@@ -64,12 +64,16 @@ class RoomRequests:
             self._limits.wrong_codes.spend(connection.address)
         runner.watch(connection, invited)
 
-    def _find(self, connection: Connection, code: str) -> RoomRunner:
+    def open_room(self, connection: Connection, code: str) -> RoomRunner | None:
+        """Once an address has used up its guesses, a right code looks like a wrong one."""
         runner = self._rooms.with_code(clean_code(code))
         # Somebody else's guessing from the same address must not keep a racer from their seat.
         if runner not in self._rooms.places_of(connection):
             self._limits.wrong_codes.check(connection.address)
-        if runner is None:
+        return runner
+
+    def _find(self, connection: Connection, code: str) -> RoomRunner:
+        if not (runner := self.open_room(connection, code)):
             self._limits.wrong_codes.spend(connection.address)
             raise Rejected("not_found", "No room has that code; check it, or it may have closed")
         require(connection.key not in runner.room.barred, "The host removed you from this room")

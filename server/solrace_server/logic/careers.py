@@ -120,6 +120,11 @@ def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> C
     return Changes(ratings, improvements)
 
 
+def counts_as_a_race(standing: Standing, attempt: str) -> bool:
+    """A restart or a hint in practice should cost nobody their streak, nor add to it."""
+    return attempt != "practice" or (standing.outcome in COMPLETE and not standing.assisted)
+
+
 def takes_a_daily_place(standing: Standing) -> bool:
     return not standing.too_fast
 

@@ -104,7 +104,8 @@ class Archive(AttemptStore):
                 changes = Changes(json.decode(row[0], type=list[Rating]), [])
             else:
                 seq = self._insert(record, context, paused)
-                changes = figures.add_race(self._db, seq, record, race.runs, paused)
+                purpose = attempt.purpose if attempt else ""
+                changes = figures.add_race(self._db, seq, record, race.runs, paused, purpose)
                 if attempt:
                     self._end_attempt(attempt, race, record)
                 self.saved += 1
@@ -227,7 +228,7 @@ class Archive(AttemptStore):
         kinds: dict[tuple[str, str], list[Played]] = {}
         for game, difficulty, *played in self._db.execute(
             "SELECT game, difficulty, outcome = 'won', ms, moves, figure FROM results "
-            "WHERE player = ? ORDER BY race DESC",
+            "WHERE player = ? AND counts ORDER BY race DESC",
             (player,),
         ):
             kinds.setdefault((game, difficulty), []).append(Played(*played))

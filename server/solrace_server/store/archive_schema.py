@@ -67,7 +67,7 @@ _FORMAT_2 = """
     CREATE TABLE results (
         player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
         moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,
-        PRIMARY KEY (player, race)) WITHOUT ROWID
+        counts INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID
 """
 
 

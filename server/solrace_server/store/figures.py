@@ -17,6 +17,7 @@ from solrace_server.logic.careers import (
     Career,
     Changes,
     count_race,
+    counts_as_a_race,
     figure,
     is_own_work,
     sets_records,
@@ -28,16 +29,23 @@ decode_career = json.Decoder(Career).decode
 
 
 def add_race(
-    db: sqlite3.Connection, seq: int, record: Record, runs: Sequence[Run], paused: bool
+    db: sqlite3.Connection,
+    seq: int,
+    record: Record,
+    runs: Sequence[Run],
+    paused: bool,
+    attempt: str,
 ) -> Changes:
     """Judge and count the stored race `seq`."""
     game, players = record.rules.spec, [p for b in record.boards for p in b.standing.players]
     careers = {player.name: _career(db, player.name, game) for player in players if not player.bot}
-    changes = count_race(record, careers, paused)
-    for career in careers.values():
-        write_career(db, career)
+    changes = Changes([], [])
+    if counts := counts_as_a_race(record.boards[0].standing, attempt):
+        changes = count_race(record, careers, paused)
+        for career in careers.values():
+            write_career(db, career)
     for run, (standing, _) in zip(runs, record.boards, strict=True):
-        _add_results(db, seq, record, standing, paused)
+        _add_results(db, seq, record, standing, paused, counts)
         if is_own_work(standing, paused) and not standing.players[0].bot:
             changes.improvements.extend(_keep_best_run(db, record, run, standing))
     row = json.encode(race_verdict(record)), json.encode(changes.ratings), seq
@@ -50,12 +58,13 @@ def rebuild(db: sqlite3.Connection) -> None:
     for table in "careers", "bests", "results":
         db.execute(f"DELETE FROM {table}")
     for (seq,) in db.execute("SELECT seq FROM races ORDER BY seq").fetchall():
-        row = db.execute("SELECT record, paused, day FROM races WHERE seq = ?", (seq,)).fetchone()
-        runs = replayed_runs(record := unpack(row[0]))
+        sql = "SELECT record, paused, attempt, day FROM races WHERE seq = ?"
+        packed, paused, attempt, day = db.execute(sql, (seq,)).fetchone()
+        runs = replayed_runs(record := unpack(packed))
         record = record.with_standings(final_standings(record, runs))
-        add_race(db, seq, record, runs, paused=row[1])
-        if row[2] and not takes_a_daily_place(standing := record.boards[0].standing):
-            write_attempt(db, row[2], record, standing, None)
+        add_race(db, seq, record, runs, paused, attempt)
+        if day and not takes_a_daily_place(standing := record.boards[0].standing):
+            write_attempt(db, day, record, standing, None)
 
 
 def write_attempt(
@@ -85,16 +94,16 @@ def _keep_best_run(
 
 
 def _add_results(
-    db: sqlite3.Connection, seq: int, record: Record, standing: Standing, paused: bool
+    db: sqlite3.Connection, seq: int, record: Record, standing: Standing, paused: bool, counts: bool
 ) -> None:
     counted = figure(standing, "points" if record.rules.scores[0] == "points" else "time")
     row = (
         *(seq, record.rules.spec, record.difficulty or "normal"),
         *(standing.outcome, standing.ms, standing.moves, standing.progress, standing.points),
-        *(standing.place, counted if sets_records(record, standing, paused) else None),
+        *(standing.place, counted if sets_records(record, standing, paused) else None, counts),
     )
     people = [(name_key(player.name), *row) for player in standing.players if not player.bot]
-    db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", people)
+    db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", people)
 
 
 def unpack(stored: bytes) -> Record:

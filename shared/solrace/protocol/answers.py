@@ -164,6 +164,8 @@ class ChallengeTable(Message):
     standings: list[Standing]
     records: list[str]
     """The record id for each of `standings`; empty for a run that was played offline."""
+    playing: bool = False
+    """Whether your attempt is under way."""
 
 
 class SentChallenge(Struct):
