@@ -89,6 +89,7 @@ async def loading(site, browser):
 
 async def racing(site, browser):
     (bob,) = await site.lobby("bob", games=("klondike",), any_deal=False, seed="phone")
+    await bob.until(lambda: bob.lobby.proof == "proven")
     page, taps = await browser.new_page(**TOUCH | {"reduced_motion": "no-preference"}), []
     await page.expose_function("noteTap", lambda tap: taps.append(tap))
     await page.add_init_script(TIME_TAPS)

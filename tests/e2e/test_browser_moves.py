@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -39,6 +40,7 @@ IN_THE_PAGE = """async (text) => {
         pointer("pointerdown", points[0]);
         pointer("pointermove", points.at(-1));
         pointer("pointerup", points.at(-1));
+        if (play.controls.message.includes("tap it again")) touch(spots);
     }
     return positions.map(({ told, inputs }) => inputs.map((input) => {
         play.controls.drop();
@@ -63,14 +65,13 @@ def keys_for(rules, position, move):
 
 
 def best_moves(rules, position):
-    """What the terminal does for a pile's key pressed twice."""
+    """What the terminal does for a pile's key pressed twice, and for two clicks on its top card."""
     for n, pile in enumerate(rules.piles if picks_up(rules) else ()):
-        try:
-            best = gestures.best(rules, position, gestures.select(rules, position, n, 0))
-        except IllegalMove:
-            continue
-        if best and pile.key:
-            yield 2 * pile.key, best[1]
+        for size, gesture in (0, 2 * pile.key), (1, [[pile.name, 1]]):
+            with suppress(IllegalMove):
+                best = gestures.best(rules, position, gestures.select(rules, position, n, size))
+                if best and gesture:
+                    yield gesture, best[1]
 
 
 def positions_of(run):

@@ -5,7 +5,7 @@ import { families, presets } from "./games.js";
 
 const CHOICES = {
   difficulty: ["Difficulty", { easy: "Easy", normal: "Normal", hard: "Hard" }],
-  score: ["Scored by", { "": "The game’s own", time: "Time", moves: "Moves", points: "Points" }],
+  score: ["Scored by", { "": "Usual", time: "Time", moves: "Moves", points: "Points" }],
   watch: ["Boards for watchers", { "": "Usual", live: "Live", sealed: "Sealed until the end", off: "No watching" }],
 };
 const SWITCHES = {
@@ -60,9 +60,9 @@ export function editOptions(settings, apply) {
     playlist, button("Add a game", () => playlist.append(gameRow(Object.keys(presets)[0]))),
     h("div.grid",
       choice("difficulty"), choice("score"),
-      field("Rounds", number("rounds", settings.rounds || "", "One for each game")),
+      field("Rounds", number("rounds", settings.rounds || "", "One a game")),
       field("Teams", number("teams", settings.teams > 1 ? settings.teams : "", "None")),
-      field("Time limit in minutes (0: none)", number("limit", settings.limit === null ? "" : settings.limit / 60, "The game’s own", { step: "any" })),
+      field("Time limit in minutes (0: none)", number("limit", settings.limit === null ? "" : settings.limit / 60, "Usual", { step: "any" })),
       field("Seconds left after the first win", number("grace", settings.grace, "0")),
       choice("watch"),
       field("Seed", h("input", { name: "seed", value: settings.seed, placeholder: "A fresh deal", autocapitalize: "off" }))),

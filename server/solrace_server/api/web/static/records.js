@@ -18,7 +18,10 @@ export async function replay(stage, { id, code }) {
   const server = new Connection({
     identity: ownIdentity(),
     onTrouble: (text) => stage.notify(text),
-    onMessage: (message) => message.type === "race" && (running = message.id),
+    onMessage(message) {
+      if (message.type === "race") running = message.id;
+      if (message.seats?.includes(code) && !stage.isOverlay) stage.notify(h("a", { href: `/${code}` }, "Back to your room"));
+    },
   });
   try {
     stage.play(new Tape(await getReplay(server, id)));
