@@ -29,10 +29,10 @@ class RoomDriver:
 
     def settle(self):
         room = self.room
-        if (self.deals or room.skip_proof) and room.waiting and not room.deal:
+        if (self.deals or room.skip_proof) and room.wants_deal:
             room.deal = Deal(room.rules.spec, "ms-1", salt=str(room.races))
         lifecycle.advance(room, self.now, datetime(2030, 1, 1))
-        if room.skip_proof and not room.deal:
+        if (self.deals or room.skip_proof) and room.wants_deal:
             self.settle()
         if room.phase == "running" and room.race.is_over:
             self.records.append(room.race.record())

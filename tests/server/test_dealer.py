@@ -81,6 +81,15 @@ async def test_the_stock_follows_demand_and_survives_a_restart(tmp_path):
         assert ann.lobby.proof == "proven" and wins(venue.room(ann).race.state.deal)
 
 
+async def test_a_room_takes_no_second_deal_until_a_rematch_is_starting(venue):
+    (ann,) = await venue.race("ann", games=("wish",), any_deal=False)
+    ann.send(p.GiveUp())
+    await reach("results", ann)
+    assert venue.room(ann).deal is None
+    await start(ann)
+    assert ann.lobby.proof == "proven"
+
+
 @pytest.mark.parametrize(
     ("settings", "proof"),
     [

@@ -34,7 +34,7 @@ def obey(room: Room, key: str, command: p.Command, around: Circumstances, now: i
             room.skip_proof |= command.unproven and key == room.host and not room.deal
         case p.Configure():
             require(key == room.host, "Only the host can change the settings")
-            room.reconfigure(command.settings, around.casters, now)
+            room.reconfigure(command.settings, around.casters)
         case p.Kick():
             _kick(room, key, name_key(command.name), around, now)
         case p.AddBot():

@@ -8,7 +8,7 @@ from solrace.protocol import Results
 from solrace_server.logic.match import Match
 from solrace_server.logic.race import ABSENCE, Race, RaceState, Seat, Terms
 from solrace_server.logic.race_clock import RaceClock
-from solrace_server.logic.room import PROOF_WAIT, Room
+from solrace_server.logic.room import Room
 
 HOST_ABSENCE = 15_000
 
@@ -34,12 +34,14 @@ def advance(room: Room, now: int, utc: datetime) -> None:
         _await_countdown(room, now, utc)
     if room.policy.has_host:
         _pass_on_host(room, now)
+    if room.wants_deal and room.asked is None:
+        room.asked = now
 
 
 def deadline(room: Room, now: int) -> int | None:
     times = [room.due, room.race.deadline() if room.race else None]
     if room.phase != "running":
-        times += [room.active + room.timing.idle, None if room.deal else room.asked + PROOF_WAIT]
+        times += [room.active + room.timing.idle, room.slow_at]
     for member in room.members.values():
         if member.away_since is not None:
             times += [member.away_since + HOST_ABSENCE, member.away_since + ABSENCE]
@@ -48,7 +50,7 @@ def deadline(room: Room, now: int) -> int | None:
 
 def conclude(room: Room, results: Results, now: int) -> None:
     """Called once the race's record is safely stored."""
-    room.phase, room.results, room.active, room.asked = "results", results, now, now
+    room.phase, room.results, room.active = "results", results, now
     if room.race and room.race.state.deal.proof == "searching":
         room.race.state.deal = replace(room.race.state.deal, proof="unproven")
     room.match.add_round(results, room.settings)
@@ -56,14 +58,14 @@ def conclude(room: Room, results: Results, now: int) -> None:
     if room.match.under_way:
         room.due = now + room.timing.intermission
     else:
-        _end_match(room, now)
+        _end_match(room)
 
 
-def _end_match(room: Room, now: int) -> None:
+def _end_match(room: Room) -> None:
     """The results have shown the chosen cards, so a rematch gets fresh ones."""
     room.settings = replace(room.settings, seed="", board="")
     room.due, room.start_wanted = None, False
-    room.discard_deal(now)
+    room.discard_deal()
     for member in room.members.values():
         member.ready = False
 
@@ -85,7 +87,7 @@ def _await_start(room: Room, now: int) -> None:
     if room.match.under_way:
         room.match.check_rivals(room.members)
         if room.match.verdict:
-            _end_match(room, now)
+            _end_match(room)
             return  # Everybody is told who won, and then says afresh whether they are ready.
     elif room.phase == "lobby":
         wait = room.policy.starts_after(room.attendance(), room.timing)
@@ -156,4 +158,4 @@ def _begin(room: Room, now: int, utc: datetime) -> None:
         )
     room.race = Race(terms, RaceState(deal, seats, RaceClock(now)))
     room.phase, room.due = "running", None
-    room.discard_deal(now)
+    room.discard_deal()

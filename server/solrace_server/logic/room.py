@@ -62,7 +62,7 @@ class Room(Struct):
     """After an upgrade: how many stored races the match must be worked out from again."""
     deal: Deal | None = None
     """For the next race."""
-    asked: int = 0
+    asked: int | None = None
     """Since when that deal has been wanted."""
     skip_proof: bool = False
     start_wanted: bool = False
@@ -139,7 +139,18 @@ class Room(Struct):
     def proof(self, now: int) -> Proof:
         if self.current_deal:
             return self.current_deal.proof
-        return "slow" if self.policy.has_host and now >= self.asked + PROOF_WAIT else "searching"
+        slow = self.slow_at is not None and now >= self.slow_at
+        return "slow" if slow and self.policy.has_host else "searching"
+
+    @property
+    def slow_at(self) -> int | None:
+        return None if self.deal or self.asked is None else self.asked + PROOF_WAIT
+
+    @property
+    def wants_deal(self) -> bool:
+        """Most rooms close after their results, so those ask only once a rematch is starting."""
+        certain = self.phase == "lobby" or self.match.under_way or self.starting
+        return self.waiting and certain and not (self.deal or self.closed)
 
     def deal_request(self) -> DealRequest:
         rules, settings = self.rules, self.settings
@@ -154,8 +165,8 @@ class Room(Struct):
         text = f"{self.settings.seed}/{self.round}"
         return hmac.digest(self.seed_key, text.encode(), "sha256")[:16].hex()
 
-    def discard_deal(self, now: int) -> None:
-        self.deal, self.asked, self.skip_proof = None, now, False
+    def discard_deal(self) -> None:
+        self.deal, self.asked, self.skip_proof = None, None, False
 
     def learn_solution(self, solved: Deal) -> None:
         """A race waits neither for the proof of a chosen deal nor for par."""
@@ -227,7 +238,7 @@ class Room(Struct):
         if self.phase == "running" and self.race and key in self.race.seat_of:
             self.race.withdraw(self.race.seat_of[key], "left", now)
 
-    def reconfigure(self, settings: Settings, casters: Collection[str], now: int) -> None:
+    def reconfigure(self, settings: Settings, casters: Collection[str]) -> None:
         require(self.waiting and not self.match.under_way, "Wait for the match to end")
         require(not (settings.rated and self.has_bots), "A rated race cannot have bots")
         sealed_in = _bars_casters(settings) and any(key in casters for key in self.members)
@@ -241,7 +252,7 @@ class Room(Struct):
         self.phase, self.match, self.race, self.results = "lobby", Match(), None, None
         self.start_wanted = False
         if self.deal_request() != old_request:
-            self.discard_deal(now)
+            self.discard_deal()
         for n, member in enumerate(self.members.values()):
             member.ready = False  # They agreed to something else.
             if settings.teams != old.teams:

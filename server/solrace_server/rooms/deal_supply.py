@@ -27,7 +27,7 @@ class DealSupply:
     def update(self) -> bool:
         """Supply or order what the room needs now. True if it has just got a deal."""
         room = self._room
-        if room.waiting and not room.closed and not room.deal:
+        if room.wants_deal:
             request = room.deal_request()
             if deal := self._at_hand(request):
                 self._supply(deal)

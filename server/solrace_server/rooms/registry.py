@@ -48,7 +48,7 @@ class Registry:
     def open(self, policy: AnyPolicy, settings: Settings, address: str) -> RoomRunner:
         now = self._services.clock.now()
         timing = policy.timing(self._timing)
-        room = Room(new_code(), policy, settings, timing, now, address, new_code(), asked=now)
+        room = Room(new_code(), policy, settings, timing, now, address, new_code())
         runner = RoomRunner(room, self._services, self._index)
         log.info(
             "room %s opened from %s: %s, %s", runner.label, address, policy.kind, room.rules.spec

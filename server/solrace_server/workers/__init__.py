@@ -15,7 +15,7 @@ class Workers:
         self.bots = WorkerPool(spare_cores, niceness=5)
         self.proofs = WorkerPool(spare_cores, niceness=10)
         self.replays = WorkerPool(1, niceness=10)
-        self.idle = WorkerPool(spare_cores, niceness=19)
+        self.idle = WorkerPool(spare_cores, niceness=19, yields_to=self.proofs)
 
     async def close(self) -> None:
         pools = self.bots, self.proofs, self.replays, self.idle

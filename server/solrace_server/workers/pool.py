@@ -15,6 +15,7 @@ from solrace_server.workers import process
 _T = TypeVar("_T")
 
 _STUCK_SECONDS = 120
+_QUIET_SECONDS = 0.25
 _IDLE_SECONDS = 300
 """A process with nothing to do for this long ends, and gives its memory back."""
 
@@ -30,8 +31,13 @@ class _Job(NamedTuple):
 
 
 class WorkerPool:
-    def __init__(self, size: int, niceness: int) -> None:
-        self.size, self._niceness = size, niceness
+    def __init__(self, size: int, niceness: int, yields_to: "WorkerPool | None" = None) -> None:
+        """It starts no job while the pool that it `yields_to` is busy.
+
+        Niceness is not enough for that: two busy threads of one core slow each other down.
+        """
+        self.size, self._niceness, self._yields_to = size, niceness, yields_to
+        self._last_busy = 0.0
         self._jobs: list[_Job] = []
         self._spent = Counter[str]()
         """Recent milliseconds of work for each address."""
@@ -53,6 +59,11 @@ class WorkerPool:
                 self._jobs.remove(job)
         return result
 
+    @property
+    def is_busy(self) -> bool:
+        working = self._idle < len(self._workers)
+        return working or time.monotonic() < self._last_busy + _QUIET_SECONDS
+
     async def close(self) -> None:
         self.size = 0
         for worker in self._workers:
@@ -72,6 +83,7 @@ class WorkerPool:
                 else:
                     if not job.result.done():
                         job.result.set_result(result)
+                self._last_busy = time.monotonic()
                 self._spent = +Counter({key: ms * 15 // 16 for key, ms in self._spent.items()})
                 self._spent[job.address] += 1 + int(1000 * (time.monotonic() - began))
         finally:
@@ -80,7 +92,10 @@ class WorkerPool:
     async def _next_job(self, worker: "_Worker") -> _Job:
         """The address that has had least work lately goes first, so a flood waits for itself."""
         await asyncio.sleep(0)  # Whoever got the last result may have more to ask.
-        while not self._jobs:
+        while not self._jobs or (self._yields_to and self._yields_to.is_busy):
+            if self._jobs:
+                await asyncio.sleep(_QUIET_SECONDS)
+                continue
             self._arrived.clear()
             self._idle += 1
             try:
