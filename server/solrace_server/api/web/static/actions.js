@@ -1,6 +1,6 @@
 // What somebody can do in a room when they are not playing: join, get ready, host, and go on.
 
-import { button, dialog, fill, h, tag } from "./dom.js";
+import { button, closingButton, dialog, fill, h, tag } from "./dom.js";
 import { levels } from "./games.js";
 import { showHelp } from "./help.js";
 import { invitation } from "./invitation.js";
@@ -108,8 +108,8 @@ export class Actions {
   }
 
   #addBot() {
-    const add = (level) => box.close(this.#room.send({ type: "add_bot", level }));
-    const box = dialog("Add a bot", levels.map((level) => button([h("b", level), h("span.dim", ` ${BOTS[level] ?? ""}`)], () => add(level))));
+    dialog("Add a bot", levels.map((level) =>
+      closingButton([h("b", level), h("span.dim", ` ${BOTS[level] ?? ""}`)], () => this.#room.send({ type: "add_bot", level }))));
   }
 
   #showPeople() {

@@ -108,6 +108,14 @@ export function dialog(title, ...content) {
   return box;
 }
 
+/** A button in a dialog, which closes the dialog and then acts. */
+export function closingButton(label, action = () => {}, kind) {
+  return button(label, ({ target }) => {
+    target.closest("dialog").close();
+    action();
+  }, kind);
+}
+
 export function copyable(text) {
   const shown = h("code", text);
   const copy = ({ target }) => {

@@ -9,7 +9,11 @@ const PREFERENCES = { "four colours": "Four-colour deck", "auto home": "Send saf
 
 export const preferences = (changed = () => {}) =>
   Object.entries(PREFERENCES).map(([key, label]) => {
-    const input = h("input", { type: "checkbox", onchange: () => changed(save(key, input.checked)) });
+    function onchange() {
+      save(key, input.checked);
+      changed();
+    }
+    const input = h("input", { type: "checkbox", onchange });
     return h("label.switch", Object.assign(input, { checked: Boolean(load(key)) }), label);
   });
 

@@ -34,7 +34,11 @@ function importForm(submit) {
 export function askName(server) {
   return new Promise((resolve) => {
     const own = ownIdentity();
-    const submit = (identity) => signIn(server, identity).then(() => resolve(box.close()));
+    async function submit(identity) {
+      await signIn(server, identity);
+      box.close();
+      resolve();
+    }
     const box = dialog("Your name",
       nameForm("Continue", submit),
       h("p.dim", "There is no password. This browser keeps a secret that makes the name yours here."),

@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
-import { button, dialog, fill, h } from "./dom.js";
+import { button, closingButton, dialog, fill, h } from "./dom.js";
 import { growFor, PITCH, plan } from "./geometry.js";
 import { pileOf } from "./gestures.js";
 import { Hand } from "./hand.js";
@@ -42,13 +42,17 @@ export class Play {
     });
     this.controls = new Controls(this.hand, guide, info.layout);
     this.board = new Board(this.#plan);
-    this.speech = new Speech(info.layout, (move) => this.draw(this.controls.choose(move)));
+    this.speech = new Speech(info.layout, (move) => {
+      this.controls.choose(move);
+      this.draw();
+    });
 
     const has = (key) => guide.key_help.some(([keys]) => keys === key);
     // The focus goes back to the table, or Space would press the button again.
     const press = (label, key) => button(label, (event) => {
       if (event.detail) event.target.blur();
-      this.draw(this.controls.key(key));
+      this.controls.key(key);
+      this.draw();
     });
     const parts = (this.parts = {
       clock: h("div.time-taken"), rivals: h("div.rivals"), message: h("p.message", { role: "status" }),
@@ -61,7 +65,10 @@ export class Play {
         info.undo && press("Undo", "backspace"), has("Tab") && press("Home", "tab"),
         has("Space") && guide.stock !== null && press("Draw", " ")));
     followPointer(parts.felt, this.board, this.hand, this.controls, () => this.draw());
-    new ResizeObserver(([{ contentRect }]) => this.draw((this.#space = contentRect))).observe(parts.felt);
+    new ResizeObserver(([{ contentRect }]) => {
+      this.#space = contentRect;
+      this.draw();
+    }).observe(parts.felt);
     this.#readPreferences();
   }
 
@@ -81,7 +88,10 @@ export class Play {
       hand.teammateMoved();
     } else if (message.type === "chat") {
       this.#chat = message;
-      this.#later("chat", CHAT_TIME, () => this.draw((this.#chat = null)));
+      this.#later("chat", CHAT_TIME, () => {
+        this.#chat = null;
+        this.draw();
+      });
     } else return;
     this.draw();
   }
@@ -89,9 +99,12 @@ export class Play {
   /** Says whether it took the key. */
   key({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
     const onButton = target.matches("button, a") && ["Tab", " ", "Enter"].includes(key);
-    if (ctrlKey && key === "g") return !this.#giveUp();
+    const command = ctrlKey && key === "g" ? () => this.#giveUp() : key === "?" && (() => this.#help());
+    if (command) {
+      command();
+      return true;
+    }
     if (ctrlKey || metaKey || altKey || onButton || (key === "Tab" && shiftKey)) return false;
-    if (key === "?") return !showHelp(this.#info.game, this.#guide);
     const taken = this.controls.key(key.toLowerCase());
     if (taken) this.element.classList.add("keyed");
     this.draw();
@@ -152,13 +165,16 @@ export class Play {
   }
 
   #menu() {
-    const then = (action) => () => action(box.close());
     document.activeElement.blur(); // A dialog gives the focus back, and Space would open it again.
-    const box = dialog(this.#info.title,
+    dialog(this.#info.title,
       preferences(() => this.#readPreferences()),
-      button("How to play", then(() => showHelp(this.#info.game, this.#guide))),
-      button("Give up", then(() => this.#giveUp())),
-      button("Leave the room", then(() => this.#confirm("Leave the room, and this game?", "Leave", () => this.#room.leave()))));
+      closingButton("How to play", () => this.#help()),
+      closingButton("Give up", () => this.#giveUp()),
+      closingButton("Leave the room", () => this.#confirm("Leave the room, and this game?", "Leave", () => this.#room.leave())));
+  }
+
+  #help() {
+    showHelp(this.#info.game, this.#guide);
   }
 
   #giveUp() {
@@ -166,7 +182,6 @@ export class Play {
   }
 
   #confirm(question, label, action) {
-    const box = dialog(question,
-      h("div.buttons", button("Keep playing", () => box.close()), button(label, () => action(box.close()), "primary")));
+    dialog(question, h("div.buttons", closingButton("Keep playing"), closingButton(label, action, "primary")));
   }
 }

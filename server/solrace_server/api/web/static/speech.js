@@ -5,7 +5,7 @@ import { spokenCard } from "./faces.js";
 import { sizeOf } from "./gestures.js";
 import { DOWN } from "./geometry.js";
 
-export function pileName(layout, n) {
+function pileName(layout, n) {
   const { role } = layout[n], fellows = layout.filter((spot) => spot.role === role);
   return fellows.length > 1 ? `${role} ${fellows.indexOf(layout[n]) + 1}` : role;
 }
@@ -16,7 +16,7 @@ function pileText({ fan, shows }, cards) {
   return [hidden > 0 && `${hidden} ${seen.length ? "underneath" : "face down"}`, ...seen.map(spokenCard)].filter(Boolean).join(", ") || "empty";
 }
 
-export function moveName(choice, piles, layout) {
+function moveName(choice, piles, layout) {
   if (choice.move === "d") return "Draw";
   const [from, to] = choice.gesture, top = (n, size = 1) => piles[n].length >= size && spokenCard(piles[n].at(-size));
   if (to === undefined) return [pileName(layout, from), top(from)].filter(Boolean).join(", ");

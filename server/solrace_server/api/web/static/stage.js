@@ -111,6 +111,7 @@ export class Stage {
     this.seat = seat;
     if (seat) this.parts.scene.append(seat.element);
     for (const box of seat ? document.querySelectorAll("dialog") : []) box.close();
+    // The keys go to the table, unless a chat message is half typed.
     if (!document.activeElement.value) document.activeElement.blur();
     this.element.classList.toggle("racing", Boolean(seat));
     this.showSide(false);

@@ -19,7 +19,11 @@ const WAYS = [
 export function starter(server) {
   const element = h("div.form-rows"), name = button("Choose a name", () => askName(server));
   const summary = h("p.dim.small"), describe = () => fill(summary, families[presets[game.value].family].summary);
-  const game = h("select", { "aria-label": "What to race", onchange: () => describe(save("game", game.value)) },
+  function onchange() {
+    save("game", game.value);
+    describe();
+  }
+  const game = h("select", { "aria-label": "What to race", onchange },
     Object.entries(presets).map(([value, { title }]) => h("option", { value }, title)));
   if (presets[load("game")]) game.value = load("game");
   describe();
