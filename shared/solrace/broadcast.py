@@ -1,6 +1,7 @@
 """A race as messages for watchers, whether it is live or read from a record."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from heapq import merge
 from operator import itemgetter
@@ -10,9 +11,9 @@ from solrace.difficulty import difficulties
 from solrace.moves import Position
 from solrace.positions import write_position
 from solrace.protocol import Boards, Opened, Race, Rating, Replay, Results, Row, Spot, Table
-from solrace.record import BoardRecord, Record
+from solrace.record import BoardRecord, Record, TimedMove
 from solrace.rules import Rules, Score
-from solrace.scoring import Run, Standing, team_means
+from solrace.scoring import Player, Run, Standing, team_means
 from solrace.verdict import race_verdict
 from solrace.verify import final_standings, new_run, play_back
 from solrace.view import edits, visible
@@ -108,6 +109,14 @@ class Playback:
         record = self._record.with_standings(final_standings(self._record, self._runs))
         opening = boards(record.rules, [record.deal] * len(self._runs))
         return Replay(self._race, opening, frames, results(record, ratings), record.started)
+
+
+def solution_record(record: Record) -> Record:
+    """The same deal with its solution as the only board. It has no moves if none is known."""
+    run = Run(record.rules, record.deal, record.undo, [Player("Solution")])
+    run.end("gave up", 0)
+    moves = [TimedMove(1000 * n, move) for n, move in enumerate(record.solution, 1)]
+    return replace(record, rated=False, boards=[BoardRecord(run.standing(), moves)])
 
 
 def replay(record: Record) -> Replay:

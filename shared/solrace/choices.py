@@ -42,7 +42,8 @@ def choices(run: Run, after: int, mover: int, by_moves: bool) -> Choices:
     """For the player `mover` of a board, whose moves up to number `after` have been answered."""
     rules, now, shared = run.rules, _known(run), len(run.players) > 1
     piles = [*map(list, visible(now).piles)]
-    told = Choices(after, piles, rules.captions(now), run.moves, len(run.line))
+    figures = run.moves, len(run.line), run.level, rules.points(run.now)
+    told = Choices(after, piles, rules.captions(now), *figures)
     told.stuck = rules.status(now) == "lost"
     if run.outcome != "playing":
         return told

@@ -109,3 +109,21 @@ async def test_a_players_own_server_offers_only_its_room(phone, tmp_path):
         await phone.goto(link(site, ann.lobby.code))
         await expect(phone.get_by_text(f"{ssh} join {ann.lobby.code}")).to_be_visible()
         await phone.goto("about:blank")
+
+
+async def test_a_racer_sees_their_own_progress_and_then_the_solution(phone, site):
+    (ann,) = await site.lobby("ann", games=("golf",), any_deal=False)
+    await sit_down(phone, ann, "Sol", link(site, ann.lobby.code))
+    run, line = own_run(site, ann, "Sol"), site.room(ann).race.state.deal.solution
+    finger, game = await Finger.on(phone), Game(run.rules, run.now)
+    while not game.rules.progress(game.now):
+        await finger.play(game, line[game.moves])
+        await shows_own(phone, game.rules, game.now)
+    await expect(phone.locator(".rival.own")).to_contain_text("1/35")
+    ann.send(p.GiveUp())
+    await give_up(phone)
+    await phone.get_by_role("link", name="Solution").tap()
+    await expect(phone.locator(".results h2")).to_contain_text("The solution, in")
+    await phone.get_by_label("Timeline").press("End")
+    await expect(phone.locator('.card[aria-label^="t"]')).to_have_count(0)
+    await expect(phone.locator(".standing")).to_contain_text("solved")

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Raw
 
 from solrace import protocol as p
-from solrace.broadcast import Playback
+from solrace.broadcast import Playback, replay, solution_record
 from solrace.protocol import Rejected
 from solrace_server.net.connection import PACKERS, Connection
 from solrace_server.store.archive import Stored
@@ -41,8 +41,9 @@ class Downloads:
         else:
             await self._send(connection, _record_frames, stored)
 
-    async def send_replay(self, connection: Connection, stored: Stored, parts: bool) -> None:
-        await self._send(connection, _replay_in_parts if parts else _whole_replay, stored)
+    async def send_replay(self, connection: Connection, stored: Stored, query: p.GetReplay) -> None:
+        build = _replay_in_parts if query.parts else _whole_replay
+        await self._send(connection, _solution if query.solution else build, stored)
 
     async def _send(
         self, connection: Connection, build: Callable[[Stored, str], list[bytes]], stored: Stored
@@ -92,6 +93,10 @@ def _record_frames(stored: Stored, encoding: str) -> list[bytes]:
     return [_compressed(_record(stored), encoding)]
 
 
+def _solution(stored: Stored, encoding: str) -> list[bytes]:
+    return [_compressed(replay(solution_record(unpack(stored.packed))), encoding)]
+
+
 def _replay_in_parts(stored: Stored, encoding: str) -> list[bytes]:
     return _replay(stored, encoding, _PART_BYTES)
 
@@ -106,10 +111,10 @@ def _replay(stored: Stored, encoding: str, part_bytes: int) -> list[bytes]:
         if last is not None:
             frames.append(_compressed(p.ReplayPart(last), encoding))
         last = array
-    replay = playback.replay(last or [], stored.ratings)
-    replay.match = stored.match
+    answer = playback.replay(last or [], stored.ratings)
+    answer.match = stored.match
     del playback  # The moves of a long race take more memory than its answer.
-    return [*frames, _compressed(replay, encoding)]
+    return [*frames, _compressed(answer, encoding)]
 
 
 def _arrays(items: Iterator[object], encoding: str, most_bytes: int) -> Iterator[Any]:

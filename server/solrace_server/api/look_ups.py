@@ -50,7 +50,7 @@ class LookUps:
                 await self._downloads.send_record(connection, stored)
             case p.GetReplay():
                 stored = await records.find(connection, query.id)
-                await self._downloads.send_replay(connection, stored, query.parts)
+                await self._downloads.send_replay(connection, stored, query)
             case p.GetMatch():
                 if not (match := (await records.find(connection, query.id)).match):
                     raise Rejected("not_found", "That race was not a round of a match")

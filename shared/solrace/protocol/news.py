@@ -208,6 +208,8 @@ class Choices(Message):
     count: int
     depth: int
     """How many moves still stand."""
+    progress: int
+    points: int
     moves: list[Choice] = []
     """The most wanted first."""
     reach: list[int] = []

@@ -139,6 +139,8 @@ class GetReplay(Message):
     id: str
     parts: bool = False
     """Whether the first frames of a long replay may come ahead, as `ReplayPart`s."""
+    solution: bool = False
+    """Replay the server's solution, at a move a second, in place of the racers' games."""
 
 
 class GetMatch(Message):

@@ -12,5 +12,5 @@ const options = new URLSearchParams(location.search);
 if (history.state?.entry) new Room(new Stage(options), {});
 else if (location.pathname === "/") home(options);
 else if (!target) deadEnd(new Stage(options), `This link names no race. ${CODE_HINT}; check that you have all of it`);
-else if (target.id) replay(new Stage(options), target);
+else if (target.id) replay(new Stage(options), target, options.has("solution"));
 else new Room(new Stage(options), target);

@@ -69,7 +69,7 @@ export function holdText({ held, resumes, read }) {
 }
 
 /** The match's verdict leads once it is over, unless these are the results of an earlier round. */
-export function resultsPanel({ results, info, match, lobby, started, replayLink }) {
+export function resultsPanel({ results, info, match, lobby, started, links }) {
   const round = match?.rounds.find(({ id }) => id === results?.id)?.round;
   const earlier = !lobby && round < match?.rounds.at(-1)?.round;
   const [first, second] = (earlier ? [results.verdict, match.verdict] : [match?.verdict, results?.verdict]).filter(Boolean);
@@ -83,7 +83,9 @@ export function resultsPanel({ results, info, match, lobby, started, replayLink 
         opened?.solution.length > 0 && `par ${counted(opened.solution.length, "move")}`,
         opened?.seed && `seed ${opened.seed}`,
         lobby && lobby.due !== null && `next round in ${secondsUntil(lobby.dueAt)} s`))),
-    replayLink && opened && h("a.button", { href: `/${results.id}` }, "Replay"),
+    links && opened && h("div.buttons",
+      links.replay && h("a.button", { href: `/${results.id}`, "data-key": "replay" }, "Replay"),
+      links.solution && opened.solution.length > 0 && h("a.button", { href: `/${results.id}?solution` }, "Solution")),
   ];
 }
 

@@ -4,6 +4,7 @@ import { Connection } from "./connection.js";
 import { h } from "./dom.js";
 import { ownIdentity } from "./identity.js";
 import { Tape } from "./tape.js";
+import { counted } from "./words.js";
 
 export const UNKNOWN = "No race here has that code; check the link";
 
@@ -13,7 +14,14 @@ export function deadEnd(stage, text, wayOn = h("a", { href: "/" }, "All races"))
   stage.notify(`${text}. `, !stage.isOverlay && wayOn);
 }
 
-export async function replay(stage, { id, code }) {
+async function getSolution(server, id) {
+  const record = await server.ask({ type: "get_replay", id, solution: true }, "replay"), { length } = record.frames;
+  if (!length) throw { text: "The server has no solution for that race" };
+  record.results.verdict.headline = `The solution, in ${counted(length, "move")}`;
+  return { ...record, isSolution: true };
+}
+
+export async function replay(stage, { id, code }, solution) {
   let running;
   const server = new Connection({
     identity: ownIdentity(),
@@ -24,7 +32,7 @@ export async function replay(stage, { id, code }) {
     },
   });
   try {
-    stage.play(new Tape(await getReplay(server, id)));
+    stage.play(new Tape(await (solution ? getSolution : getReplay)(server, id)));
   } catch (problem) {
     const missing = problem.code === "not_found";
     const open = missing && (await server.ask({ type: "watch", code }, "lobby").catch(() => null));

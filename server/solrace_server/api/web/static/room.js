@@ -237,8 +237,7 @@ export class Room {
 
   #onChoices({ count, progress, points, reach }) {
     const { stage } = this, { seat } = stage;
-    const { board } = this.#seat, own = stage.race.standings[board];
-    stage.race.update([[board, count, progress ?? own.progress, points ?? own.points]]);
+    stage.race.update([[this.#seat.board, count, progress, points]]);
     if (!reach.length) setTimeout(() => stage.seat === seat && stage.sit(null), LINGER);
   }
 

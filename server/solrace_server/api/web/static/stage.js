@@ -269,8 +269,8 @@ export class Stage {
     fill(parts.lobby, visible.lobby && lobbyPanel(lobby, this.guest, !this.isOverlay));
     const results = this.#results, record = this.tape?.record;
     const match = lobby && isMatch(lobby) ? { ...lobby, rounds: this.rounds } : record?.match;
-    const replayLink = !record && !this.isOverlay;
-    fill(parts.results, resultsPanel({ results, info: race?.info, match, lobby, started: record?.started, replayLink }));
+    const links = !this.isOverlay && { replay: !record || record.isSolution, solution: !record?.isSolution };
+    fill(parts.results, resultsPanel({ results, info: race?.info, match, lobby, started: record?.started, links }));
     fill(parts.match, matchPanel(match, results));
     fill(parts.rounds, match && !this.isOverlay && roundsPanel(match.rounds));
     fill(parts.hold, race && holdText(race.clock));
