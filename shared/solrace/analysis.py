@@ -14,17 +14,17 @@ Curve = Sequence[tuple[int, int]]
 """The time and progress of each new best."""
 
 
-class Pause(NamedTuple):
+class MovePause(NamedTuple):
     ms: int
     began: int
     move: int
     """The number of the move that ended it, counting from 1."""
 
 
-def longest_pauses(times: Sequence[int], count: int = 3) -> list[Pause]:
+def longest_pauses(times: Sequence[int], count: int = 3) -> list[MovePause]:
     """From the times of a board's moves: those of a second or more, the longest first."""
     gaps = enumerate(pairwise([0, *times]), 1)
-    pauses = (Pause(end - began, began, move) for move, (began, end) in gaps)
+    pauses = (MovePause(end - began, began, move) for move, (began, end) in gaps)
     return nlargest(count, (pause for pause in pauses if pause.ms >= 1000))
 
 

@@ -12,7 +12,7 @@ from solrace.games import rules_for
 from solrace.moves import Position
 from solrace.piles import TOP_CARD, Build, Grip, Pile
 from solrace.rules import Rules
-from solrace.solver.guides import Guide, guide_for
+from solrace.solver.guides import SearchGuide, guide_for
 from solrace.solver.guides.base import Sweep, one_band
 from solrace.solver.guides.building import BuildingGuide
 from solrace.solver.search import Budget, search
@@ -120,7 +120,7 @@ def test_new_games_that_build_on_columns(name):
 
 def test_a_new_game_that_builds_both_ways_is_searched_without_pruning():
     rules = narrow_game(piles.next_in_rank, TOP_CARD)
-    assert type(guide_for(rules)) is Guide
+    assert type(guide_for(rules)) is SearchGuide
     assert_agreement(rules, endgame)
 
 

@@ -154,6 +154,8 @@ class Session(Connection):
             self._greet(message)
         elif isinstance(message, p.Hello):
             raise Rejected("bad_request", "You have said hello already")
+        elif isinstance(message, p.Ping):
+            self.send(p.Pong())
         elif isinstance(message, p.Leave):
             context.rooms.leave(self, for_good=True)
             self.send(p.Left("You left the room"))

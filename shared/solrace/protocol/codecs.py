@@ -7,10 +7,20 @@ import msgspec
 
 from solrace.protocol.answers import Answer
 from solrace.protocol.base import JSON, MSGPACK
-from solrace.protocol.news import Chat, Choices, Guide, Left, Lobby, Problem, RaceNews, Welcome
+from solrace.protocol.news import (
+    Chat,
+    Choices,
+    Guide,
+    Left,
+    Lobby,
+    Pong,
+    Problem,
+    RaceNews,
+    Welcome,
+)
 from solrace.protocol.requests import ClientMessage
 
-ServerMessage = Welcome | Problem | Lobby | Chat | Left | RaceNews | Guide | Choices | Answer
+ServerMessage = Welcome | Pong | Problem | Lobby | Chat | Left | RaceNews | Guide | Choices | Answer
 
 
 class Codec(NamedTuple):

@@ -42,6 +42,10 @@ class Welcome(Message):
     """False on somebody else's own server, where you can only join and watch."""
 
 
+class Pong(Message):
+    pass
+
+
 class Problem(Message):
     code: ProblemCode
     text: str

@@ -55,6 +55,10 @@ class Practice(Message):
     """If not 0, par runs as a ghost, at so many milliseconds a move."""
 
 
+class Ping(Message):
+    """For a client that cannot send a websocket ping, such as a page."""
+
+
 class Leave(Message):
     pass
 
@@ -203,4 +207,4 @@ Query = (
     | GetChallenge
     | GetChallenges
 )
-ClientMessage = Step | Hello | Entry | Leave | Command | Challenge | GetRaces | Query
+ClientMessage = Step | Hello | Entry | Ping | Leave | Command | Challenge | GetRaces | Query

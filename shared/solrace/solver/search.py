@@ -9,7 +9,7 @@ from itertools import count, islice
 from typing import Literal, NamedTuple
 
 from solrace.moves import Move, Position
-from solrace.solver.guides.base import Guide, Sweep
+from solrace.solver.guides.base import SearchGuide, Sweep
 
 # These two bound the memory of a sweep, whatever its time limit.
 MOST_EXPANDED = 1_000_000
@@ -58,7 +58,7 @@ class Budget:
             self._on_progress(self.spent)
 
 
-def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> SearchResult:
+def search(guide: SearchGuide, start: Position, sweep: Sweep, budget: Budget) -> SearchResult:
     """Look for a win. "impossible" means that the sweep ended and had left nothing out."""
     rules, estimate = guide.rules, guide.estimate
     if rules.won(start):
@@ -95,7 +95,7 @@ def search(guide: Guide, start: Position, sweep: Sweep, budget: Budget) -> Searc
 
 
 def _choose(
-    guide: Guide, sweep: Sweep, queue: list[_Entry], least_used: dict[Hashable, int]
+    guide: SearchGuide, sweep: Sweep, queue: list[_Entry], least_used: dict[Hashable, int]
 ) -> Iterator[tuple[int, Position, _Trail]]:
     """A band's new positions, the best first, while more are still being queued.
 

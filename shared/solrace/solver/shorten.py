@@ -5,7 +5,7 @@ from itertools import product
 
 from solrace.moves import Move, Position
 from solrace.rules import Rules
-from solrace.solver.guides import Guide
+from solrace.solver.guides import SearchGuide
 from solrace.solver.search import Budget, search
 
 _FRESH_STARTS = 3
@@ -16,7 +16,7 @@ _Intent = tuple[Hashable, Move]
 
 
 def shortened(
-    guide: Guide, start: Position, line: list[Move], budget: Budget, widening: int = 1
+    guide: SearchGuide, start: Position, line: list[Move], budget: Budget, widening: int = 1
 ) -> list[Move]:
     """Search for a shorter finish from a few points on the line, then drop needless moves."""
     rules = guide.rules

@@ -8,7 +8,7 @@ from solrace.errors import BadInput
 from solrace.game import Game
 from solrace.moves import Move, Position
 from solrace.rules import Rules
-from solrace.solver.guides import Guide, guide_for
+from solrace.solver.guides import SearchGuide, guide_for
 from solrace.solver.search import Budget, SearchResult, search
 from solrace.solver.shorten import shortened
 
@@ -63,7 +63,7 @@ def par_line(rules: Rules, position: Position, line: list[Move]) -> list[Move]:
     return replayed(rules, position, shortened(guide_for(rules), position, line, Budget()))
 
 
-def decide(guide: Guide, position: Position, budget: Budget) -> SearchResult:
+def decide(guide: SearchGuide, position: Position, budget: Budget) -> SearchResult:
     """Run the guide's sweeps, ever wider, until one has an answer or the budget is over."""
     widenings = (3**n for n in count())
     sweeps = (sweep.widened(times) for times in widenings for sweep in guide.sweeps)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from solrace.analysis import Pause, longest_pauses
+from solrace.analysis import MovePause, longest_pauses
 from solrace.protocol import Clock, Done, GetReplay, Replay
 from solrace.record import Record
 from solrace.words import AIMS, clock, deal_title
@@ -93,7 +93,7 @@ class ReplayScreen(Screen):
         """Another round of the match, if the player left for that."""
         self._record, self._own = record, board_of(viewer, replay.race.standings)
         self._boards = BoardGrid(app.looks, self._own)
-        self._pause: Pause | None = None
+        self._pause: MovePause | None = None
         """The long pause at which the replay stands."""
         self._speed = _SPEEDS.index(speed)
         self._playing, self._read = True, time.monotonic()
@@ -113,7 +113,7 @@ class ReplayScreen(Screen):
         self._boards.key(self._playback.race, f"#{board}")
         return board
 
-    def go_to_pause(self, after: Pause | None = None) -> None:
+    def go_to_pause(self, after: MovePause | None = None) -> None:
         """To the start of the board's longest pause, or of the next longest."""
         board = self._hold()
         times = [ms for ms, row in self._replay.frames if row.board == board]

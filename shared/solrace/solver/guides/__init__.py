@@ -13,12 +13,12 @@ from solrace.solver.guides import (
     spider,
     squares,
 )
-from solrace.solver.guides.base import Guide
+from solrace.solver.guides.base import SearchGuide
 
-__all__ = ["Guide", "guide_for"]
+__all__ = ["SearchGuide", "guide_for"]
 
 # The most particular come first. The last two serve any new game.
-_GUIDES: tuple[type[Guide], ...] = (
+_GUIDES: tuple[type[SearchGuide], ...] = (
     klondike.OnePassKlondikeGuide,
     klondike.FewPassesKlondikeGuide,
     klondike.KlondikeGuide,
@@ -32,9 +32,9 @@ _GUIDES: tuple[type[Guide], ...] = (
     memory.MemoryGuide,
     squares.SquaresGuide,
     building.BuildingGuide,
-    Guide,
+    SearchGuide,
 )
 
 
-def guide_for(rules: Rules) -> Guide:
+def guide_for(rules: Rules) -> SearchGuide:
     return next(guide for guide in _GUIDES if guide.suits(rules))(rules)

@@ -49,7 +49,7 @@ class Sweep(NamedTuple):
         return self._replace(width=self.width * times)
 
 
-class Guide:
+class SearchGuide:
     """Made afresh for each job, so it may cache as it likes."""
 
     sweeps: tuple[Sweep, ...] = (Sweep(by_moves, 10, most_moves=300), Sweep(one_band, 1000))

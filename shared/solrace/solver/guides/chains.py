@@ -9,10 +9,10 @@ from solrace.games.golf import Golf
 from solrace.games.tripeaks import TriPeaks
 from solrace.moves import Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import GAP, Guide, Sweep, by_moves
+from solrace.solver.guides.base import GAP, SearchGuide, Sweep, by_moves
 
 
-class ChainGuide(Guide):
+class ChainGuide(SearchGuide):
     sweeps = (Sweep(by_moves, 5, novelty=2),)
     effort = 6_000
     polish = (Sweep(by_moves, 100, novelty=2), Sweep(by_moves, 60))

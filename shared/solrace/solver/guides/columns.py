@@ -3,10 +3,10 @@
 from solrace.moves import Position
 from solrace.rules import Rules
 from solrace.solver.evaluation import Evaluator, Weights
-from solrace.solver.guides.base import GAP, Guide
+from solrace.solver.guides.base import GAP, SearchGuide
 
 
-class ColumnGuide(Guide):
+class ColumnGuide(SearchGuide):
     weights = Weights()
 
     def __init__(self, rules: Rules) -> None:

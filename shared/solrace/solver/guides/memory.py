@@ -6,10 +6,10 @@ from itertools import islice
 from solrace.games.memory import Memory
 from solrace.moves import Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import Guide, Step
+from solrace.solver.guides.base import SearchGuide, Step
 
 
-class MemoryGuide(Guide):
+class MemoryGuide(SearchGuide):
     @classmethod
     def suits(cls, rules: Rules) -> bool:
         return type(rules) is Memory

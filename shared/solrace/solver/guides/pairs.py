@@ -9,10 +9,10 @@ from solrace.games.pyramid import Pyramid
 from solrace.games.wish import Wish
 from solrace.moves import Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import GAP, Guide, Step, Sweep, by_moves
+from solrace.solver.guides.base import GAP, SearchGuide, Step, Sweep, by_moves
 
 
-class PairsGuide(Guide):
+class PairsGuide(SearchGuide):
     sweeps = (Sweep(by_moves, 20),)
     effort = 4_000
     polish = (Sweep(by_moves, 40),)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from solrace.games.squares import CribbageSquares, PokerSquares, Squares
 from solrace.moves import Move, Position
 from solrace.rules import Rules
-from solrace.solver.guides.base import Guide, Step, Sweep, one_band
+from solrace.solver.guides.base import SearchGuide, Step, Sweep, one_band
 
 _PATIENCE = 15
 """Swaps tried for each ordered pair of cards."""
 
 
-class SquaresGuide(Guide):
+class SquaresGuide(SearchGuide):
     sweeps = (Sweep(one_band, 1000),)
     effort = 30
 

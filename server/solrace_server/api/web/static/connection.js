@@ -44,9 +44,9 @@ export class Connection {
     });
   }
 
-  /** Resolves once the server has dealt with all that was sent before. A page cannot send a ping. */
+  /** Resolves once the server has dealt with all that was sent before. */
   roundTrip() {
-    return this.ask({ type: "get_history", count: 1 }, "history").catch(() => {});
+    return this.ask({ type: "ping" }, "pong").catch(() => {});
   }
 
   /** Resolves to the `welcome`, or rejects with a `problem` and goes on under the old name. */
