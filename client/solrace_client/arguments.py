@@ -14,6 +14,7 @@ import msgspec
 from solrace.bots import LEVELS
 from solrace.difficulty import Difficulty
 from solrace.errors import BadInput, quoted
+from solrace.games import rules_for
 from solrace.protocol import DEFAULT_PORT
 from solrace.rules import Score
 from solrace.settings import Settings, WatchMode
@@ -162,6 +163,8 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
         return Plan(command, server, args.id)
     if command == "quick" and not server:
         raise BadInput("A quick race needs a server: add --server host:port")
+    if command in OWN_DEAL and args.seed is None:
+        args.game, args.seed = _game_and_deal(args.game)
     games = [" ".join(args.game) or "klondike"]
     if playlist := getattr(args, "playlist", None):
         if args.game:
@@ -173,6 +176,39 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
     bots, level = getattr(args, "bots", 0), getattr(args, "level", None) or ""
     my_pace, par = getattr(args, "my_pace", False), getattr(args, "par", False)
     return Plan(command, server, "", settings, bots, level, my_pace=my_pace, par=par).checked()
+
+
+def _game_and_deal(words: list[str]) -> tuple[list[str], str | None]:
+    """`freecell 617` is a game and a deal's number. A number that is part of a game stays so."""
+    for end in range(len(words), 0, -1):
+        try:
+            rules, rest = rules_for(" ".join(words[:end])), " ".join(words[end:])
+        except BadInput:
+            continue
+        if rest and rules.deal_name(rules.read_seed(rest)):
+            return words[:end], rest
+        if rest.removeprefix("#").isdecimal():
+            raise BadInput(f"{rules.title} has no numbered deals; choose one with --seed {rest}")
+        break
+    return words, None
+
+
+def _requoted(words: Sequence[str]) -> list[str]:
+    """`ssh` drops the user's quotes, so a value of several words arrives as several.
+
+    Such a value goes on until the next option. A seed does so only if the game came before it.
+    """
+    game_first = bool(words) and not words[0].startswith("-")
+    spaced = ("--playlist", "--seed") if game_first or "--playlist" in words else ()
+    joined: list[str] = []
+    for word in words:
+        in_value = len(joined) > 1 and joined[-2] in spaced
+        is_option = word.startswith("-") or ("=" in word and joined[-2:-1] == ["--seed"])
+        if in_value and not is_option:
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 class _SilentParser(argparse.ArgumentParser):
@@ -194,6 +230,6 @@ def parse_command(words: Sequence[str], server: str, looks: Looks) -> tuple[Plan
         raise BadInput(f"There is no command {quoted(words[0])}; try {', '.join(commands)}")
     parser = _SilentParser(command, add_help=False)
     add_options(parser, command, local=False)
-    args = parser.parse_intermixed_args(words[1:])
+    args = parser.parse_intermixed_args(_requoted(words[1:]))
     plan = plan_for(command, args, server)
     return dataclasses.replace(plan, server=server), looks_for(args, looks)

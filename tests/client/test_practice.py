@@ -121,8 +121,6 @@ async def test_declining_a_challenge_keeps_the_try_and_a_long_record_goes_in_pie
     await bob.sees(" 1 move ")
     bob.task.cancel()  # His terminal closes, and the link takes him back to his game.
     bob = await client("bob", "join", code)
-    await bob.sees("go back")
-    bob.press("y")
     await bob.sees("ann (ghost)", " 1 move ")
     await give_up(bob)
     await bob.sees("self-timed", "played offline")

@@ -231,3 +231,8 @@ def test_a_flourish_fits_any_window(family):
     for width, height in SMALL, smallest_size(rules), (182, 48), (5, 2):
         picture = draw_finish(rules, position, 2, width, height, Theme(ascii=True))
         assert [len(row) for row in text_of(picture)] == [width] * height
+
+
+def test_a_covered_court_card_shows_no_part_of_its_picture():
+    for size in (96, 38), (128, 48):
+        assert "╭───╮" not in "".join(Player("game: freecell; t1: KS QH JC TD", size).screen())

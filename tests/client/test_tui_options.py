@@ -10,8 +10,9 @@ from solrace.settings import Settings
 from solrace.words import game_title
 from solrace_client.arguments import parse_command
 from solrace_client.cli import main
+from solrace_client.cli.looks_file import read_looks
 from solrace_client.table import help_lines, key_hint
-from solrace_client.tui.looks import Looks, read_looks
+from solrace_client.tui.looks import Looks
 
 SERVER = "ws://127.0.0.1:1"
 
@@ -60,6 +61,24 @@ def test_a_typed_number_is_a_numbered_deal_only_in_freecell():
     assert plan("play klondike --seed 617").settings.seed == "617"
 
 
+@pytest.mark.parametrize(
+    ("line", "games", "seed"),
+    [
+        ("play freecell 617", "freecell", "ms-617"),
+        ("practice free cell cells=2 ms 11,982", "freecell-2", "ms-11982"),
+        ("play freecell 2", "freecell-2", ""),
+        ("play freecell #2", "freecell", "ms-2"),
+        ("play freecell --seed ms 11,982 --bots 1", "freecell", "ms-11982"),
+        ("host freecell --seed race night cells=2", "freecell-2", "race night"),
+        ("host --seed 5 black hole", "black-hole", "5"),
+        ("host --playlist black hole, golf", "black-hole golf", ""),
+    ],
+)
+def test_a_deal_may_follow_its_game_and_a_value_may_have_lost_its_quotes(line, games, seed):
+    settings = plan(line).settings
+    assert (" ".join(settings.games), settings.seed) == (games, seed)
+
+
 def test_an_ssh_user_stays_on_the_gateways_server():
     found = plan("join solrace join elsewhere.example:99/abcd2345")
     assert (found.server, found.code) == (SERVER, "ABCD2345")
@@ -82,6 +101,7 @@ def test_an_ssh_user_stays_on_the_gateways_server():
         ("join host/K7QM2XWD/ABCD2345", "That is a watch link"),
         ("play golf --difficulty hard", "golf has no hard deals"),
         ("play freecell --seed 0", "the numbers go from 1"),
+        ("play golf 617", "no numbered deals; choose one with --seed 617"),
         ("serve", "no command 'serve'"),
     ],
 )
@@ -122,7 +142,20 @@ def test_looks_are_read_as_people_type_them(tmp_path, text, looks):
     [
         ("them = 1", "no setting 'them'; choose from theme, "),
         ('theme = "pink"', "theme must be dark or light"),
-        ("theme", "Expected '='"),
+        ("theme", "row 1 is `theme`; a row is a setting such as"),
+        (
+            "ascii = true\r\ntheme = light\r\n",
+            'row 2 is `theme = light`; write it as theme = "light"',
+        ),
+        ("theme = “light”  # by day", 'write it as theme = "light"'),
+        ("theme: light", 'write it as theme = "light"'),
+        ('theme = "light', 'write it as theme = "light"'),
+        ("auto-home = True", "`auto-home = True`; write it as auto-home = true"),
+        ('\nauto-home = "on"', "row 2 is .*; write it as auto-home = true"),
+        ("ascii = true\nascii = false", "row 2 .* set twice"),
+        ('[keys]\n; = "a"', 'row 2 .* write it as ";" = "a"'),
+        ('[keys]\nundo = "z"', 'row 2 .* comes first: z = "undo"'),
+        ('undo = "z"', 'put z = "undo" under a row that says'),
         ("color = true\ncolour = false", "colour is set twice"),
         ('[keys]\ntheme = "light"', "other settings go above"),
         ('[keys]\nq = "hint"', "'hint', which is not a key; use one character, or space, "),

@@ -22,13 +22,14 @@ from tests.terminal import CTRL_G, ENTER, RIGHT, Terminals, keys_for
 async def test_a_win_shows_the_finished_board_and_a_burst_of_keys_starts_no_rematch(venue, client):
     ann, _ = await racing(client, *MS_1)
     ann.press(keys_for("freecell", "ms-1", winning_line())[0])
-    await ann.sees("solved 0:", "K♠", "Any key goes on")
+    await ann.sees("solved 0:", "K♠", "Any key goes on", "Microsoft deal 1")
     ann.press("s" * 5)
     await ann.sees("Solved by ann", "too fast", "Microsoft deal 1", "rematch")
+    assert "Microsoft deal 1" in ann.lines[0]
     [runner] = venue.server.rooms
     assert (runner.room.phase, runner.room.races) == ("results", 1)
     ann.press("s")
-    await ann.sees("0 moves")
+    await ann.sees("· 0 moves")
     assert "Microsoft" not in ann.text
     assert not runner.room.race.chosen
 
@@ -41,6 +42,7 @@ async def test_a_full_grid_stays_with_its_hands_and_a_scripted_daily_takes_no_pl
     assert len(re.findall(r"\+\d+", ann.text)) == 10
     ann.press(" ")
     await ann.sees("takes no place in today's table")
+    assert "╰──" not in ann.text  # There is no chart of the cards placed.
 
 
 async def test_the_bots_are_said_to_be_finishing_and_then_have_real_results(client, monkeypatch):

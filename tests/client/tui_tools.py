@@ -9,7 +9,7 @@ async def racing(client, *words, **options):
     """Ann, alone in a race that she hosts."""
     ann = await client("ann", "host", *words, **options)
     code = await ann.code()
-    await ann.loses("Looking for a deal")
+    await ann.loses("can be won…")
     ann.press("s")
     await ann.sees("0 moves")
     return ann, code

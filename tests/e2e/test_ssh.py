@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import Future
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from unittest.mock import patch
@@ -211,8 +212,8 @@ async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, cli
     assert not [path for path in running if "solrace_client" in path or "asyncssh" in path]
 
     ann = await clients.openssh("ann", key=key)
-    await ann.sees("Resume")
-    ann.press("r")
+    await ann.sees(f"you still have a seat in {runner.room.code}")
+    ann.press(ENTER)
     await ann.sees("2 moves")
     ann.press(BACKSPACE)
     await soon(lambda: runner.room.race.runs[0].moves == 3)
@@ -431,8 +432,9 @@ async def test_practice_has_hints_and_leads_to_a_challenge(clients):
     key = new_key()
     ann = await clients.window("practice klondike --any-deal", key=key)
     await ann.sees("0 moves")
-    ann.press(CTRL_T)
-    await ann.sees("Hint: ")
+    with patch.object(clients.gateway.reviews, "search", return_value=Future()):  # It is busy.
+        ann.press(CTRL_T)
+        await ann.sees("Hint: ")
     ann.press(CTRL_G, "y")
     await ann.sees("c challenge")
     ann.press("c")

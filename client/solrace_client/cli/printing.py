@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from solrace.text import printable
 from solrace_client.text.rows import Row, grid
+from solrace_client.text.times import exact_clock
 
 Rows = Sequence[Mapping[str, object]]
 
@@ -53,13 +54,13 @@ def _words(value: object) -> str:
     return printable(", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
-def _shown(key: str, value: object) -> str:
+def _shown(key: str, value: object, clock: Callable[[int], str]) -> str:
     if value is None:
         return "-"
     if key == "allowance" and isinstance(value, int):
         return f"{value / 1000:.2f} s"
     if key.endswith("ms") and isinstance(value, int):
-        return f"{value // 60_000}:{value % 60_000 // 1000:02}.{value % 1000 // 10:02}"
+        return clock(value)
     if key.endswith("rate"):
         return f"{value:.0%}"
     return f"{value:g}" if isinstance(value, float) else _words(value)
@@ -72,9 +73,10 @@ def _table(rows: Rows) -> list[str]:
             title = " ".join("time" if word == "ms" else word for word in key.split("_"))
             numeric = any(type(row[key]) in (int, float) for row in rows)
             heads[key] = f">{title}" if numeric else title
-    return plain(
-        grid([*heads.values()], ([_shown(key, row[key]) for key in heads] for row in rows))
-    )
+    times = (row[key] for row in rows for key in heads if key.endswith("ms"))
+    clock = exact_clock((ms for ms in times if isinstance(ms, int)), digits=2)
+    cells = ([_shown(key, row[key], clock) for key in heads] for row in rows)
+    return plain(grid([*heads.values()], cells))
 
 
 def plain(table: list[Row]) -> list[str]:

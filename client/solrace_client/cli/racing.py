@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -19,9 +18,10 @@ from solrace.protocol import DEFAULT_PORT, Rejected
 from solrace.text import clean_name
 from solrace_client import profile, tui
 from solrace_client.arguments import OWN_DEAL, add_looks, add_options, looks_for, plan_for
+from solrace_client.cli.garbage import collect_less_often
+from solrace_client.cli.looks_file import read_looks
 from solrace_client.cli.solve import board_from
 from solrace_client.target import Target, parse_target
-from solrace_client.tui.looks import read_looks
 from solrace_client.tui.plan import Command
 
 
@@ -70,20 +70,27 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
     )
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise BadInput("Solrace needs a terminal; run it in one, without a pipe or redirection")
-    # Each drawn table is thousands of new objects. At the usual threshold, the collector took
-    # about 3 ms of the slowest keys' 7 to find that none of them was garbage.
-    gc.set_threshold(100_000)
+    collect_less_often()
     return asyncio.run(_run(environment))
 
 
 async def _run(environment: tui.Environment) -> int:
-    """Being killed restores the terminal too, and keeps the player's seat."""
+    """Being killed, or losing the window, ends the client in good order."""
     client, loop = asyncio.create_task(tui.run(environment)), asyncio.get_running_loop()
-    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(client.cancel))
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        if not received:  # A closing window can send several, and the clean-up must finish.
+            loop.call_soon_threadsafe(client.cancel)
+        received.append(number)
+
+    signal.signal(signal.SIGTERM, stop)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, stop)
     try:
         await client
     except asyncio.CancelledError:
-        return 128 + signal.SIGTERM
+        return 128 + (received[0] if received else signal.SIGINT)
     except Rejected as error:
         raise BadInput(f"{error} with --name" if error.code == "name" else str(error)) from None
     return 0

@@ -11,6 +11,7 @@ from typing import Any
 from solrace.errors import BadInput, quoted
 from solrace_client import profile
 from solrace_client.arguments import seconds
+from solrace_client.cli.garbage import collect_less_often
 from solrace_client.ssh.options import Options
 from solrace_client.target import Target, parse_target
 from solrace_server.net.rate_limits import address_group
@@ -59,6 +60,7 @@ def ssh_command(args: argparse.Namespace) -> int:
     }
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     log.setLevel(logging.INFO)  # Not asyncssh's, which logs commands, and so room codes.
+    collect_less_often()
     asyncio.run(_serve(Options(**vars(args) | read)))
     return 0
 

@@ -1,5 +1,7 @@
 """Requests that take more than one message, or more than one kind of answer."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
@@ -9,10 +11,12 @@ from solrace.errors import BadInput
 from solrace.record import Record, read_record, write_record
 from solrace.scoring import Standing
 from solrace.text import name_key
+from solrace_client.session.connection import Unreachable
 from solrace_client.session.session import Session
 
 _PIECE = 6_000
 """Characters. Only a name and a seed can be other than ASCII, so this fits in 8,192 bytes."""
+_BOTS_SECONDS = 20
 
 
 def board_of(name: str, standings: list[Standing]) -> int | None:
@@ -20,6 +24,16 @@ def board_of(name: str, standings: list[Standing]) -> int | None:
         if any(name_key(each.name) == name_key(name) for each in standing.players if not each.bot):
             return board
     return None
+
+
+async def finish_race(session: Session) -> None:
+    """Give up any game under way, and wait until the race is stored with the bots' real results."""
+    race, hand = session.race, session.hand
+    if race and hand and race.standings[hand.board].outcome == "playing":
+        session.send(p.GiveUp())
+    with suppress(TimeoutError, Unreachable):
+        async with asyncio.timeout(_BOTS_SECONDS):
+            await session.until(lambda: not session.race or session.race.results)
 
 
 async def fetch_record(session: Session, id: str) -> Record:

@@ -40,6 +40,8 @@ class Session:
         self.url, self.name, self.headers = url, name, dict(headers or {})
         self.seats: list[str] = []
         """The codes of rooms in which this player held a place on connecting."""
+        self.ssh_command = ""
+        """How the server says that people reach its SSH gateway, if it has one."""
         self.lobby: p.Lobby | None = None
         self.race: RaceView | None = None
         self.hand: Hand | None = None
@@ -160,6 +162,7 @@ class Session:
                 raise Unreachable("The server did not answer our hello; try again") from None
             raise
         self.name, self.seats = reply.name, reply.seats
+        self.ssh_command = printable(reply.ssh)
         return connection
 
     async def _keep_connected(self, connection: ClientConnection) -> None:

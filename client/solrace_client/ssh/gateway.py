@@ -2,7 +2,7 @@
 
 import asyncio
 import errno
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, Self
@@ -30,7 +30,8 @@ class Gateway:
     def __init__(self, options: Options, group_of: Callable[[str], str]) -> None:
         self.options, self.group_of = options, group_of
         self.keyring = Keyring(options.data)
-        self.workers = Workers()
+        self.reviews, self.hints = Workers(), Workers()
+        self.recent_guests = deque[str](maxlen=10 * options.connections)
         self.logins: set[Login] = set()
         self.logged_in = Counter[str]()
         """How many have logged in from each group of addresses."""
@@ -75,7 +76,8 @@ class Gateway:
             login.end("The gateway is stopping; connect again to resume")
         closing = (login.connection.wait_closed() for login in self.logins)
         await asyncio.gather(self._trust, *self.tasks, *closing, return_exceptions=True)
-        self.workers.close()
+        self.reviews.close()
+        self.hints.close()
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)
@@ -154,7 +156,14 @@ class Login(asyncssh.SSHServer):
         if self._session or not self._logged_in:
             return False
         gateway = self.gateway
-        services = Services(gateway.options, gateway.workers, gateway.ssh_command, gateway.spawn)
+        services = Services(
+            gateway.options,
+            gateway.reviews,
+            gateway.hints,
+            gateway.recent_guests,
+            gateway.ssh_command,
+            gateway.spawn,
+        )
         self._session = TerminalSession(services, self._peer, self.identity)
         return self._session
 

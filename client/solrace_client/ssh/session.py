@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shlex
+from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from functools import partial
@@ -38,7 +39,10 @@ class Services(NamedTuple):
     """What the gateway gives each session."""
 
     options: Options
-    workers: Workers
+    reviews: Workers
+    hints: Workers
+    recent_guests: deque[str]
+    """Those who have logged in under their names, and so may hold a seat."""
     ssh_command: str
     spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
@@ -148,12 +152,24 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
         if identity.guest:
             self._say(f"With no SSH key you are {identity.name}; make one to own a name")
         screen = console.screen(self._send, self._window, term)
-        with Searches(services.workers) as searches, create_app_session(self._keyboard, screen):
+
+        def secret(server: str, name: str) -> str:
+            if identity.guest and name not in services.recent_guests:
+                services.recent_guests.append(name)
+            return identity.secret
+
+        with (
+            Searches(services.reviews) as reviews,
+            Searches(services.hints) as hints,
+            create_app_session(self._keyboard, screen),
+        ):
             await tui.run(
                 tui.Environment(
                     identity.name,
-                    secret=lambda server, name: identity.secret,
-                    has_secret=lambda server, name: not identity.guest,
+                    secret=secret,
+                    has_secret=lambda server, name: (
+                        not identity.guest or name in services.recent_guests
+                    ),
                     server=options.server,
                     headers=headers,
                     public_url=options.public_url,
@@ -162,7 +178,8 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
                     first=plan,
                     bots=options.bot_races > 0,
                     round_trip=peer.round_trip,
-                    executor=searches,
+                    reviews=reviews,
+                    hints=hints,
                 )
             )
 

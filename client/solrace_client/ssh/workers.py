@@ -1,4 +1,4 @@
-"""The searches for users' reviews: in another process, and bounded."""
+"""The searches for users' reviews and hints: in other processes, and bounded."""
 
 import multiprocessing
 import os
@@ -18,7 +18,7 @@ class Workers:
         self._pool: ProcessPoolExecutor | None = None
 
     def search(self, job: Callable[..., _T], *args: Any) -> Future[_T]:
-        """One process does everybody's searches, in turn."""
+        """One process does everybody's searches of one kind, in turn."""
         if self._pool:
             with suppress(BrokenExecutor):  # Something killed it, so it is replaced.
                 return self._pool.submit(job, *args)

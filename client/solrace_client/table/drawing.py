@@ -195,7 +195,7 @@ class _Painter:
     def _strip(self, n: int, strip: Strip, size: Size) -> Sprite:
         count = len(strip.cards)
         if strip.kind == "card":
-            return self._sprite(n, strip.cards.start, size)
+            return self._sprite(n, strip.cards.start, size, covered=True)
         if strip.kind == "backs":
             return faces.back(self.theme, size, count=count, row=0)
         more = f"+{count}" if len(f"+{count}") <= size.width else "+"
@@ -208,11 +208,11 @@ class _Painter:
     def _card(self, n: int, at: int, x: int, y: int, size: Size) -> None:
         self.canvas.paste(x, y, self._sprite(n, at, size), Spot(n, len(self.piles[n]) - at))
 
-    def _sprite(self, n: int, at: int, size: Size) -> Sprite:
+    def _sprite(self, n: int, at: int, size: Size, covered: bool = False) -> Sprite:
         card = self.piles[n][at]
         if card & DOWN:
             return faces.back(self.theme, size)
-        return faces.face(self.theme, size, card, self._tone(n, at))
+        return faces.face(self.theme, size, card, self._tone(n, at), covered)
 
     def _open_folds(self, n: int, width: int) -> None:
         """Lay the selected pile's folded cards along the top edge, where they can be clicked."""

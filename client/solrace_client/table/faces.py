@@ -29,7 +29,7 @@ _cached = lru_cache(maxsize=4096)
 
 
 @_cached
-def face(theme: Theme, size: Size, card: int, tone: Tone) -> Sprite:
+def face(theme: Theme, size: Size, card: int, tone: Tone, covered: bool = False) -> Sprite:
     """The name is in the top row, so that one row is enough to read a covered card."""
     ink, border = theme.ink(card, tone), theme.border(tone)
     name = label(card) if rank(card) else "…"
@@ -40,7 +40,7 @@ def face(theme: Theme, size: Size, card: int, tone: Tone) -> Sprite:
         return [whole_card[0], whole_card[-1]][: size.height]
     body_ink = ink if theme.colour else ""
     inside = Size(size.width - 2, size.height - 2)
-    whole = tone != "buried"  # Scraps of a second name and of pips would only be clutter.
+    whole = tone != "buried" and not covered  # Scraps of a picture would only be clutter.
     body = [cells(theme, body_ink, row) for row in _body(inside, card, whole)]
     rows = _framed(theme, border, body)
     index = cells(theme, ink + " bold", name)

@@ -43,7 +43,7 @@ class Environment:
     public_url: str = ""
     """The server as invitations should name it, if not by the URL that we reach it on."""
     ssh_command: str = ""
-    """Such as `ssh -t -p 2222 host`, for invitations to offer as well."""
+    """Such as `ssh -t -p 2222 host`, for invitations to offer if the server names none."""
     looks: Looks = field(default_factory=Looks)
     first: Plan | None = None
     """Do this and end, in place of the menu."""
@@ -51,5 +51,7 @@ class Environment:
     """Whether the player may add bots."""
     round_trip: RoundTrip | None = None
     """For a player whose screen is on another computer."""
-    executor: Executor | None = None
+    reviews: Executor | None = None
     """Where a review's search runs; a process pool will do. By default, a thread."""
+    hints: Executor | None = None
+    """Likewise for a hint, which must not wait behind a review."""

@@ -1,41 +1,17 @@
-"""How the client looks and which keys it takes, and the file that says so."""
+"""How the client looks and which keys it takes."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from prompt_toolkit.styles import Style
 
-from solrace.errors import BadInput, quoted
-from solrace_client.table import KEY_NAMES, Theme
+from solrace_client.table import Theme
 
 _Character = Annotated[str, msgspec.Meta(min_length=1, max_length=1)]
 
 KEYBOARDS = {"qwerty": {}, "azerty": dict(zip("&é\"'(-è_çà)", "1234567890-", strict=True))}
-
-_CHOICES = {"theme": ("dark", "light"), "keyboard": tuple(KEYBOARDS)}
-_NAMED_KEYS = (
-    "space",
-    "backspace",
-    "tab",
-    "enter",
-    "escape",
-    "up",
-    "down",
-    "left",
-    "right",
-    "c-g",
-    "c-p",
-)
-_KEY_ALIASES = KEY_NAMES | {
-    "undo": "backspace",
-    "draw": "space",
-    "esc": "escape",
-    "return": "enter",
-}
 
 _ASCII_THEME = Theme(ascii=True)
 _ASCII = str.maketrans("━✓●○←→↑↓▶█▀▄★▁▂▃▅▆▇", "=+*o<>^v>###*_.-=*#")
@@ -99,52 +75,3 @@ class Looks(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True, 
 def in_ascii(text: str) -> str:
     """The client's own symbols in ASCII, at the same length. Other text stays as it is."""
     return _ASCII_THEME.text(text).translate(_ASCII)
-
-
-def read_looks(path: Path) -> Looks:
-    if not path.exists():
-        return Looks()
-    try:
-        return msgspec.convert(
-            _tidy(tomllib.loads(path.read_text("utf-8-sig"))), Looks, strict=False
-        )
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} cannot be used: it is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, BadInput) as error:
-        raise BadInput(f"{path} cannot be used: {error}") from None
-
-
-def _tidy(settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings in their standard spelling, from the ways in which people type them."""
-    tidy: dict[str, Any] = {}
-    for typed, value in settings.items():
-        name = typed.lower().replace("_", "-").replace("color", "colour")
-        if name not in Looks.__struct_encode_fields__:
-            names = ", ".join(Looks.__struct_encode_fields__)
-            raise BadInput(f"there is no setting {quoted(typed)}; choose from {names}")
-        if name in tidy:
-            raise BadInput(f"{name} is set twice")
-        if isinstance(value, str):
-            value = value.strip().lower()
-        if name in _CHOICES and value not in _CHOICES[name]:
-            raise BadInput(f"{name} must be {' or '.join(_CHOICES[name])}")
-        if name == "keys" and isinstance(value, dict):
-            value = {pressed: _bound_key(pressed, meant) for pressed, meant in value.items()}
-        tidy[name] = value
-    return tidy
-
-
-def _bound_key(pressed: str, typed: object) -> str:
-    if len(pressed) != 1:
-        raise BadInput(
-            f"under [keys], {quoted(pressed)} is not one character; other settings go above [keys]"
-        )
-    meant = "space" if typed == " " else str(typed).strip().lower().replace("ctrl-", "c-")
-    meant = _KEY_ALIASES.get(meant, meant)
-    if len(meant) > 1 and meant not in _NAMED_KEYS:
-        names = ", ".join([*_NAMED_KEYS, "undo", "draw"]).replace("c-", "ctrl-")
-        raise BadInput(
-            f"{quoted(pressed)} is bound to {quoted(str(typed))}, which is not a key; "
-            f"use one character, or {names}"
-        )
-    return meant

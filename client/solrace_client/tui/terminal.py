@@ -48,7 +48,7 @@ class Terminal:
         self._depth = self._output.get_default_color_depth()
         self._timer: asyncio.TimerHandle | None = None
         self._decoder = KeyDecoder(looks.keymap)
-        self._ascii = looks.ascii or not _can_encode(_SYMBOLS, self._output.encoding())
+        self.ascii = looks.ascii or not _can_encode(_SYMBOLS, self._output.encoding())
         self._probed = asyncio.Event()
         self._probed.set()
         self._mouse = False
@@ -85,7 +85,7 @@ class Terminal:
             output.disable_autowrap()
             output.hide_cursor()
             output.write_raw(_NUMERIC_KEYPAD)
-            if not self._ascii:
+            if not self.ascii:
                 self._probe_width()
             try:
                 yield
@@ -135,7 +135,7 @@ class Terminal:
                 output.cursor_goto(y + 1, x + 1)
             output.set_attributes(self._attributes(f"class:page {style}"), self._depth)
             safe = text if text.isprintable() else printable(text)
-            output.write(in_ascii(safe) if self._ascii else safe)
+            output.write(in_ascii(safe) if self.ascii else safe)
             x += cells(text)
             lost = cells(text) != len(text)  # Terminals disagree on the width of such text.
 
@@ -166,7 +166,7 @@ class Terminal:
             elif event.y == _PROBE_ROW and not self._probed.is_set():
                 self._probed.set()
                 if event.x > len(_SYMBOLS):
-                    self._ascii = True
+                    self.ascii = True
                     self.repaint()
         if self._timer:
             self._timer.cancel()

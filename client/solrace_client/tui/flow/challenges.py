@@ -18,7 +18,7 @@ async def send_challenge(app: App, server: Connected, id: str) -> None:
     """Make a challenge from a race on this server, and show its link."""
     if server.lasting:
         made = await app.wait("Making the link", server.session.ask(p.Challenge(id), p.Challenged))
-        await app.show(ChallengeLink(app, Target(server.public_url, made.code)))
+        await app.show(ChallengeLink(app, server.session, Target(server.public_url, made.code)))
         return
     record = await app.wait("Fetching the race", fetch_record(server.session, id))
     about = "A challenge needs a server that stays up. Give its address, such as host:port."
@@ -30,15 +30,17 @@ async def send_challenge(app: App, server: Connected, id: str) -> None:
         if local := app.environment.local:
             local.remember("", LOCAL)  # This computer is still where the player last raced.
         code = await app.wait("Sending the race", challenge_from_record(other.session, record))
-    await app.show(ChallengeLink(app, Target(other.public_url, code)))
+    await app.show(ChallengeLink(app, other.session, Target(other.public_url, code)))
 
 
-async def sent_challenges(app: App) -> list[p.SentChallenge]:
+async def seats_and_challenges(app: App) -> tuple[list[str], list[p.SentChallenge]]:
     """For the menu, in the background: it shows nothing, and claims no name."""
     environment, url = app.environment, app.server
+    seats: list[str] = []
     if url and environment.has_secret(url, app.name):
         secret = environment.secret(url, app.name)
         with suppress(BadInput, OSError):
             async with Session(url, app.name, secret, headers=environment.headers) as session:
-                return (await session.ask(p.GetChallenges(), p.Challenges)).challenges
-    return []
+                seats = session.seats
+                return seats, (await session.ask(p.GetChallenges(), p.Challenges)).challenges
+    return seats, []

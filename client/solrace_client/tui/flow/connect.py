@@ -1,11 +1,13 @@
 """Getting a session: on a server elsewhere, or on one that we start."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import NamedTuple
 
 from solrace import protocol as p
 from solrace_client.session import Session
+from solrace_client.session.requests import finish_race
 from solrace_client.target import Target
 from solrace_client.tui.app import App
 
@@ -61,4 +63,18 @@ async def connected(
             session = await log_in("", "")
         if environment.local:
             environment.local.remember(app.name if session.name == app.name else "", server)
-        yield Connected(session, public_url, serving=shared and not server)
+        try:
+            yield Connected(session, public_url, serving=shared and not server)
+        except (asyncio.CancelledError, EOFError, OSError):  # The terminal has gone.
+            if not public_url:
+                await _store_game(session)
+            raise
+
+
+async def _store_game(session: Session) -> None:
+    """A private server has no journal, so a game that is not stored now would be lost."""
+    storing = asyncio.create_task(finish_race(session))
+    try:
+        await asyncio.shield(storing)
+    finally:
+        await storing  # A window's signal may come after the end of its input.

@@ -10,13 +10,13 @@ from solrace.cards import label, parse_card
 from solrace.protocol import Rejected, SentChallenge
 from solrace.settings import Settings
 from solrace.text import clean_name
-from solrace.words import counted, game_title
+from solrace.words import counted, game_title, listed
 from solrace_client.session import Unreachable
 from solrace_client.target import Target, parse_target
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, block, grid, indent, middle
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.flow import plans
-from solrace_client.tui.flow.challenges import sent_challenges
+from solrace_client.tui.flow.challenges import seats_and_challenges
 from solrace_client.tui.flow.connect import connected
 from solrace_client.tui.plan import Plan, practice_of, with_games
 from solrace_client.tui.screens.challenges import news
@@ -34,6 +34,7 @@ class _MenuItem(NamedTuple):
     title: str
     about: str
     action: Callable[[], Awaitable[None]]
+    is_news: bool = False
 
 
 class Menu(Screen):
@@ -50,23 +51,28 @@ class Menu(Screen):
         )
         self._hosted = Plan("host", self._solo.server)
         self._sent: list[SentChallenge] = []
+        self._seats: list[str] = []
+        self._key_pressed = False
         self._look_up: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
-        self._look_for_answers()
+        self._ask_for_news()
         try:
             await self._app.show(self)
         finally:
             if self._look_up and self._look_up.cancel():
                 await asyncio.wait([self._look_up])
 
-    def _look_for_answers(self) -> None:
+    def _ask_for_news(self) -> None:
         async def look() -> None:
-            self._sent = await sent_challenges(self._app)
+            self._seats, self._sent = await seats_and_challenges(self._app)
+            if self._seats and not self._key_pressed:
+                self._at = [item.key for item in self._items()].index("r")
             self._app.wake()
 
         if self._look_up:
             self._look_up.cancel()
+        self._seats = []
         self._look_up = asyncio.create_task(look())
 
     @property
@@ -76,6 +82,7 @@ class Menu(Screen):
     def _items(self) -> list[_MenuItem]:
         app, game = self._app, game_title(self._game)
         rivals = counted(self._solo.bots, f"{self._solo.level} bot".strip())
+        held = f"you still have a seat in {listed(self._seats)}" if self._seats else ""
         items = [
             _MenuItem("p", "Race bots now", f"{game} against {rivals}", self._play),
             _MenuItem(
@@ -97,7 +104,11 @@ class Menu(Screen):
             _MenuItem("f", "Quick race", "find whoever else is waiting", self._quick),
             _MenuItem("d", "Daily deal", "one try, against today's ghosts", self._daily),
             _MenuItem(
-                "r", "Resume", "go back to a race that you were in", partial(plans.resume, app)
+                "r",
+                "Resume",
+                held or "go back to a race that you were in",
+                partial(plans.resume, app),
+                is_news=bool(held),
             ),
             _MenuItem(
                 "t",
@@ -115,7 +126,9 @@ class Menu(Screen):
             items.append(_MenuItem("s", "Server", server, self._ask_server))
         if self._sent:  # Last, so that its arrival moves nothing under the cursor.
             about = news(self._sent) or f"{len(self._sent)} sent; no new answers"
-            items.append(_MenuItem("c", "Challenges", about, self._challenges))
+            items.append(
+                _MenuItem("c", "Challenges", about, self._challenges, bool(news(self._sent)))
+            )
         return items
 
     # The screen.
@@ -125,9 +138,10 @@ class Menu(Screen):
 
     def body(self, width: int, height: int) -> list[Row]:
         items = self._items()
-        entries = [[(KEY, f"  {i.key}  "), (BOLD, f"{i.title:16}"), (DIM, i.about)] for i in items]
-        if news(self._sent):
-            entries[-1][-1] = KEY, items[-1].about
+        entries = [
+            [(KEY, f"  {i.key}  "), (BOLD, f"{i.title:16}"), (KEY if i.is_news else DIM, i.about)]
+            for i in items
+        ]
         rows = choices(entries, self._at, _WIDTH, len(entries))
         roomy = height >= 30
         for key in "gt" if roomy else "g":
@@ -155,7 +169,7 @@ class Menu(Screen):
         return [("↑↓", "choose"), ("enter", "go"), ("q", "quit")]
 
     async def key(self, key: str) -> None:
-        items = self._items()
+        items, self._key_pressed = self._items(), True
         keys = [item.key for item in items]
         self._at = keys.index(key) if key in keys else moved(self._at, key, len(items))
         self.done = key == "q"
@@ -173,7 +187,7 @@ class Menu(Screen):
                     raise
                 await self._rename(f"{str(error).partition(';')[0]}. Pick another, and try again.")
             finally:
-                self._look_for_answers()
+                self._ask_for_news()
 
     # What it does.
 

@@ -48,7 +48,7 @@ async def run_plan(app: App, plan: Plan) -> None:
             await show_sent(app, server.session, server.public_url)
         elif plan.kind == "join" and plan.code not in server.session.seats:
             await _join(app, server, plan)
-        elif plan.kind == "host" and server.session.seats:
+        elif plan.kind in ("host", "play") and server.session.seats:
             await _resume(app, server)
         else:
             await _enter(app, server, plan)
@@ -75,11 +75,12 @@ async def _replay_file(app: App, replay: p.Replay, record: Record) -> None:
 async def _join(app: App, server: Connected, plan: Plan) -> None:
     """The code may be a challenge's, and to join that spends the only try."""
     session = server.session
-    if table := await app.wait("Entering the room", find_challenge(session, plan.code)):
+    table = await app.wait("Entering the room", find_challenge(session, plan.code))
+    if table and not table.playing:
         if table.played:
             await show_challenge(app, session, table.code, server.public_url)
             return
-        if not await confirm(app, "Challenge", invitation(table, bool(session.seats))):
+        if not await confirm(app, "Challenge", invitation(table)):
             return
     await _enter(app, server, plan)
 

@@ -1,6 +1,5 @@
 """Being in a room: shows the screen for each phase, with chat and questions on top."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from functools import partial
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace_client.session import Unreachable
+from solrace_client.session.requests import finish_race
 from solrace_client.text.rows import BAD, CHOSEN, DIM, KEY, Row, button, fit, measure
 from solrace_client.tui.app import Abandoned, App, Quit, Screen
 from solrace_client.tui.flow.challenges import send_challenge
@@ -29,7 +29,6 @@ from solrace_client.tui.widgets.editor import Editor
 
 _IGNORE_KEYS_SECONDS = 0.5
 """Seconds after a game's end in which keys were still meant for its cards."""
-_BOTS_SECONDS = 20
 TYPE_AHEAD_SECONDS = 1
 """For so long, keys that follow a restart are kept for the new table."""
 
@@ -78,13 +77,9 @@ class RoomFlow(Screen):
     async def _let_bots_finish(self) -> None:
         """A server that stops with us must first store the bots' real results."""
         room, session, race = self._room, self._session, self._session.race
-        if not (race and not race.results and room.alone and (room.solo or room.serving)):
-            return
-        if session.hand and race.standings[session.hand.board].outcome == "playing":
-            session.send(p.GiveUp())
-        stored = session.until(lambda: not session.race or session.race.results)
-        with suppress(Abandoned, TimeoutError, Unreachable):
-            await self._app.wait(BOTS_FINISHING, asyncio.wait_for(stored, _BOTS_SECONDS))
+        if race and not race.results and room.alone and (room.solo or room.serving):
+            with suppress(Abandoned):
+                await self._app.wait(BOTS_FINISHING, finish_race(session))
 
     async def _show(self) -> bool:
         try:
@@ -140,6 +135,7 @@ class RoomFlow(Screen):
         if phase == self._phase:
             return
         if isinstance(self._screen, RaceScreen):
+            self._app.tell("")  # Any notice was about the game that has ended.
             self._ignore_keys_until = time.monotonic() + _IGNORE_KEYS_SECONDS
             if hand := self._session.hand:
                 self._finish = FinishScreen(self._room, hand)
@@ -264,6 +260,8 @@ class RoomFlow(Screen):
         cost = ""
         if self._room.serving:
             cost = " The server runs here, so the room closes for everyone."
+        elif isinstance(self._screen, RaceScreen) and self._room.shares_board:
+            cost = " Your teammates can play on."
         elif isinstance(self._screen, RaceScreen):
             cost = " It counts as a loss." if self._room.lobby.rated else " Your game ends here."
         self._room.question = (

@@ -4,6 +4,7 @@ from solrace.games import rules_for
 from solrace_client.table import key_hint
 from solrace_client.text.rows import DIM, Row, clip, middle
 from solrace_client.tui.room.state import RoomScreen
+from solrace_client.tui.widgets.standings import IMPOSSIBLE
 
 # Three pixels by five for each digit, row by row.
 _DIGITS = {
@@ -25,6 +26,8 @@ class Countdown(RoomScreen):
         names = " · ".join(racer.label for racer in lobby.racers)
         rows: list[Row] = [[("bold", self.room.sitting_out or "Get ready")], [], *digit, [], []]
         rows += [[("", clip(names, width - 4))], [], [("", rules_for(lobby.game).summary)]]
+        if lobby.impossible:
+            rows += [[], [("bold", IMPOSSIBLE)]]
         return middle(rows, width, height, self.app.looks.table.felt)
 
     def footer(self, width: int) -> list[Row]:

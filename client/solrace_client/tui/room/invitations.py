@@ -9,12 +9,13 @@ from solrace_client.tui.screens.dialogs import choose
 
 # No table has a key with Ctrl, so a racing host cannot press these by a slip.
 LET_IN, TURN_OUT = "c-o", "c-x"
+LET_IN_LASTS = "Ctrl-O shows them the boards of every race, until you turn them out"
 
 
 def waiting_notice(room: Room) -> Row:
     if not (room.invites and (count := room.lobby.uninvited)):
         return []
-    return button(LET_IN, [(KEY, f"{count} waiting: Ctrl-O lets in  ")])
+    return button(LET_IN, [(KEY, f"{count} waiting: Ctrl-O lets in until Ctrl-X  ")])
 
 
 def turn_out_hint(room: Room) -> list[tuple[str, str]]:

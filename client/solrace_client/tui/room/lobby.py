@@ -23,9 +23,11 @@ from solrace_client.text.rows import (
     wrap,
 )
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
+from solrace_client.tui.room.invitations import LET_IN_LASTS
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.room.watch import ask_for_boards
-from solrace_client.tui.widgets.standings import audience, connection
+from solrace_client.tui.screens.qr import QR_KEY, QrScreen
+from solrace_client.tui.widgets.standings import IMPOSSIBLE, audience, connection
 
 _OFFER_BOTS_AFTER = 10
 _PROOFS: dict[p.Proof, tuple[str, str]] = {
@@ -85,19 +87,32 @@ class LobbyScreen(BetweenRaces):
         lobby, target = self.room.lobby, self._target
         return target._replace(key=lobby.watch_key) if target and lobby.watch != "off" else None
 
-    def _invitation(self, width: int) -> list[Row]:
-        if not (target := self._target):
-            return []
+    @property
+    def _browser_link(self) -> str:
+        """For racing. An older server's page can only watch."""
+        return self._target.link if self._target and not self.room.server_is_older else ""
+
+    def _ways_in(self) -> list[tuple[str, str]]:
+        lobby, target, watch = self.room.lobby, self._target, self._watch_target
+        ssh = self.session.ssh_command or self.app.environment.ssh_command
+        if not target:
+            offered = ssh and lobby.kind == "quick"
+            return [("Over SSH", f"{ssh} quick {lobby.game}")] if offered else []
         ways = [("To race", f"solrace join {target}")]
-        if ssh := self.app.environment.ssh_command:
-            ways.append(("Over SSH", f"{ssh} join {target.code}"))
-        if watch := self._watch_target:
-            boards = watch.key or not self.room.lobby.by_invitation
+        if self._browser_link:
+            ways.append((" in a browser", self._browser_link))
+        if ssh:
+            ways.append((" over SSH", f"{ssh} join {target.code}"))
+        if watch:
+            boards = watch.key or not lobby.by_invitation
             ways.append(("To watch" if boards else "Standings", watch.link))
+        return ways
+
+    def _invitation(self, width: int) -> list[Row]:
         return [
-            [("", f" {way if n == 0 else '':10}"), *row]
-            for way, text in ways
-            for n, row in enumerate(wrap(text, width - 11, BOLD))
+            [("", f" {way if n == 0 else '':15}"), *row]
+            for way, text in self._ways_in()
+            for n, row in enumerate(wrap(text, width - 16, BOLD))
         ]
 
     def _status(self) -> str:
@@ -121,7 +136,7 @@ class LobbyScreen(BetweenRaces):
             return "A race has just ended. Watching is off, so only its racers see the results."
         if not room.me and lobby.by_invitation:
             if lobby.watch_key:
-                return "You are invited: you will see the boards when the race starts."
+                return "You are invited: you will see each race's boards, until you are turned out."
             return f"You will see only the standings. {ask_for_boards(lobby)}"
         if self._offers_bots:
             return "Nobody else has come yet. Press b to race bots, or keep waiting."
@@ -148,9 +163,18 @@ class LobbyScreen(BetweenRaces):
         ready = sum(racer.ready for racer in lobby.racers)
         rows = [[(TITLE, f" {counted(len(entries), 'racer')}"), (DIM, f", {ready} ready")]]
         rows += grid(["", "", "", ">"], entries)[1:]
-        for style, text in audience(lobby):
-            rows += [[], *indent(wrap(text, width - 3, style), 1)]
-        return rows
+        notes = audience(lobby, width - 3)
+        if self.room.invites and lobby.uninvited:
+            notes += wrap(LET_IN_LASTS, width - 3, KEY)
+        return [*rows, [], *indent(notes, 1)] if notes else rows
+
+    def _proof(self) -> tuple[str, str]:
+        lobby = self.room.lobby
+        if lobby.impossible:
+            return BAD, IMPOSSIBLE
+        if lobby.settings.chosen and lobby.proof == "searching":
+            return DIM, "Checking that the deal can be won…"
+        return _PROOFS[lobby.proof]
 
     def _terms(self, width: int) -> list[Row]:
         lobby, settings = self.room.lobby, self.room.lobby.settings
@@ -171,7 +195,7 @@ class LobbyScreen(BetweenRaces):
             terms.append(("", "Co-op: a team shares one board"))
         if not settings.undo:
             terms.append(("", "No undo"))
-        terms.append(_PROOFS[lobby.proof])
+        terms.append(self._proof())
         if lobby.difficulty:
             terms.append(("", f"Difficulty: {lobby.difficulty}"))
         if self.room.deal_name:
@@ -195,6 +219,8 @@ class LobbyScreen(BetweenRaces):
         keys = self.racer_keys("race") if self.room.lobby.kind == "race" else []
         if self._offers_bots:
             keys.append(("b", "race bots"))
+        if self._browser_link:
+            keys.append((QR_KEY, "QR code"))
         if self._target:
             keys.append(("c", "copy"))
         if self._watch_target:
@@ -205,6 +231,8 @@ class LobbyScreen(BetweenRaces):
         if key == "b" and self._offers_bots:
             await self.room.add_bots(LEVELS)
             self.session.send(p.Start())
+        elif key == QR_KEY and self._browser_link:
+            await self.app.show(QrScreen(self.app, self._browser_link))
         elif key == "c" and self._target:
             self.app.terminal.copy(f"solrace join {self._target}")
             self.app.tell("The join command is on the clipboard, if your terminal allows it.", True)

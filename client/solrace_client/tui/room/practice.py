@@ -105,7 +105,7 @@ class PracticeScreen(RaceScreen):
                 self._search.cancel()
             job = partial(_find_hint, rules.spec, known, self._hand.path)
             loop = asyncio.get_running_loop()
-            self._search = loop.run_in_executor(self.app.environment.executor, job)
+            self._search = loop.run_in_executor(self.app.environment.hints, job)
             self._search.add_done_callback(partial(self._keep, known))
 
     def _keep(self, position: Position, search: asyncio.Future[list[str]]) -> None:

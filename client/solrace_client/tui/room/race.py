@@ -163,8 +163,7 @@ class RaceScreen(Running):
 
     def _give_up(self) -> None:
         self.session.send(p.GiveUp())
-        players = self.race.standings[self._hand.board].players
-        if sum(not player.bot for player in players) > 1:
+        if self.room.shares_board:
             self.app.tell("You have given up; the board plays on until your teammates do too.")
 
     async def _help(self) -> None:

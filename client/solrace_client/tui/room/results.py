@@ -1,12 +1,13 @@
 """The results of a race, and of the match so far."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from solrace import protocol as p
 from solrace.analysis import game_in_words, longest_pauses, race_in_words
 from solrace.record import TimedMove
 from solrace.verdict import RaceVerdict
-from solrace.words import game_title, ordinal
+from solrace.words import game_title, listed, ordinal
 from solrace_client.session.requests import fetch_record
 from solrace_client.text.rows import (
     BAD,
@@ -37,7 +38,7 @@ from solrace_client.tui.widgets.results import (
     places,
     team_scores,
 )
-from solrace_client.tui.widgets.standings import entrants
+from solrace_client.tui.widgets.standings import IMPOSSIBLE, entrants
 
 PLAY_BACK = "play-back"
 """A key that the screen presses itself."""
@@ -77,7 +78,8 @@ class ResultsScreen(BetweenRaces, Running):
             *notes(self.race, wide),
         ]
         spare = min(16, height - len(rows) - 1 - min(3, len(self.session.chat)))
-        if spare >= 6:
+        # In a game of points, progress only counts the cards that have been placed.
+        if spare >= 6 and "points" not in self.race.rules.scores:
             hand = self.session.hand
             rows += [[], *chart(self.race, hand.board if hand else None, wide, spare)]
         return banner + self.page(rows, width, height)
@@ -88,10 +90,13 @@ class ResultsScreen(BetweenRaces, Running):
         if not lobby.settings.is_match:
             texts = [(BOLD, race), ("", self._own_result(results.verdict) or self._own_place())]
         elif lobby.verdict:
-            match = (BOLD, lobby.verdict.headline), ("", self._own_result(lobby.verdict))
-            texts = [*match, ("", f"Last round: {race}")]
+            own = self._own_result(lobby.verdict) or self._team_place(lobby.teams)
+            texts = [(BOLD, lobby.verdict.headline), ("", own), ("", f"Last round: {race}")]
         else:
             texts = [(BOLD, race), ("", self.room.sitting_out or self._own_place())]
+        texts.append(("", self._knockout_tie()))
+        if lobby.impossible and not lobby.starting:  # Then it speaks of the next deal.
+            texts.append((BOLD, IMPOSSIBLE))
         bests = (each for each in results.improvements if each.name == self.session.name)
         texts += [(BOLD, new_best(each, game_title(self.race.rules))) for each in bests]
         return [(style, text) for style, text in texts if text]
@@ -120,11 +125,28 @@ class ResultsScreen(BetweenRaces, Running):
             verdict.winner, "★ You win!"
         )
 
+    def _knockout_tie(self) -> str:
+        lobby, standings = self.room.lobby, self.race.standings
+        if not lobby.settings.knockout or any(each.out == lobby.round for each in lobby.table):
+            return ""
+        worst = max(each.place for each in standings)
+        last = [each.label for each in standings if each.place == worst]
+        return f"Nobody drops out, because {listed(last)} tie for last" if last[1:] else ""
+
+    def _team_place(self, teams: Sequence[p.TeamScore]) -> str:
+        """Nothing for a team that no other beat: the headline covers that."""
+        me = self.room.me
+        own = next((each.points for each in teams if me and each.team == me.team), None)
+        ahead = 0 if own is None else sum(each.points > own for each in teams)
+        return f"Your team is {ordinal(ahead + 1)} of {len(teams)}" if ahead else ""
+
     def _own_place(self) -> str:
         race, hand = self.race, self.session.hand
         if not hand:
             return ""
         own = race.standings[hand.board]
+        if race.results and race.results.teams:
+            return self._team_place(race.results.teams)
         attempt = self.room.lobby.attempt or self.room.lobby.kind
         if attempt == "daily" and own.too_fast:
             return "That was too fast for a person, so it takes no place in today's table"

@@ -59,6 +59,15 @@ class Room:
         return bool(self.me) and sum(not racer.bot for racer in self.lobby.racers) == 1
 
     @property
+    def shares_board(self) -> bool:
+        """Whether another person at our board is still in the room."""
+        race, hand = self.session.race, self.session.hand
+        if not (race and hand):
+            return False
+        people = {each.name for each in race.standings[hand.board].players if not each.bot}
+        return sum(racer.name in people for racer in self.lobby.racers) > 1
+
+    @property
     def solo(self) -> bool:
         """Whether this room is private to this computer."""
         return not self.public_url
@@ -100,8 +109,11 @@ class Room:
     @property
     def deal_name(self) -> str:
         """Only the host who typed the seed knows it before the results."""
-        settings = self.lobby.settings
-        return deal_name(settings, self.typed_seed) if self.hosting and settings.seed else ""
+        settings, race = self.lobby.settings, self.session.race
+        if race and race.results and race.results.opened:
+            return race.rules.deal_name(race.results.opened.seed)
+        chosen = race.info.chosen if race else settings.seed
+        return deal_name(settings, self.typed_seed) if self.hosting and chosen else ""
 
     @property
     def due(self) -> float | None:

@@ -1,7 +1,7 @@
 """Watching a race under way: as a watcher, a late arrival, or a racer whose game is over."""
 
 from solrace import protocol as p
-from solrace.words import result
+from solrace.words import listed, result
 from solrace_client.text.rows import DIM, GOOD, KEY, Row
 from solrace_client.tui.room.invitations import turn_out_hint
 from solrace_client.tui.room.race import Running, hold_notice, race_clock
@@ -38,15 +38,24 @@ class WatchScreen(Running):
         if team and any(s.team == team and s.outcome == "playing" for s in self.race.standings):
             return "You cannot see the boards while your team plays."
         if self.room.invites:
-            return "Press l to let yourself in to see the boards. The others then set no record."
+            return "Press l to see the boards until you next race. The others then set no record."
         if lobby.by_invitation:
             return f"You see only the standings. {ask_for_boards(lobby)}"
         if lobby.watch == "sealed":
             return "The boards are sealed until the race is over"
         return "The boards are not shown to you yet"
 
+    def _waiting_for(self) -> str:
+        """Says so if all the people who are still playing are away."""
+        playing = (each for each in self.race.standings if each.outcome == "playing")
+        names = {player.name for each in playing for player in each.players if not player.bot}
+        awaited = [racer for racer in self.room.lobby.racers if racer.name in names]
+        if not awaited or any(racer.connected for racer in awaited):
+            return ""
+        return f"The race waits up to a minute for {listed([r.name for r in awaited])} to come back"
+
     def footer(self, width: int) -> list[Row]:
-        notice = hold_notice(self.race) or self.room.sitting_out
+        notice = hold_notice(self.race) or self._waiting_for() or self.room.sitting_out
         if self.race.awaits_bots:
             notice = BOTS_FINISHING + "…"
         keys = super().footer(width)

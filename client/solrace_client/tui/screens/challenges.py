@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
-from solrace.words import clock, counted, listed
+from solrace.words import counted, listed
 from solrace_client.session import Session
 from solrace_client.target import Target
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, clip, grid, indent, middle, wrap
+from solrace_client.text.times import finish_clock
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.screens.dialogs import Chooser, choose
+from solrace_client.tui.screens.qr import QR_KEY, QrScreen
 from solrace_client.tui.screens.replay import show_replay
 from solrace_client.tui.widgets.results import SELF_TIMED, outcome
 
@@ -19,28 +21,31 @@ NONE_SENT = "You have sent no challenge here. Press c on a race's results, or in
 class ChallengeLink(Screen):
     takes_mouse = False  # So that the link can be selected.
 
-    def __init__(self, app: App, target: Target) -> None:
+    def __init__(self, app: App, session: Session, target: Target) -> None:
         self._app, self._target = app, target
+        self._ssh = session.ssh_command or app.environment.ssh_command
 
     def heading(self) -> tuple[str, Row]:
         return "Challenge", []
 
     def body(self, width: int, height: int) -> list[Row]:
         ways = [self._target.link, f"solrace join {self._target}"]
-        if ssh := self._app.environment.ssh_command:
-            ways.append(f"{ssh} join {self._target.code}")
+        if self._ssh:
+            ways.append(f"{self._ssh} join {self._target.code}")
         about = "Whoever opens it gets one try at your deal, beside your ghost, on any day."
         rows: list[Row] = [[(BOLD, "Send this to a friend")], []]
         rows += [row for way in ways for row in wrap(way, width, KEY)]
         return middle([*rows, [], *wrap(about, width - 4, DIM)], width, height)
 
     def keys(self) -> list[tuple[str, str]]:
-        return [("c", "copy the link"), *super().keys()]
+        return [("c", "copy the link"), (QR_KEY, "QR code"), *super().keys()]
 
     async def key(self, key: str) -> None:
         if key == "c":
             self._app.terminal.copy(self._target.link)
             self._app.tell("Copied, if your terminal allows it. Or select it.", good=True)
+        elif key == QR_KEY:
+            await self._app.show(QrScreen(self._app, self._target.link))
         await super().key(key)
 
 
@@ -50,7 +55,9 @@ class _ChallengeTable(Chooser):
         self._target = Target(url, table.code)
         heads = [">", "racer", "", ">time", ">moves", ">points", ">cards"]
         title = f"{table.sender}'s challenge · {table.title}"
-        super().__init__(title, grid(heads, map(_row, table.standings)), "replay", "No runs yet.")
+        clock = finish_clock(table.standings)
+        rows = (_row(each, clock(each.ms)) for each in table.standings)
+        super().__init__(title, grid(heads, rows), "replay", "No runs yet.")
 
     def keys(self) -> list[tuple[str, str]]:
         return [("c", "its link"), *super().keys()]
@@ -62,7 +69,7 @@ class _ChallengeTable(Chooser):
 
     async def key(self, key: str) -> None:
         if key == "c":
-            await self._app.show(ChallengeLink(self._app, self._target))
+            await self._app.show(ChallengeLink(self._app, self._session, self._target))
         await super().key(key)
         if self.chosen is None:
             return
@@ -73,12 +80,12 @@ class _ChallengeTable(Chooser):
             self._app.tell("That run was played offline, so this server has no replay of it.")
 
 
-def _row(each: Standing) -> list[str | Row]:
+def _row(each: Standing, time: str) -> list[str | Row]:
     return [
         str(each.place or ""),
         each.label,
         outcome(each),
-        clock(each.ms, tenths=True),
+        time,
         str(each.moves),
         str(each.points or ""),
         "" if each.outcome in COMPLETE else str(each.progress),
@@ -109,11 +116,9 @@ def news(sent: Sequence[p.SentChallenge]) -> str:
     return f"{listed(names)} answered" if names else ""
 
 
-def invitation(table: p.ChallengeTable, seated: bool) -> str:
-    """Somebody who is `seated` in a room may be in the middle of this very try."""
+def invitation(table: p.ChallengeTable) -> str:
     ghosts = counted(table.attempts, "ghost")
-    question = "Start now, or go back to it if you have begun?" if seated else "Start now?"
     return (
         f"{table.sender} challenges you to a deal of {table.title}, with {ghosts} to race. "
-        f"You get one try, and leaving uses it up. {question}"
+        "You get one try, and leaving uses it up. Start now?"
     )

@@ -86,7 +86,7 @@ class Review(Screen):
         line = self._own
         if line.moves and self._rules.needs_proof and not self._rules.won(line.positions[-1]):
             job = game_after(record, ()).position(), [str(move) for move in line.moves]
-            loop, executor = asyncio.get_running_loop(), app.environment.executor
+            loop, executor = asyncio.get_running_loop(), app.environment.reviews
             self._search = loop.run_in_executor(executor, _find_loss, *job)
             self._search.add_done_callback(lambda _: app.wake())
 

@@ -19,6 +19,7 @@ from solrace_client.text.rows import (
     measure,
     middle,
 )
+from solrace_client.text.times import finish_clock
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.widgets.lists import Scroll
@@ -142,12 +143,13 @@ def _own_rows(form: p.Form) -> list[list[str]]:
 
 
 def _daily(table: p.DailyTable) -> list[Row]:
+    time = finish_clock(table.standings)
     rows = (
         [
             str(each.place),
             each.label,
             outcome_in_words(each.outcome),
-            clock(each.ms, tenths=True),
+            time(each.ms),
             str(each.moves),
             str(each.points or ""),
             "" if each.outcome in COMPLETE else str(each.progress),

@@ -1,6 +1,7 @@
 """A finished race or match as tables and notes: for a room, a replay and the history."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
@@ -8,6 +9,7 @@ from solrace.verdict import RaceVerdict
 from solrace.words import clock, counted, listed, ordinal, outcome_in_words
 from solrace_client.session import RaceView
 from solrace_client.text.rows import BAD, BOLD, DIM, GOOD, TITLE, Row, grid, hue, indent, wrap
+from solrace_client.text.times import finish_clock
 from solrace_client.tui.widgets.standings import Entrant, entrants, label
 
 SELF_TIMED = "Self-timed: played offline, so this server did not see the clock"
@@ -26,6 +28,7 @@ def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) 
     assert race.results
     ratings = {rating.name: rating for rating in race.results.ratings}
     by_points = "points" in race.rules.scores
+    time = finish_clock(each.standing for each in entrants(race))
 
     def row(entrant: Entrant) -> list[str | Row]:
         each, weight = entrant.standing, BOLD if entrant.board == own else ""
@@ -40,7 +43,7 @@ def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) 
             [(style or weight, text) for style, text in entrant.name(22)],
             f"T{each.team}" if each.team else "",
             outcome(each),
-            clock(each.ms, tenths=True),
+            time(each.ms),
             f"-{each.allowance / 1000:.2f}" if each.allowance else "",
             str(each.moves),
             str(each.points) if by_points else f"{each.progress}/{race.info.goal}",
@@ -116,6 +119,9 @@ def notes(race: RaceView, width: int) -> list[Row]:
     """What the table's marks mean, and what the deal was."""
     assert race.results
     standings, texts = race.standings, []
+    if _level_on_progress(standings):
+        how = "in fewer moves" if race.info.score == "moves" else "first"
+        texts.append(f"Of racers who got equally far, the one who got there {how} is ahead")
     if any(each.allowance for each in standings):
         texts.append("Lag: seconds spent waiting for cards, already taken off the time")
     if any(each.too_fast for each in standings):
@@ -132,6 +138,16 @@ def notes(race: RaceView, width: int) -> list[Row]:
         texts.append("A rating with ? is provisional")
     texts.append(_deal(race, race.results))
     return indent([row for text in texts for row in wrap(text, width - 2, DIM)], 1)
+
+
+def _level_on_progress(standings: Sequence[Standing]) -> bool:
+    """Whether two unfinished games look the same in the table, but have different places."""
+    ranked = sorted(standings, key=lambda each: each.place)
+    return any(
+        ahead.progress == behind.progress > 0 and ahead.place < behind.place
+        for ahead, behind in pairwise(ranked)
+        if ahead.outcome not in COMPLETE and behind.outcome != "left"
+    )
 
 
 def _deal(race: RaceView, results: p.Results) -> str:

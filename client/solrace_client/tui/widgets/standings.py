@@ -16,7 +16,6 @@ from solrace_client.text.rows import (
     GOOD,
     KEY,
     OWN,
-    Fragment,
     Row,
     block,
     button,
@@ -28,6 +27,9 @@ from solrace_client.text.rows import (
     spread,
     wrap,
 )
+
+IMPOSSIBLE = "This deal is proven impossible to solve"
+_NOTE_ROWS = 3
 
 
 class Entrant(NamedTuple):
@@ -89,9 +91,9 @@ def sidebar(
     """The standings with one board marked, and under them who watches and the latest chat."""
     width, height = size
     ranked = entrants(race)
-    below: list[Row] = []
+    below = wrap(IMPOSSIBLE, width - 1, BAD) if lobby and lobby.impossible else []
     if lobby:
-        below = [row for style, text in audience(lobby) for row in wrap(text, width - 1, style)[:3]]
+        below += audience(lobby, width - 1)
     space = height - len(below) - (3 if chat else 0)
     rows_each = 3 if 3 * len(ranked) < space else 2 if 2 * len(ranked) <= space else 1
     gap: list[Row] = [[]] if rows_each == 3 else []
@@ -193,17 +195,20 @@ def bar(done: int, goal: int, length: int, style: str) -> Row:
     return [(style, "━" * full), ("class:track", "─" * (length - full))]
 
 
-def audience(lobby: Lobby) -> list[Fragment]:
-    """Who is watching, and who of them is shown the boards."""
-    notes = [(DIM, _watchers(lobby))] if lobby.watching else []
+def audience(lobby: Lobby, width: int) -> list[Row]:
+    """Who is watching, and who of them is shown the boards. Long names give way to a count."""
+
+    def note(style: str, named: str, short: str) -> list[Row]:
+        rows = wrap(named, width, style)
+        return rows if len(rows) <= _NOTE_ROWS else wrap(short, width, style)
+
+    rows = note(DIM, _watchers(lobby), f"{lobby.watching} watching") if lobby.watching else []
     if lobby.viewing:
-        named = [name for name in lobby.viewers if name]
-        who = (
-            listed(named) if len(named) == lobby.viewing <= 2 else counted(lobby.viewing, "watcher")
-        )
+        names, count = [name for name in lobby.viewers if name], counted(lobby.viewing, "watcher")
+        who = listed(names) if len(names) == lobby.viewing <= 2 else count
         cost = ": no records" if lobby.costs_records else ""
-        notes.append((KEY, f"Boards shown to {who}{cost}"))
-    return notes
+        rows += note(KEY, f"Boards shown to {who}{cost}", f"Boards shown to {count}{cost}")
+    return rows
 
 
 def _watchers(lobby: Lobby) -> str:
