@@ -16,6 +16,7 @@ from tests.e2e.pages import link
 from tests.lines import winning_line
 from tests.serving import play, reach, start
 from tests.terminal import END, Terminals
+from tests.trials.tools import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -94,7 +95,7 @@ async def race_and_leave(site, case):
         await reach("results", *racers)
     for racer in racers:
         await racer.leave()
-    assert site.server.rooms.with_code(code) is None
+    await eventually(lambda: site.server.rooms.with_code(code) is None)
     return code
 
 

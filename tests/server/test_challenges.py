@@ -106,6 +106,33 @@ async def test_asking_whether_a_rooms_code_is_a_challenge_is_no_wrong_guess(tmp_
         assert await bob.enter(p.Join(ann.lobby.code))
 
 
+async def test_a_public_room_stops_showing_its_deal_once_that_is_a_challenge(venue):
+    (ann,) = await venue.race("ann", public=True)
+    ann.send(p.GiveUp())
+    await reach("results", ann)
+    await ann.ask(p.Challenge(ann.race.info.id), p.Challenged)
+    for name, entry in ("eve", "watch"), ("ivy", "join"):
+        told = await (await Raw.connect(venue, name)).say(entry, code=ann.lobby.code)
+        assert "results" in map(kind, told) and "boards" not in map(kind, told)
+        assert ann.race.results.opened.seed not in str(told)
+
+
+async def test_two_challenges_on_one_deal_give_one_try(venue):
+    racers = await venue.race("ann", "bob")
+    for racer in racers:
+        racer.send(p.GiveUp())
+    await reach("results", *racers)
+    one, other = [(await r.ask(p.Challenge(r.race.info.id), p.Challenged)).code for r in racers]
+    first, gus = await venue.connect("gus"), await venue.connect("gus")
+    assert (await first.enter(p.Join(one))).code == (await gus.enter(p.Join(other))).code
+    gus.send(p.GiveUp())
+    await reach("results", gus)
+    with pytest.raises(p.Rejected, match="already"):
+        await gus.enter(p.Join(other))
+    table = await gus.ask(p.GetChallenge(other), p.ChallengeTable)
+    assert [standing.label for standing in table.standings] == ["bob"]
+
+
 def offline_record():
     night = RoomDriver("me at home", "bot", limit=0).start()
     night.play("me at home", winning_line())

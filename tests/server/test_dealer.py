@@ -105,6 +105,14 @@ async def test_the_lobby_says_whether_the_deal_is_proven(venue, settings, proof)
     assert (ann.lobby.proof, ann.lobby.impossible) == (proof, settings.get("seed") == "a lost one")
 
 
+def test_a_chosen_deal_that_a_short_search_leaves_open_gets_one_long_search(monkeypatch):
+    monkeypatch.setattr(proofs, "_SECONDS_FOR_A_CHOSEN_DEAL", 1e-9)
+    deal = proofs.prove_chosen(Deal("freecell", "ms-1", "searching"))
+    assert (deal.proof, deal.needs_par) == ("unproven", True)
+    deal = proofs.with_par(deal)
+    assert (deal.proof, deal.needs_par, wins(deal)) == ("proven", False, True)
+
+
 async def test_a_race_on_a_chosen_seed_gets_its_proof_while_it_runs(venue):
     (ann,) = await venue.lobby("ann", seed="ms-2", any_deal=False)
     await start(ann)

@@ -7,7 +7,7 @@ from solrace.settings import Settings
 from solrace_server.logic.trends import Played, trend
 from tests.lines import winning_line
 from tests.serving import play, reach, serving, start
-from tests.trials.tools import verified_record
+from tests.trials.tools import NO_RATE_LIMITS, verified_record
 
 MS_1 = Settings(("freecell",), seed="ms-1")
 
@@ -25,7 +25,7 @@ async def run(venue, session, pace, *commands, line=None):
 
 
 async def test_the_best_run_on_a_deal_is_its_ghost_unless_it_had_help(tmp_path):
-    async with serving(tmp_path, countdown=60) as venue:
+    async with serving(tmp_path, NO_RATE_LIMITS, countdown=60) as venue:
         venue.server.clock.stop()
         ann, length, ghosts, news = await venue.connect("ann"), len(winning_line()), [], []
         for pace, commands in (500, ()), (600, ()), (300, [p.Assist()]), (400, ()), (450, ()):
@@ -38,6 +38,8 @@ async def test_the_best_run_on_a_deal_is_its_ghost_unless_it_had_help(tmp_path):
         assert news == [[], [], [], [("deal", 500 * length, 400 * length)], []]
         (past, *_) = (await ann.ask(p.GetHistory(), p.History)).races
         assert (past.attempt, past.own.outcome, past.own.ms) == ("practice", "won", 450 * length)
+        helped = [past.own.assisted for past in (await ann.ask(p.GetHistory(), p.History)).races]
+        assert helped == [False, False, True, False, False]
 
 
 async def test_a_run_from_an_ordinary_race_and_par_can_be_raced_too(venue):
@@ -68,6 +70,17 @@ async def test_fresh_deals_set_personal_bests_and_make_a_trend(venue):
     assert news == [("game", None, 8000), ("game", 8000, 6400)]
     (wish,) = (await ann.ask(p.GetTrends("Ann"), p.Trends)).trends
     assert (wish.latest, wish.best, wish.streak, wish.pace) == ([8000, 9600, 6400], 6400, 3, 500)
+
+
+async def test_practice_that_is_played_to_a_dead_end_counts_as_unsolved(venue):
+    ann = await venue.connect("ann")
+    await ann.enter(p.Practice(Settings(("clock",), seed="a lost one", any_deal=True)))
+    while not ann.race.results:
+        await play(ann, ["d"])
+        if ann.hand.status == "lost":
+            await reach("results", ann)
+    (clock,) = (await ann.ask(p.GetTrends("ann"), p.Trends)).trends
+    assert (clock.races, clock.solved) == (1, 0)
 
 
 async def test_a_bot_can_keep_a_given_pace(venue):

@@ -28,7 +28,7 @@ _FILL = """
     INSERT INTO entries SELECT 'racer 0', n FROM numbers;
     INSERT INTO entries SELECT 'p' || (n % {players}), n FROM numbers;
     INSERT INTO results SELECT 'p2', n, 'klondike', 'normal', 'won', n * 7919 % 500000, 120, 52,
-        0, 1, n * 7919 % 500000, 1 FROM numbers WHERE n <= 10001;
+        0, 1, n * 7919 % 500000, 1, 0 FROM numbers WHERE n <= 10001;
     INSERT INTO careers SELECT 'p' || n, column1, n % 2, n * 7919 % 2000, n % 10, 10,
         json_object('name', 'p' || n, 'game', column1, 'races', 10)
         FROM numbers, (VALUES ('klondike'), ('freecell'), ('golf')) WHERE n <= {players};

@@ -49,6 +49,13 @@ class Attempts:
         else:
             runner.act()  # Closing the empty room gives the attempt back.
 
+    def close_source(self, id: str) -> None:
+        """The room of the race that a challenge came from may still be showing its results."""
+        runner = self._rooms.with_code(id.partition("-")[0])
+        if runner and runner.room.race and runner.room.race.id == id:
+            runner.room.race.state.challenged = True
+            runner.act()
+
     def in_play(self, key: str, game: str) -> bool:
         attempts = (each.room.attempt for each in self._rooms if each.room.phase != "results")
         return any(each and (each.key, each.deal.game) == (key, game) for each in attempts)

@@ -18,6 +18,7 @@ from solrace_server.api.attempts import Attempts
 from solrace_server.api.records import Records
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.policies import Challenge
+from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
 from solrace_server.rooms.services import Services
@@ -77,17 +78,19 @@ class ChallengeRequests:
             raise BadInput(source)
         new = StoredChallenge(new_code(), connection.player.name, source.settings, source.origin)
         code = await self._archive.add_challenge(new, source.deal, source.run, race, source.racers)
+        self._attempts.close_source(race)
         return connection.send(p.Challenged(code))
 
     async def enter(self, connection: Connection, code: str) -> None:
         archive, key = self._archive, connection.key
         code, sender, settings, _ = await self._find(connection, code)
         (game,) = settings.games
-        if self._attempts.resume(connection, lambda attempt: attempt.key == code):
-            return
         deal = await archive.stored_deal(code, game)
         assert deal
+        if self._attempts.resume(connection, partial(_is_challenge_on, deal)):
+            return
         table = await archive.attempt_table(code, game)
+        await archive.carry_over_attempt(code, key)
         first = await archive.begin_attempt(code, game, key)
         require(first, f"You have played the deal of {sender}'s challenge already")
         self._attempts.start(connection, Challenge(code, key, deal, table.standings), settings)
@@ -99,6 +102,8 @@ class ChallengeRequests:
         code, sender, settings, _ = await self._find(connection, code)
         rules = settings.rules(1)
         count, standings, records = await archive.attempt_table(code, rules.spec)
+        if connection.token:
+            await archive.carry_over_attempt(code, key)
         played = bool(connection.token) and await archive.has_played(code, rules.spec, key)
         if played and key == name_key(sender):
             await archive.mark_answers_seen(code, rules.spec)
@@ -114,6 +119,10 @@ class ChallengeRequests:
             raise Rejected("not_found", "No room has that code; check it, or it may have closed")
         self._limits.wrong_codes.refund(connection.address)
         return challenge
+
+
+def _is_challenge_on(deal: Deal, attempt: Attempt) -> bool:
+    return isinstance(attempt, Challenge) and attempt.deal.cards == deal.cards
 
 
 def _read_source(packed: bytes, sender: Player, sent_in: bool, longest: int) -> _Source | str:

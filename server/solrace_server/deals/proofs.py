@@ -15,7 +15,7 @@ from solrace_server.logic.deal import Deal, DealKind
 
 _SECONDS_A_TURN = 0.2
 """After this long a search makes way for other rooms' searches."""
-_SECONDS_FOR_A_CHOSEN_DEAL = 8
+_SECONDS_FOR_A_CHOSEN_DEAL, _SECONDS_FOR_A_LONG_SEARCH = 4, 20
 
 
 def fresh_seed() -> str:
@@ -33,14 +33,22 @@ def search(kind: DealKind) -> Deal | None:
 
 def prove_chosen(deal: Deal) -> Deal:
     """Its line is short enough for par, as far as the time allows."""
-    rules, opening = rules_for(deal.game), deal.cards.opening()
-    found = solve(rules, opening, _SECONDS_FOR_A_CHOSEN_DEAL)
-    if found.result != "won":
-        return replace(deal, proof="unproven", impossible=found.result == "impossible")
-    return replace(deal, proof="proven", solution=[*map(str, found.moves)], polished=True)
+    seconds = _SECONDS_FOR_A_LONG_SEARCH if deal.undecided else _SECONDS_FOR_A_CHOSEN_DEAL
+    found = solve(deal.rules, deal.cards.opening(), seconds)
+    undecided = found.result == "unknown" and not deal.undecided
+    return replace(
+        deal,
+        proof="proven" if found.result == "won" else "unproven",
+        solution=[*map(str, found.moves)],
+        polished=not undecided,
+        impossible=found.result == "impossible",
+        undecided=undecided,
+    )
 
 
 def with_par(deal: Deal) -> Deal:
+    if deal.undecided:
+        return prove_chosen(deal)
     game = Game.deal(deal.game, deal.seed)
     for move in deal.solution:
         game.play(move)

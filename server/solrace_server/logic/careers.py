@@ -122,7 +122,8 @@ def count_race(record: Record, careers: Mapping[str, Career], paused: bool) -> C
 
 def counts_as_a_race(standing: Standing, attempt: str) -> bool:
     """A restart or a hint in practice should cost nobody their streak, nor add to it."""
-    return attempt != "practice" or (standing.outcome in COMPLETE and not standing.assisted)
+    played_out = standing.outcome in (*COMPLETE, "stuck")
+    return attempt != "practice" or (played_out and not standing.assisted)
 
 
 def takes_a_daily_place(standing: Standing) -> bool:

@@ -35,6 +35,8 @@ class Deal(Struct, frozen=True):
     polished: bool = False
     """Whether `solution` has been shortened, to serve as par."""
     impossible: bool = False
+    undecided: bool = False
+    """A short search found neither a win nor a proof of none, and a long one has yet to try."""
 
     @property
     def cards(self) -> Cards:
@@ -46,7 +48,7 @@ class Deal(Struct, frozen=True):
 
     @property
     def needs_par(self) -> bool:
-        return bool(self.solution) and not self.polished
+        return (bool(self.solution) or self.undecided) and not self.polished
 
     @staticmethod
     def proof_before_search(rules: Rules, wanted: bool) -> Proof:

@@ -62,6 +62,8 @@ class RaceState(Struct):
     """The boards whose games ended in some other way than by a move."""
     watched: set[int] = set()
     assisted: bool = False
+    challenged: bool = False
+    """Its deal has since become a challenge."""
     over: int | None = None
     """The race's clock when it ended."""
     aborted: bool = False

@@ -24,9 +24,17 @@ def follows(room: Room, key: str) -> bool:
     return raced or room.settings.watch_mode != "off"
 
 
+def is_embargoed_for(room: Room, key: str) -> bool:
+    """Whether they could still play the room's deal, as the daily deal or as a challenge."""
+    race = room.race
+    if race and race.state.challenged and room.settings.public:
+        return key not in race.seat_of
+    return room.policy.embargoed
+
+
 def sees_boards(room: Room, viewer: Viewer) -> bool:
     race = room.race
-    if race is None or room.policy.embargoed or not follows(room, viewer.key):
+    if race is None or is_embargoed_for(room, viewer.key) or not follows(room, viewer.key):
         return False
     if race.is_over or race.has_completed(viewer.key):
         return True

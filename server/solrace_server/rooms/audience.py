@@ -48,8 +48,10 @@ class Audience:
         connection.set_urgent(connection not in self.watchers)
         if self.feed:
             self._subscribe(self.feed, [connection])
-            if self._room.results:
-                broadcast(self._followers([connection]), self._room.results)
+            if results := self._room.results:
+                if visibility.is_embargoed_for(self._room, connection.key):
+                    results = replace(results, opened=None)
+                broadcast(self._followers([connection]), results)
         self._send_lobby([connection])
         self.lobby_changed()
 

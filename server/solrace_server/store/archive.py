@@ -43,7 +43,7 @@ _TOP = {
 }
 _PAST = """
     SELECT races.id, started, races.game, score, racers, verdict, round, result, attempt,
-        outcome, ms, moves, progress, points, place
+        outcome, ms, moves, progress, points, place, assisted
     FROM races
     LEFT JOIN matches ON matches.id = match AND rounds = round
     LEFT JOIN results ON player = :own AND race = seq
@@ -236,7 +236,7 @@ class Archive(AttemptStore):
 
 
 def _past(row: Any) -> Past:
-    id, started, game, score, racers, stored, round, match, attempt, *own = row
+    id, started, game, score, racers, stored, round, match, attempt, *own, assisted = row
     verdict = json.decode(stored, type=RaceVerdict)
     return Past(
         *(id, started, game, score, racers),
@@ -245,6 +245,6 @@ def _past(row: Any) -> Past:
         verdict=verdict,
         round=round,
         match_verdict=json.decode(match, type=MatchResult).verdict if match else None,
-        own=OwnResult(*own) if own[0] else None,
+        own=replace(OwnResult(*own), assisted=bool(assisted)) if own[0] else None,
         attempt=attempt,
     )

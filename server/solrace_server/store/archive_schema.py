@@ -61,13 +61,15 @@ _FORMAT_2 = """
     ALTER TABLE races ADD challenge TEXT NOT NULL DEFAULT '';
     UPDATE races SET attempt = 'daily' WHERE day != '';
     CREATE TABLE challenges (
-        code TEXT UNIQUE, sender TEXT, name TEXT, game TEXT, settings TEXT, origin TEXT);
+        code TEXT UNIQUE, sender TEXT, name TEXT, game TEXT, settings TEXT, origin TEXT,
+        cards TEXT);
+    CREATE INDEX challenges_by_cards ON challenges (cards);
     CREATE INDEX challenges_by_sender ON challenges (sender);
     CREATE INDEX challenges_by_origin ON challenges (origin);
     CREATE TABLE results (
         player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
         moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,
-        counts INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID
+        counts INTEGER, assisted INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID
 """
 
 

@@ -10,7 +10,7 @@ from solrace.scoring import Merit, Standing
 from solrace.settings import Settings
 from solrace.text import name_key
 from solrace.words import game_title
-from solrace_server.logic.deal import Deal
+from solrace_server.logic.deal import Deal, cards_key
 from solrace_server.store.threaded import ThreadedDatabase, on_thread
 
 TABLE_LENGTH = 50
@@ -108,7 +108,10 @@ class AttemptStore(ThreadedDatabase):
             if row := self._one(sql, new.origin, sender):
                 return str(row[0])
             values = new.code, sender, new.sender, deal.game, json.encode(new.settings), new.origin
-            self._db.execute("INSERT INTO challenges VALUES (?, ?, ?, ?, ?, ?)", values)
+            cards = cards_key(deal.rules, deal.cards.opening(), "time")
+            self._db.execute(
+                "INSERT INTO challenges VALUES (?, ?, ?, ?, ?, ?, ?)", (*values, cards)
+            )
             which = new.code, deal.game
             self._db.execute("INSERT INTO deals VALUES (?, ?, ?)", (*which, json.encode(deal)))
             self._db.execute(
@@ -120,6 +123,20 @@ class AttemptStore(ThreadedDatabase):
                 [(*which, player) for player in seen_by],
             )
         return new.code
+
+    @on_thread
+    def carry_over_attempt(self, code: str, player: str) -> None:
+        """Whoever has played these cards through another challenge has had their try at them."""
+        self._db.execute(
+            """
+            INSERT OR IGNORE INTO attempts (key, game, player, race)
+            SELECT this.code, this.game, player, '' FROM challenges AS this
+            JOIN challenges AS other USING (cards)
+            JOIN attempts ON (key, attempts.game, player) = (other.code, other.game, ?2)
+            WHERE this.code = ?1 AND race NOT NULL
+            """,
+            (code, player),
+        )
 
     @on_thread
     def challenge(self, code: str) -> StoredChallenge | None:

@@ -101,9 +101,10 @@ def _add_results(
         *(seq, record.rules.spec, record.difficulty or "normal"),
         *(standing.outcome, standing.ms, standing.moves, standing.progress, standing.points),
         *(standing.place, counted if sets_records(record, standing, paused) else None, counts),
+        standing.assisted,
     )
     people = [(name_key(player.name), *row) for player in standing.players if not player.bot]
-    db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", people)
+    db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", people)
 
 
 def unpack(stored: bytes) -> Record:

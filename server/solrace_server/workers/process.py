@@ -9,8 +9,11 @@ SIZE_BYTES = 4
 
 
 def main(niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends us.
+    # These reach the whole process group, but are meant for the server, which then ends us.
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, signal.SIG_IGN)
     if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
         os.nice(niceness)
     while size := int.from_bytes(sys.stdin.buffer.read(SIZE_BYTES)):
         job = pickle.loads(sys.stdin.buffer.read(size))

@@ -33,6 +33,7 @@ class OwnResult(Struct):
     progress: int
     points: int
     place: int
+    assisted: bool = False
 
 
 class Past(Struct):
