@@ -5,8 +5,8 @@ from playwright.async_api import expect
 
 from solrace import Game
 from solrace import protocol as p
-from tests.e2e.pages import forgive, link, shows_own
-from tests.e2e.touch import Finger, give_up, own_run, press, seated, sit_down, wait_until
+from tests.e2e.pages import forgive, link, shows_own, watch_link
+from tests.e2e.touch import Finger, give_name, give_up, own_run, press, seated, sit_down, wait_until
 from tests.lines import winning_line
 from tests.proxy import bad_line
 from tests.serving import play, secret_of, serving
@@ -97,6 +97,8 @@ async def test_a_team_shares_a_board_between_a_phone_and_a_terminal(phone, site)
             game.play(text)
         await ann.until(lambda: ann.hand.position == game.now)
         await shows_own(phone, game.rules, game.now)
+    await give_up(phone)
+    await expect(phone.locator(".message")).to_contain_text("until your teammates do too")
 
 
 async def test_a_players_own_server_offers_only_its_room(phone, tmp_path):
@@ -127,3 +129,78 @@ async def test_a_racer_sees_their_own_progress_and_then_the_solution(phone, site
     await phone.get_by_label("Timeline").press("End")
     await expect(phone.locator('.card[aria-label^="t"]')).to_have_count(0)
     await expect(phone.locator(".standing")).to_contain_text("solved")
+
+
+async def test_no_press_is_lost_in_silence_while_the_connection_is_down(phone, site):
+    (ann,) = await site.lobby("ann", seed="ms-1")
+    async with bad_line(site.port, round_trip=0) as line:
+
+        async def cut():
+            line.down = True
+            line.cut()
+            await expect(phone.get_by_text("Reconnecting…")).to_be_visible()
+
+        await sit_down(phone, ann, "Ida", f"{line.url.replace('ws', 'http')}/{ann.lobby.code}")
+        ann.send(p.GiveUp())
+        await cut()
+        await give_up(phone)
+        line.down = False
+        await expect(phone.locator(".results h2")).to_be_visible()
+        await cut()
+        await press(phone, "Rematch")
+        await expect(phone.locator(".toast")).to_contain_text("Not connected")
+        await phone.goto("about:blank")
+    forgive(phone, "WebSocket conn")
+
+
+async def test_the_results_show_every_place_and_who_is_ready(phone, site):
+    ann, bob = await site.lobby("ann", "bob", seed="ms-1")
+    bob.send(p.Ready())
+    await sit_down(phone, ann, "Rae", link(site, ann.lobby.code))
+    for racer in ann, bob:
+        racer.send(p.GiveUp())
+    await give_up(phone)
+    await expect(phone.locator(".board").first).to_be_visible()
+    await expect(phone.locator(".standings")).to_be_in_viewport(ratio=1)
+    ann.send(p.Ready())
+    await expect(phone.locator(".readiness")).to_have_text("Ready for a rematch: ann")
+    await press(phone, "Rematch")
+    await expect(phone.locator(".readiness")).to_have_text("Waiting for bob")
+
+
+async def test_a_visitor_with_a_racers_name_can_still_watch(phone, tmp_path):
+    async with serving(tmp_path, owner=secret_of("ann")) as site:
+        (ann,) = await site.lobby("ann")
+        await phone.goto(link(site, ann.lobby.code))
+        await expect(phone.locator(".racers")).to_contain_text("ann")
+        await expect(phone.locator(".access")).to_have_count(0)
+        await give_name(phone, "Ann", "Race")
+        await expect(phone.locator(".toast")).to_contain_text("pick another name")
+        await press(phone, "Just watch")
+        await expect(phone.locator(".access")).to_contain_text("let in guest #")
+        await phone.reload()
+        await expect(phone.locator(".access")).to_contain_text("let in guest #")
+        await phone.goto("about:blank")
+
+
+async def test_a_racer_who_opens_the_watch_link_gets_no_boards(phone, site):
+    (ann,) = await site.lobby("ann", seed="ms-1")
+    await sit_down(phone, ann, "Spy", link(site, ann.lobby.code))
+    await phone.goto(watch_link(site, ann))
+    await expect(phone.get_by_text("You are racing there")).to_be_visible()
+    await expect(phone.locator(".card")).to_have_count(0)
+
+
+async def test_a_challenge_says_why_it_refuses_a_name(phone, site):
+    (ann,) = await site.race("ann", seed="ms-1")
+    ann.send(p.GiveUp())
+    await ann.until(lambda: ann.race.results)
+    challenge = await ann.ask(p.Challenge(ann.race.info.id), p.Challenged)
+    await phone.goto(link(site, challenge.code))
+    await expect(phone.get_by_label("Your name")).to_be_visible()
+    heard = []
+    phone.on("websocket", lambda socket: socket.on("framereceived", heard.append))
+    await give_name(phone, "ann", "Accept")
+    await wait_until(lambda: any('"challenge_table"' in message for message in heard))
+    await phone.evaluate("new Promise(requestAnimationFrame)")
+    await expect(phone.locator(".challenge .warning")).to_contain_text("ann")

@@ -37,6 +37,8 @@ async def test_a_watcher_is_let_in_keeps_the_boards_and_is_turned_out(page, site
     ann, _ = await site.race("ann", "bob", seed="ms-1")
     old_link, code_link = watch_link(site, ann), link(site, ann.lobby.code)
     await page.goto(code_link)
+    await expect(page.locator(".sealed")).to_have_text("You get the boards when the race ends.")
+    await page.get_by_role("button", name="Just watch").click()
     await expect(page.locator(".sealed")).to_contain_text("ask ann for the watch link")
     await expect(page.locator(".card")).to_have_count(0)
 

@@ -6,22 +6,28 @@ import { showHelp } from "./help.js";
 import { invitation } from "./invitation.js";
 import { nameForm } from "./names.js";
 import { editOptions } from "./options.js";
-import { player } from "./words.js";
+import { nameList, player } from "./words.js";
 
 const BOTS = { rookie: "slow, and misses plays", regular: "a fair match for most", expert: "quick, and plans ahead" };
+const MOST_NAMED = 4;
 
 export const RACE_BOTS = [...levels.map((level) => ({ type: "add_bot", level })), { type: "start" }];
+
+/** The results have no list of who is ready, as the lobby has. */
+function readiness(racers, member) {
+  const people = racers.filter(({ bot, connected }) => !bot && connected);
+  const named = people.filter(({ ready }) => ready !== member.ready).map(({ name }) => name);
+  return named.length > 0 && [member.ready ? "Waiting for " : "Ready for a rematch: ", nameList(named.slice(0, MOST_NAMED), named.length)];
+}
 
 export class Actions {
   #room;
   #joining;
-  /** Whether a newcomer is asked to race. A watch link does not ask. */
-  #asking;
   #people = h("div.people");
 
-  constructor(room, asking) {
-    [this.#room, this.#asking] = [room, asking];
-    const watch = button("Just watch", () => this.#ask(false));
+  constructor(room) {
+    this.#room = room;
+    const watch = button("Just watch", () => room.justWatch(true));
     this.#joining = h("div.joining", { "data-key": "joining" }, nameForm("Race", (identity) => room.join(identity), watch));
   }
 
@@ -34,19 +40,14 @@ export class Actions {
     return member ? this.#ofMember(lobby, member) : this.#ofWatcher(lobby);
   }
 
-  #ask(asking) {
-    this.#asking = asking;
-    this.#room.stage.changed();
-  }
-
   #command(label, message, kind) {
     return button(label, () => this.#room.send(message), kind);
   }
 
   #ofWatcher({ kind, phase, host, title }) {
     if (kind === "daily") return [];
-    const late = phase === "running";
-    if (!this.#asking) return h("div.buttons", button(late ? "Join the next race" : "Join the race", () => this.#ask(true)));
+    const room = this.#room, late = phase === "running";
+    if (!room.stage.guest.undecided) return h("div.buttons", button(late ? "Join the next race" : "Join the race", () => room.justWatch(false)));
     return [
       h("h2", host ? ["Race ", h("bdi", host), ` at ${title}`] : `Race at ${title}`),
       h("p.dim", late ? "This race has started. Type a name to be in the next one." : "Everybody gets the same deal. Type a name and play right here."),
@@ -67,6 +68,7 @@ export class Actions {
     return [
       out && h("p.dim", "You are out of the knockout. Stay to watch the rest."),
       phase === "running" && !room.raced && h("p.dim", "A race is under way. You have a place for when it is over."),
+      phase === "results" && !midMatch && !alone && h("p.dim.readiness", readiness(racers, member)),
       h("div.buttons",
         readies && (member.ready
           ? this.#command("Not ready", { type: "ready", ready: false })

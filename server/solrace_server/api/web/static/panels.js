@@ -3,7 +3,7 @@
 import { h, table, tag } from "./dom.js";
 import { invitation } from "./invitation.js";
 import { presence } from "./standings.js";
-import { clock, counted, dealText, gameTitle, isNamed, player, sentence, teamTag, when } from "./words.js";
+import { clock, counted, dealText, gameTitle, isNamed, nameList, player, sentence, teamTag, when } from "./words.js";
 
 const PROOFS = {
   searching: "finding a deal that can be solved",
@@ -40,7 +40,7 @@ export function lobbyPanel(lobby, guest, inviting) {
       h(racer.ready || counting ? "li.ready" : "li",
         h("span.name", player(racer), racer.name === lobby.host && tag("host"), teamTag(racer.team)),
         presence(racer), !counting && h("span.state", racer.ready ? "ready" : "not ready")))),
-    lobby.by_invitation && !guest.member && h("p.access", lobby.watch_key ? "You will see the boards." : whyNoBoards(lobby, guest)),
+    lobby.by_invitation && !guest.member && !guest.undecided && h("p.access", lobby.watch_key ? "You will see the boards." : whyNoBoards(lobby, guest)),
     inviting && !counting && lobby.kind !== "daily" && invitation(lobby, guest.ssh),
   ];
 }
@@ -48,7 +48,7 @@ export function lobbyPanel(lobby, guest, inviting) {
 export function whyNoBoards(lobby, guest) {
   if (lobby?.attempt === "challenge") return "A challenge’s boards are in its table, for those who have played it.";
   if (lobby?.kind === "daily") return "A daily deal’s boards stay closed until its day is over.";
-  if (guest.member) return "You get the boards when the race ends.";
+  if (guest.member || (guest.undecided && !guest.lost)) return "You get the boards when the race ends.";
   if (!lobby?.by_invitation) return "The boards are sealed. They play back here the moment the race ends.";
   return [
     LOST[guest.lost], "You get the standings live, and the boards when the race ends. To see them live, ask ",
@@ -58,8 +58,7 @@ export function whyNoBoards(lobby, guest) {
 }
 
 export function viewersText({ viewers, viewing }) {
-  const names = viewers.map((name, n) => [n > 0 && ", ", h("bdi", name)]), others = viewing - viewers.length;
-  return viewing > 0 && ["Boards shown to ", names, others > 0 && ` and ${others} more`];
+  return viewing > 0 && ["Boards shown to ", nameList(viewers, viewing)];
 }
 
 export function holdText({ held, resumes, read }) {

@@ -31,6 +31,7 @@ export class Play {
   #timers = {};
   #chat = null;
   #fourColours;
+  #gaveUp = false;
 
   /** `own` is the number of our board. */
   constructor(info, own, guide, room) {
@@ -70,6 +71,12 @@ export class Play {
       this.draw();
     }).observe(parts.felt);
     this.#readPreferences();
+  }
+
+  /** Takes a `seat`, and sends again what a lost connection may have dropped. */
+  resume(seat) {
+    this.hand.resume(seat);
+    if (this.#gaveUp) this.#room.send({ type: "give_up" });
   }
 
   /** Takes the server's messages about our board. */
@@ -178,7 +185,15 @@ export class Play {
   }
 
   #giveUp() {
-    this.#confirm("Give up this game?", "Give up", () => this.#room.send({ type: "give_up" }));
+    this.#confirm("Give up this game?", "Give up", () => {
+      const { server, stage } = this.#room;
+      const shared = stage.race.standings[this.#own].players.filter(({ bot }) => !bot).length > 1;
+      this.#gaveUp = true;
+      server.send({ type: "give_up" });
+      server.check();
+      this.controls.message = shared ? "You have given up. The board plays on until your teammates do too" : "You have given up";
+      this.draw();
+    });
   }
 
   #confirm(question, label, action) {

@@ -1,8 +1,8 @@
 // Being in a room, as a watcher or a member: getting in, staying in, and feeding the stage.
 //
 // The tab's history entry holds what must outlast a reload: the `entry` that the front page asked
-// for, whether we are `racing`, and the newest watch `key`. So the key is never in the address to be
-// seen or copied, and a racer's other tab does not get it.
+// for, whether we are `racing` or chose `watching`, and the newest watch `key`. So the key is never in
+// the address to be seen or copied, and a racer's other tab does not get it.
 
 import { Actions } from "./actions.js";
 import { challengePanel } from "./challenge.js";
@@ -46,7 +46,8 @@ export class Room {
   constructor(stage, { code, key = "" }) {
     [this.stage, this.#code, this.#key] = [stage, code, history.state?.key ?? key];
     this.#chat = chatPanel((text, team) => this.server.send({ type: "say", text, team }));
-    this.#actions = new Actions(this, !key);
+    this.#actions = new Actions(this);
+    stage.guest.undecided = !key && !stage.isOverlay && !history.state?.watching;
     this.server = new Connection({
       // A streaming program has no way to type a name, so a caster's overlay carries it.
       identity: (stage.isOverlay && readIdentity(location.hash)) || ownIdentity(),
@@ -75,7 +76,14 @@ export class Room {
   }
 
   send(...messages) {
-    for (const message of messages) this.server.send(message);
+    if (!messages.every((message) => this.server.send(message))) this.stage.warn("Not connected. Try again when the connection is back");
+  }
+
+  /** Put away the offer to race, or bring it back. */
+  justWatch(watching) {
+    remember({ watching });
+    this.stage.guest.undecided = !watching;
+    this.stage.changed();
   }
 
   async join(identity) {
@@ -124,6 +132,9 @@ export class Room {
       stage.notify(text);
       return setTimeout(() => this.#enter() && stage.notify(), RETRY);
     }
+    // Somebody else in the room has our name, but watching needs none. A racer must not become a guest, who may get the boards.
+    const namesake = code === "name" && !this.welcome.seats.includes(this.#code);
+    if (about === "watch" && namesake) return this.server.signIn({}).catch((refusal) => stage.warn(refusal.text));
     if (about === "watch") return stage.isOverlay ? deadEnd(stage, text) : (this.unwatchable = text);
     if (!ENTRIES.includes(about)) return stage.warn(text);
     if (!this.#code) {
@@ -139,6 +150,8 @@ export class Room {
     const request = { type: "get_challenge", code: this.#code };
     const found = !this.stage.lobby && (await this.server.ask(request, "challenge_table").catch(() => null));
     if (!found) return this.#close("");
+    // A refused name brings us here again, and a new form would lose the reason.
+    if (this.#challenge && !found.played) return;
     this.#challenge = challengePanel(found, (identity) => this.join(identity));
     this.stage.changed();
   }
@@ -232,7 +245,7 @@ export class Room {
     stage.prefer(this.welcome.name);
     if (standings[board].outcome !== "playing") return stage.sit(null);
     if (!stage.seat) stage.sit(new Play(info, board, guide, this));
-    stage.seat.hand.resume(this.#seat);
+    stage.seat.resume(this.#seat);
   }
 
   #onChoices({ count, progress, points, reach }) {

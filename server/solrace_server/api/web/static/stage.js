@@ -37,7 +37,7 @@ export class Stage {
   race = null;
   /** The finished rounds of the lobby's match. */
   rounds = [];
-  /** Our `name` in the room, whether we are a `member`, and how we `lost` the boards, if we did. */
+  /** Our `name` in the room, whether we are a `member` or still `undecided` about racing, and how we `lost` the boards, if we did. */
   guest = {};
   offline = false;
   tape = null;
@@ -260,6 +260,7 @@ export class Stage {
 
     const live = this.offline || !lobby ? "offline" : race ? "live" : "lobby";
     const state = this.tape ? "replay" : race?.results ? "over" : live;
+    this.element.classList.toggle("over", state === "over" && !this.seat);
     document.title = sentence(about.title, state, "Solrace");
     fill(parts.heading,
       h("h1", about.title, tag(state, state)),

@@ -67,3 +67,8 @@ export function result(standing, score) {
   if (score === "time") return clock(standing.ms, true);
   return score === "moves" ? counted(standing.moves, "move") : counted(standing.points, "point");
 }
+
+/** Some `names` out of a `total`, such as "ann, bob and 3 more". */
+export function nameList(names, total) {
+  return [names.map((name, n) => [n > 0 && ", ", h("bdi", name)]), total > names.length && ` and ${total - names.length} more`];
+}
