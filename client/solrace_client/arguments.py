@@ -108,7 +108,7 @@ def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
     add("--grace", type=seconds, metavar="TIME", help="for the others after a win (default: 2m)")
     add("--bots", type=int, default=3 if solo else 0, metavar="N", help="default: %(default)s")
     add("--level", type=str.lower, choices=LEVELS, help="the bots' skill (default: a mix)")
-    flag("--my-pace", "the bots move at your recent pace")
+    flag("--my-pace", "one bot moves at your recent pace")
     add("--rounds", type=int, metavar="N", help="a match of several deals")
     add("--playlist", metavar="GAME,GAME", help="a match of several games")
     flag("--knockout", "the last racer drops out each round")

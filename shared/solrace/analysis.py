@@ -67,8 +67,8 @@ def game_in_words(moves: Sequence[TimedMove]) -> list[str]:
     return words
 
 
-def race_in_words(ranked: Sequence[Standing]) -> list[str]:
-    """Where the first of these pulled away from the rest, if they did."""
+def race_in_words(ranked: Sequence[Standing], leader: str = "") -> list[str]:
+    """Where the first of these pulled away from the rest, if they did. `leader` renames them."""
     winner, *rivals = ranked
     since = pulled_away(winner.curve, [each.curve for each in rivals]) if rivals else None
-    return [] if since is None else [f"{winner.label} pulled away at {clock(since)}"]
+    return [] if since is None else [f"{leader or winner.label} pulled away at {clock(since)}"]

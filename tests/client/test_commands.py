@@ -250,6 +250,14 @@ async def test_stats_show_trends_and_history_the_players_own_result(venue, solra
     assert re.search(r"avg 12.*\n.* 1/1 +▁", (await solrace("stats", "ann", *where))[1])
     (row,) = json.loads((await solrace("history", "--json", *where))[1])
     assert (row["own_outcome"], row["own_ms"], row["own_place"]) == ("won", own.ms, 1)
+    await ann.enter(p.Practice(Settings(("freecell",), seed="ms-1", any_deal=True)))
+    await ann.turn()
+    ann.send(p.Assist())
+    ann.send(p.GiveUp())
+    await reach("results", ann)
+    row, _ = json.loads((await solrace("history", "--json", *where))[1])
+    assert (row["own_assisted"], row["own_place"]) == (True, None)
+    assert "gave up, helped" in (await solrace("history", *where))[1]
 
 
 async def test_a_race_on_this_computer_becomes_a_challenge_on_a_server(venue, solrace):

@@ -2,12 +2,17 @@
 
 import re
 
+import pytest
+
 from solrace import Game
 from solrace import protocol as p
+from solrace.errors import BadInput
 from solrace.moves import UNDO
 from solrace.record import BoardRecord, TimedMove, read_record, write_record
 from solrace.verify import played_back
 from solrace_client.session.requests import challenge_from_record, fetch_record
+from solrace_client.tui.widgets.results import new_best
+from solrace_client.tui.widgets.trends import sparkline
 from tests.client.tui_tools import MS_1, give_up, racing
 from tests.lines import winning_line
 from tests.serving import play, reach, serving
@@ -77,7 +82,7 @@ async def test_a_challenge_is_answered_after_a_restart_beside_the_senders_ghost(
         await bob.finds(rf"ann \(ghost\).*\n.*[━─] +{half_way.progress}\b")
         await bob.sees("s behind")
         await give_up(bob)
-        await bob.sees("You are 2nd against the ghosts")
+        await bob.sees("You are 2nd against the ghosts", "ann (ghost) pulled away")
         bob.press("t")
         await bob.finds(r"1 +ann +solved +1:0.*\n +2 +bob +gave up")
         bob.press(ENTER)
@@ -203,9 +208,9 @@ async def test_history_leads_to_a_review_a_pause_and_playing_on(venue, client):
     assert room.room.race.runs[0].opening == game.now
     menu.press(CTRL_R)
     await give_up(menu)
-    await menu.sees("gave up helped")
+    await menu.sees("gave up helped", "A chosen board")
     menu.press("q")
-    await menu.sees("History", "practice")
+    await menu.sees("History", "practice", "gave up, helped")
 
 
 async def test_practice_from_a_shared_rooms_results_asks_before_leaving(client):
@@ -228,7 +233,60 @@ async def test_trends_show_and_a_bot_takes_the_players_pace(venue, client):
     ann.click("Trends")
     await ann.finds(r"avg 5 +avg 12 +streak.*\n +FreeCell .* 1/1")
     (trend,) = (await (await venue.connect()).ask(p.GetTrends("ann"), p.Trends)).trends
-    host = await client("ann", "host", "freecell", "--bots", "1", "--my-pace")
-    await host.sees("Pacer")
+    host = await client("ann", "host", "freecell", "--bots", "2", "--my-pace")
+    await host.sees("Pacer", "Expert")
     members = (each for runner in venue.server.rooms for each in runner.room.members.values())
-    assert [each.pace for each in members if each.player.bot] == [trend.pace]
+    assert [each.pace for each in members if each.player.bot] == [trend.pace, 0]
+
+
+async def test_a_player_with_no_pace_is_told_so(client):
+    ann = await client("ann", "play", *MS_1, "--my-pace")
+    await ann.sees(" 0 moves", "no pace here yet")
+
+
+async def given_up_challenge(venue):
+    (ann,) = await venue.race("ann", seed="ms-1")
+    ann.send(p.GiveUp())
+    await reach("results", ann)
+    made = await ann.ask(p.Challenge(ann.race.info.id), p.Challenged)
+    await ann.leave()
+    return made.code
+
+
+async def test_an_open_menu_hears_of_an_answer_that_is_level_with_its_ghost(
+    venue, client, monkeypatch
+):
+    monkeypatch.setattr("solrace_client.tui.flow.menu._NEWS_SECONDS", 0.5)
+    code = await given_up_challenge(venue)
+    ann = await client("ann", has_secret=lambda server, name: True)
+    await ann.sees("no new answers")
+    bob = await client("bob", "join", code)
+    await bob.sees("one try")
+    bob.press("y")
+    await bob.sees("ann (ghost)")
+    await give_up(bob)
+    await bob.sees("You are level with ann (ghost)")
+    await ann.sees("bob answered")
+
+
+async def test_watching_a_challenge_points_to_join(venue, client):
+    bob = await client("bob", "watch", await given_up_challenge(venue))
+    with pytest.raises(BadInput, match="open it with 'join'"):
+        await bob.task
+
+
+async def test_a_yes_to_a_challenge_waits_for_a_server_that_restarts(tmp_path):
+    async with Terminals() as terminals:
+        async with serving(tmp_path) as venue:
+            bob = await terminals.guest(venue.url, "bob", "join", await given_up_challenge(venue))
+            await bob.sees("one try")
+        bob.press("y")
+        await bob.sees("Entering the room")
+        async with serving(tmp_path, port=venue.port):
+            await bob.sees("ann (ghost)")
+
+
+def test_a_small_gain_has_enough_digits_and_a_small_bar():
+    best = p.Improvement(name="ann", scope="deal", score="time", before=7524, after=7521)
+    assert new_best(best, "Wish").endswith("0:07.521, better by 0.003 s")
+    assert sparkline([7770, 7520, 7520], 5) == "▂▁▁"

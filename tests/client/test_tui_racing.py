@@ -19,7 +19,11 @@ from tests.serving import play_like_a_person, reach, serving
 from tests.terminal import CTRL_G, ENTER, RIGHT, Terminals, keys_for
 
 
-async def test_a_win_shows_the_finished_board_and_a_burst_of_keys_starts_no_rematch(venue, client):
+async def test_a_win_shows_the_finished_board_and_a_burst_of_keys_starts_no_rematch(
+    venue, client, monkeypatch
+):
+    # However slow the machine is, only a key ends the flourish.
+    monkeypatch.setattr("solrace_client.tui.room.finish.finish_seconds", lambda *_: 3600)
     ann, _ = await racing(client, *MS_1)
     ann.press(keys_for("freecell", "ms-1", winning_line())[0])
     await ann.sees("solved 0:", "K♠", "Any key goes on", "Microsoft deal 1")
@@ -30,7 +34,7 @@ async def test_a_win_shows_the_finished_board_and_a_burst_of_keys_starts_no_rema
     assert (runner.room.phase, runner.room.races) == ("results", 1)
     ann.press("s")
     await ann.sees("· 0 moves")
-    assert "Microsoft" not in ann.text
+    await ann.loses("Microsoft")
     assert not runner.room.race.chosen
 
 
@@ -144,7 +148,7 @@ async def test_a_race_on_a_given_board_passes_the_clients_check_and_is_reviewed(
     await ann.sees("chosen deal")
     ann.press("1a")
     await give_up(ann)
-    await ann.sees("The host's own board")
+    await ann.sees("A chosen board")
     assert "promised" not in ann.text
     ann.press("v")
     await ann.sees("Review", "J♦")

@@ -64,6 +64,8 @@ async def _history(args: argparse.Namespace) -> None:
 
 def _race_row(race: p.Past) -> dict[str, object]:
     own = asdict(race.own) if race.own else {}
+    if race.attempt:  # The stored place is always 1, as it leaves out the ghosts.
+        own["place"] = None
     return {
         "id": race.id,
         "started": race.started,

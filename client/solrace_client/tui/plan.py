@@ -38,7 +38,7 @@ class Plan:
     record: Record | None = None
     """The one that `replay` was made from."""
     my_pace: bool = False
-    """Whether the bots move at the player's recent pace."""
+    """Whether the first bot moves at the player's recent pace."""
     par: bool = False
     """In practice: whether par runs as a ghost."""
     mid_game: bool = False

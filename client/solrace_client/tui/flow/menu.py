@@ -27,6 +27,7 @@ from solrace_client.tui.screens.tables import show_tables
 from solrace_client.tui.widgets.lists import choices, is_click, moved
 
 _WIDTH = 64
+_NEWS_SECONDS = 60
 
 
 class _MenuItem(NamedTuple):
@@ -65,13 +66,15 @@ class Menu(Screen):
 
     def _ask_for_news(self) -> None:
         async def look() -> None:
-            self._seats, self._sent = await seats_and_challenges(self._app)
-            if self._seats and not self._key_pressed:
-                self._at = [item.key for item in self._items()].index("r")
-            self._app.wake()
+            while True:
+                self._seats, self._sent = await seats_and_challenges(self._app)
+                keys = [item.key for item in self._items()]
+                self._at = min(self._at, len(keys) - 1)  # The Challenges row may have gone.
+                if self._seats and not self._key_pressed:
+                    self._at = keys.index("r")
+                self._app.wake()
+                await asyncio.sleep(_NEWS_SECONDS)
 
-        if self._look_up:
-            self._look_up.cancel()
         self._seats = []
         self._look_up = asyncio.create_task(look())
 
@@ -174,6 +177,8 @@ class Menu(Screen):
         self._at = keys.index(key) if key in keys else moved(self._at, key, len(items))
         self.done = key == "q"
         if key in (*keys, "enter") or is_click(key):
+            if self._look_up:
+                self._look_up.cancel()  # Only the menu shows the news.
             try:
                 await items[self._at].action()
             except Unreachable as error:

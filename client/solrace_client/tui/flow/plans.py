@@ -5,6 +5,7 @@ from functools import partial
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace.record import Record
+from solrace_client.session import Session
 from solrace_client.session.requests import find_challenge
 from solrace_client.target import Target
 from solrace_client.text.rows import grid
@@ -116,9 +117,20 @@ async def _resume(app: App, server: Connected) -> None:
     await _enter(app, server, Plan("join", code=seats[n]))
 
 
+async def _lobby(session: Session, plan: Plan) -> p.Lobby:
+    await session.until(lambda: session.connected)  # It may have dropped during a question.
+    try:
+        return await session.enter(_entry(plan))
+    except p.Rejected as error:
+        unknown = plan.kind == "watch" and error.code == "not_found"
+        if unknown and await find_challenge(session, plan.code):
+            raise BadInput("That is a challenge's link: open it with 'join'") from None
+        raise
+
+
 async def _enter(app: App, server: Connected, plan: Plan) -> None:
     session = server.session
-    lobby = await app.wait("Entering the room", session.enter(_entry(plan)))
+    lobby = await app.wait("Entering the room", _lobby(session, plan))
     room = room_for(app, server, session.lobby or lobby)
     room.typed_seed = plan.settings.seed
     if plan.key and lobby.by_invitation and not lobby.watch_key:

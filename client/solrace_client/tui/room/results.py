@@ -108,9 +108,10 @@ class ResultsScreen(BetweenRaces, Running):
         return moves if hand and len(moves) == self.race.standings[hand.board].moves else []
 
     def _figures(self, width: int) -> list[Row]:
+        ranked = entrants(self.race)
         parts = (
             game_in_words(self._own_moves),
-            race_in_words([e.standing for e in entrants(self.race)]),
+            race_in_words([each.standing for each in ranked], ranked[0].label),
         )
         texts = (" · ".join(part) for part in parts if part)
         return indent([row for text in texts for row in wrap(text, width - 2)], 1)
@@ -151,7 +152,10 @@ class ResultsScreen(BetweenRaces, Running):
         if attempt == "daily" and own.too_fast:
             return "That was too fast for a person, so it takes no place in today's table"
         if race.info.ghosts:
-            place = next(each.place for each in entrants(race) if each.board == hand.board)
+            ranked = entrants(race)
+            place = next(each.place for each in ranked if each.board == hand.board)
+            if level := [each.label for each in ranked if each.ghost and each.place == place]:
+                return f"You are level with {'several ghosts' if level[1:] else level[0]}"
             ghosts = "today's leading ghosts" if attempt == "daily" else "the ghosts"
             return f"You are {ordinal(place)} against {ghosts}"
         return f"You are {ordinal(own.place)}" if own.place > 1 else ""
@@ -195,7 +199,7 @@ class ResultsScreen(BetweenRaces, Running):
             if opened.solution or hand:
                 first.append(("v", "review"))
         if room.me and not room.practising:
-            first.append(("p", "practise"))
+            first.append(("p", "practise" if opened else "practise another deal"))
         if opened and hand and not self.race.standings[hand.board].players[1:]:
             first.append(("c", "challenge"))
         if opened and longest_pauses([move.ms for move in self._own_moves]):

@@ -146,9 +146,11 @@ class Room:
         if levels and my_pace:
             pace = await self.app.wait("Fetching", recent_pace(self.session, self.lobby.game))
             if not pace:
-                self.app.tell("You have no pace here yet, so the bots keep their own.")
-        for level in levels:
-            self.session.send(p.AddBot(level, pace))
+                self.app.tell(
+                    "You have no pace here yet, so there is no Pacer: finish a game first."
+                )
+        for n, level in enumerate(levels):
+            self.session.send(p.AddBot(level, pace if n == 0 else 0))
 
     def check_server_takes(self, settings: Settings) -> None:
         """An older server skips the settings that it does not know, without a word."""

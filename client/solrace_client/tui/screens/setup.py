@@ -97,8 +97,8 @@ class _Setup(Screen):
         if plan.bots:
             levels = {"": "a mix", **{level: level for level in LEVELS}}
             yield _choice("  Their level", plan.level, levels, partial(self._plan, "level"))
-            paces = {False: "their level's", True: "yours"}
-            about = "Yours: as fast as you moved in your recent games"
+            paces = {False: "their level's", True: "one at yours"}
+            about = "One bot can move as fast as you did in your recent games"
             yield _choice(
                 "  Their pace", plan.my_pace, paces, partial(self._plan, "my_pace"), about
             )

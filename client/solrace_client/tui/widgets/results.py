@@ -6,10 +6,10 @@ from itertools import pairwise
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
 from solrace.verdict import RaceVerdict
-from solrace.words import clock, counted, listed, ordinal, outcome_in_words
+from solrace.words import counted, listed, ordinal, outcome_in_words
 from solrace_client.session import RaceView
 from solrace_client.text.rows import BAD, BOLD, DIM, GOOD, TITLE, Row, grid, hue, indent, wrap
-from solrace_client.text.times import finish_clock
+from solrace_client.text.times import exact_clock, finish_clock
 from solrace_client.tui.widgets.standings import Entrant, entrants, label
 
 SELF_TIMED = "Self-timed: played offline, so this server did not see the clock"
@@ -73,20 +73,23 @@ def own_result(race: p.Past) -> str:
     words = (
         counted(own.points, "point") if race.score == "points" else outcome_in_words(own.outcome)
     )
+    if own.assisted:
+        words += ", helped"
     return f"{ordinal(own.place)}, {words}" if race.racers > 1 and race.winners else words
 
 
 def new_best(best: p.Improvement, game: str) -> str:
     def figure(value: int) -> str:
         if best.score == "time":
-            return clock(value, tenths=True)
+            return exact_clock([value, best.before or value], digits=1)(value)
         return counted(value, best.score.removesuffix("s"))
 
     where = "on this deal" if best.scope == "deal" else f"in {game}"
     if best.before is None:
         return f"★ Your first best {where}: {figure(best.after)}"
     margin = abs(best.after - best.before)
-    by = f"{margin / 1000:.2f} s" if best.score == "time" else figure(margin)
+    digits = 3 if margin < 10 else 2
+    by = f"{margin / 1000:.{digits}f} s" if best.score == "time" else figure(margin)
     return f"★ New best {where}: {figure(best.after)}, better by {by}"
 
 
@@ -154,5 +157,5 @@ def _deal(race: RaceView, results: p.Results) -> str:
     if not (opened := results.opened):
         return "The deal, its solution and the replay stay closed until the day is over"
     parts = [f"Par {counted(len(opened.solution), 'move')}"] if opened.solution else []
-    seed = f"Seed {opened.seed}" if opened.seed else "The host's own board"
+    seed = f"Seed {opened.seed}" if opened.seed else "A chosen board"
     return " · ".join([*parts, f"Record {results.id}", race.rules.deal_name(opened.seed) or seed])

@@ -39,6 +39,12 @@ class Entrant(NamedTuple):
     ghost: bool = False
     place: int = 0
 
+    @property
+    def label(self) -> str:
+        if not self.ghost:
+            return self.standing.label
+        return f"{' + '.join(player.name for player in self.standing.players)} (ghost)"
+
     def name(self, width: int) -> Row:
         """Players whose names do not fit go by their team."""
         players, team = self.standing.players, self.standing.team

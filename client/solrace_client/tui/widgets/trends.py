@@ -38,6 +38,6 @@ def sparkline(figures: Sequence[int], width: int) -> str:
     """A bar for each figure, or for the mean of several if there are too many."""
     count, bars = len(figures), min(len(figures), width)
     means = [fmean(figures[n * count // bars : (n + 1) * count // bars]) for n in range(bars)]
-    low = min(means, default=0)
-    span = max(means, default=0) - low or 1
+    low, high = min(means, default=0), max(means, default=0)
+    span = max(high - low, abs(high) / 4) or 1  # A small change must not fill the whole height.
     return "".join(_BARS[round((mean - low) / span * (len(_BARS) - 1))] for mean in means)
