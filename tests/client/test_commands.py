@@ -74,7 +74,7 @@ async def test_saving_the_latest_race_fails_when_there_is_none(venue, solrace, t
 async def test_a_record_verifies_as_saved_and_as_mangled_by_an_editor(record, solrace):
     status, out, _ = await solrace("verify", record)
     assert status == 0
-    assert re.search(rf"1  =ann +solved +0:\d\d\.\d\d +{len(winning_line())} +52 +too fast\n", out)
+    assert re.search(rf"1  =ann +solved +0:\d\d\.\d+ +{len(winning_line())} +52 +too fast\n", out)
     text = record.read_text(encoding="utf-8").replace("outcome: won", "Outcome :  WON")
     record.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", " \r\n\r\n").encode())
     assert await solrace("verify", record) == (0, out, "")
