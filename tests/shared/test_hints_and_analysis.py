@@ -5,7 +5,7 @@ import random
 import pytest
 
 from solrace import Game
-from solrace.analysis import Pause, longest_pauses, pulled_away, split
+from solrace.analysis import MovePause, longest_pauses, pulled_away, split
 from solrace.bots.knowledge import guess
 from solrace.games import rules_for
 from solrace.hints import hint
@@ -56,7 +56,10 @@ def test_the_split_grows_while_the_ghost_is_further_on():
 
 
 def test_pauses_and_the_lead_that_lasted():
-    assert longest_pauses([3000, 3500, 9500], 2) == [Pause(6000, 3500, 3), Pause(3000, 0, 1)]
+    assert longest_pauses([3000, 3500, 9500], 2) == [
+        MovePause(6000, 3500, 3),
+        MovePause(3000, 0, 1),
+    ]
     winner, rival = [(0, 0), (1000, 1), (5000, 4), (8000, 9)], [(0, 0), (2000, 2), (9000, 9)]
     assert pulled_away(winner, [rival]) == 5000
     assert pulled_away(rival[:2], [winner]) == 2000
