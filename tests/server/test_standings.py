@@ -1,4 +1,4 @@
-"""Everybody hears of every change, on an acknowledgement or on the next tick."""
+"""Everybody hears of every change, on the next tick."""
 
 import asyncio
 import random

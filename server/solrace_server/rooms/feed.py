@@ -15,7 +15,6 @@ from solrace.view import Reveal
 from solrace_server.logic.race import Race
 from solrace_server.net.connection import Connection, broadcast
 from solrace_server.rooms.choices import ThinSeat, why_refused
-from solrace_server.rooms.standings import StandingsNews
 from solrace_server.rooms.waits import NOTICEABLE, Waits
 from solrace_server.store.journal import Journal
 
@@ -24,7 +23,7 @@ _MOST_DEFERRED = 1000
 
 class Feed:
     __slots__ = (
-        *("_by_moves", "_clock_told", "_deferred", "_done", "_journal", "_moved", "_news"),
+        *("_by_moves", "_clock_told", "_deferred", "_done", "_journal", "_moved", "_progressed"),
         *("_racing", "_request_tick", "_shown", "_waits", "_with_boards", "_with_scores"),
         *("race", "seat_of"),
     )
@@ -39,7 +38,9 @@ class Feed:
         self._with_boards: dict[Connection, None] = {}
         self._moved: dict[int, None] = {}
         """The boards that the next tick tells of."""
-        self._news, self._waits = StandingsNews(len(race.seats)), Waits()
+        self._progressed: dict[int, None] = {}
+        """Those of them that racers are told of too."""
+        self._waits = Waits()
         self._by_moves = race.score == "moves"
         self._deferred: dict[Connection, list[p.Step]] = {}
         self._shown = [run.now for run in race.runs]
@@ -71,10 +72,7 @@ class Feed:
             return False
         self._journal.moves.append((race.id, n, number, move.text, ms, waited))
 
-        riding = self._news.to_ride(n, board, ms) if self._news.changed else ()
-        rows = self._score_rows(riding) if riding else ()
-        update = (number, rows, reveals) if reveals else (number, rows) if rows else (number,)
-        connection.post(connection.pack(update))
+        connection.post(connection.pack((number, (), reveals) if reveals else (number,)))
         if len(run.players) > 1:
             self._tell_teammates(n, move, reveals)
         elif reveals and connection.ping >= NOTICEABLE:
@@ -126,7 +124,7 @@ class Feed:
 
     def _note(self, board: int, progressed: bool, now: int) -> None:
         if progressed or self._by_moves:
-            self._news.note(board)
+            self._progressed[board] = None
         elif not (self._with_boards or self._with_scores):
             return
         if not self._moved:
@@ -134,12 +132,12 @@ class Feed:
         self._moved[board] = None
 
     def tick(self) -> None:
-        moved, changed = self._moved, self._news.changed
+        moved, changed = self._moved, self._progressed
         runs, seats, shown = self.race.runs, self.race.seats, self._shown
         if changed:
-            is_behind = self._news.is_behind
-            if behind := [c for c, n in self._racing.items() if is_behind(n, seats[n].board)]:
-                broadcast(behind, (0, self._score_rows(changed)))
+            # A racer needs no news of their own board.
+            racers = (c for c, n in self._racing.items() if changed.keys() != {seats[n].board})
+            broadcast(racers, (0, self._score_rows(changed)))
             changed.clear()
         if moved and self._with_scores:
             broadcast(self._with_scores, (0, self._score_rows(moved)))

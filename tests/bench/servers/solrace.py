@@ -51,10 +51,7 @@ class Client:
         return frame(msgpack.packb([index + 1, move]))
 
     def has_news(self, message):
-        if message[0] not in (0x92, 0x93):
-            return False
-        number_size = 1 if message[1] < 0x80 else 1 + (1 << (message[1] - 0xCC))
-        return message[1 + number_size] != 0x90  # Its rows are not an empty array.
+        return message.startswith(b"\x92\x00")  # An update that acknowledges nothing.
 
     def answer(self, message):
         if message[0] & 0xF0 == 0x90:  # An array: it acknowledges a move unless it starts with 0.
@@ -62,12 +59,11 @@ class Client:
         return False if message.startswith(prefix("refused"), 1) else None
 
 
-def open_room(port, deal, racers, watchers, game="freecell", score="time"):
+def open_room(port, deal, racers, watchers, game="freecell"):
     clients = [Client(port) for _ in range(racers + watchers)]
     for client in clients:
         client.greet()
     settings = {"games": [game], "seed": f"ms-{deal}", "any_deal": True, "watch": "live"}
-    settings["score"] = score
     clients[0].say("open", settings=settings)
     code = clients[0].expect("lobby")["code"]
     for n, client in enumerate(clients):
