@@ -23,6 +23,11 @@ class BoardView:
     captions: Sequence[str]
 
 
+def seconds_left(ms: int | None, told_at: float) -> float | None:
+    """What remains of a wait that the server told us of at this monotonic time."""
+    return None if ms is None else max(0.0, told_at + ms / 1000 - time.monotonic())
+
+
 def live_merit(standing: Standing, score: Score, rated: bool = False) -> tuple[int, int, int]:
     """Sorts standings as `scoring.merit` would if the race ended now, the best first."""
     if score == "points" and standing.outcome in COMPLETE:
@@ -60,9 +65,7 @@ class RaceView:
     @property
     def resumes_in(self) -> float | None:
         """Seconds until a clock that an outage has held runs again, once that is known."""
-        if self.clock.resumes is None:
-            return None
-        return max(0.0, self._clock_read + self.clock.resumes / 1000 - time.monotonic())
+        return seconds_left(self.clock.resumes, self._clock_read)
 
     @property
     def awaits_bots(self) -> bool:

@@ -11,6 +11,7 @@ from solrace.games import rules_for
 from solrace.settings import Settings
 from solrace.words import AIMS, deal_title
 from solrace_client.session import Session
+from solrace_client.session.race import seconds_left
 from solrace_client.session.requests import recent_pace
 from solrace_client.text.rows import DIM, Row
 from solrace_client.tui.app import App, Screen
@@ -118,9 +119,7 @@ class Room:
     @property
     def due(self) -> float | None:
         """Seconds until the next thing that happens by itself."""
-        if self.lobby.due is None:
-            return None
-        return max(0.0, self.lobby_time + self.lobby.due / 1000 - time.monotonic())
+        return seconds_left(self.lobby.due, self.lobby_time)
 
     @property
     def title(self) -> str:
