@@ -145,29 +145,6 @@ async def test_quitting_play_on_a_board_from_a_file_stores_the_bots_results(term
     assert [each.outcome for each in verify(record)] == ["gave up", "won"]
 
 
-@pytest.mark.parametrize(
-    ("command", "number", "outcomes"),
-    [
-        ("play --bots 1 --level expert", signal.SIGHUP, ["gave up", "won"]),
-        ("practice", signal.SIGTERM, ["gave up"]),
-    ],
-)
-async def test_a_private_game_is_stored_when_its_terminal_closes(
-    terminals, tmp_path, command, number, outcomes
-):
-    ann = await terminals.process(*command.split(), *MS_1, "--name", "ann", SOLRACE_COUNTDOWN="0")
-    await ann.sees("0 moves")
-    ann.press("1a2s")
-    await ann.sees("2 moves")
-    for _ in range(2):  # The shell sends one, and so does the kernel.
-        ann.process.send_signal(number)
-    assert await ann.status() == 128 + number
-    saving = await terminals.process("history", "--save", tmp_path / "race.txt")
-    assert await saving.status() == 0
-    standings = verify(read_record((tmp_path / "race.txt").read_text()))
-    assert ([each.outcome for each in standings], standings[0].moves) == (outcomes, 2)
-
-
 async def test_each_mistake_gets_one_sentence_and_the_terminal_back(
     venue, terminals, free_port, tmp_path
 ):

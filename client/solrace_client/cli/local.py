@@ -1,5 +1,6 @@
 """The servers that `play` and `host` run inside the client."""
 
+import shutil
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -7,9 +8,10 @@ from contextlib import asynccontextmanager, suppress
 from msgspec.structs import replace
 
 from solrace_client import profile
+from solrace_client.cli.journals import journal_folder
 from solrace_client.target import Target
 from solrace_server.app import Server
-from solrace_server.config import load_config
+from solrace_server.config import Config, load_config
 from solrace_server.net.listener import LOOPBACK_OF
 
 
@@ -19,19 +21,43 @@ async def local_server(
 ) -> AsyncIterator[Target]:
     """A server on which only the holder of the secret `owner` can open races.
 
-    With a port it listens to the network, and its races survive a restart; without one it is
-    private to this computer. Either way, finished races are kept in the user's data folder. With
-    `remember`, that is where `history` will look next.
+    With a port it listens to the network, and its races survive a restart. Without one it is
+    private to this computer, and good only for look-ups. Finished races are kept in the user's data
+    folder. With `remember`, that is where `history` will look next.
     """
     host = "127.0.0.1" if port is None else _shared_host()
-    config = load_config(
-        host=host, port=port or 0, data=str(profile.data_folder()), tls_cert="", tls_key=""
-    )
-    config = replace(config, metrics_port=None, limits=replace(config.limits, race_minutes=0))
-    async with Server(config, owner, journal=f"journal-{port}.db" if port else None) as server:
+    journal = f"journal-{port}.db" if port else None
+    async with Server(_config(host, port or 0), owner, journal) as server:
         if remember:
             profile.remember(server=profile.LOCAL)
-        yield Target(f"ws://{_in_url(LOOPBACK_OF.get(host, host))}:{server.port}")
+        yield _target(server)
+
+
+@asynccontextmanager
+async def solo_server(owner: str, name: str, resume: bool) -> AsyncIterator[Target]:
+    """A private server whose games survive this process. With `resume`, it takes one of them up."""
+    with journal_folder(name, resume) as folder:
+        journal = (folder / "journal.db").relative_to(profile.data_folder())
+        server = None
+        try:
+            async with Server(_config("127.0.0.1", 0), owner, str(journal)) as server:
+                profile.remember(server=profile.LOCAL)
+                yield _target(server)
+        finally:
+            holds_a_game = resume if server is None else len(server.rooms) > 0
+            if not holds_a_game:
+                shutil.rmtree(folder)
+
+
+def _config(host: str, port: int) -> Config:
+    data = str(profile.data_folder())
+    config = load_config(host=host, port=port, data=data, tls_cert="", tls_key="")
+    return replace(config, metrics_port=None, limits=replace(config.limits, race_minutes=0))
+
+
+def _target(server: Server) -> Target:
+    host = server.config.host
+    return Target(f"ws://{_in_url(LOOPBACK_OF.get(host, host))}:{server.port}")
 
 
 def network_address() -> str:

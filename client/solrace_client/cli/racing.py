@@ -19,6 +19,7 @@ from solrace.text import clean_name
 from solrace_client import profile, tui
 from solrace_client.arguments import OWN_DEAL, add_looks, add_options, looks_for, plan_for
 from solrace_client.cli.garbage import collect_less_often
+from solrace_client.cli.journals import has_interrupted_game
 from solrace_client.cli.looks_file import read_looks
 from solrace_client.cli.solve import board_from
 from solrace_client.target import Target, parse_target
@@ -30,12 +31,19 @@ class _ThisComputer:
         self._port = port
 
     @asynccontextmanager
-    async def server(self, name: str, shared: bool) -> AsyncIterator[tuple[Target, str]]:
-        from solrace_client.cli.local import local_server  # The menu should not wait for it.
+    async def server(
+        self, name: str, shared: bool, resume: bool
+    ) -> AsyncIterator[tuple[Target, str]]:
+        # The menu should not wait for this import.
+        from solrace_client.cli.local import local_server, solo_server
 
         secret = profile.secret(profile.LOCAL, name)
-        async with local_server(secret, self._port if shared else None) as target:
+        server = local_server(secret, self._port) if shared else solo_server(secret, name, resume)
+        async with server as target:
             yield target, secret
+
+    def has_interrupted_game(self, name: str) -> bool:
+        return has_interrupted_game(name)
 
     def public_url(self, server: Target) -> str:
         from solrace_client.cli.local import network_address

@@ -24,8 +24,7 @@ async def run(environment: Environment) -> None:
 
     If `environment.first` cannot be done, this raises BadInput or OSError, whose text is a
     sentence for the player. When the input closes or the task is cancelled, a seat in a race is
-    kept for resuming, or on a private server the game is stored as given up. However it ends, the
-    terminal is restored.
+    kept for resuming. However it ends, the terminal is restored.
     """
     app = App(environment)
     if complaint := too_small(*app.terminal.size):

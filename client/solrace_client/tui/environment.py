@@ -15,8 +15,16 @@ from solrace_client.tui.plan import Plan
 class LocalComputer(Protocol):
     """The player's own computer."""
 
-    def server(self, name: str, shared: bool) -> AbstractAsyncContextManager[tuple[Target, str]]:
-        """Run a server, for the local network if `shared`. Gives it and `name`'s secret there."""
+    def server(
+        self, name: str, shared: bool, resume: bool
+    ) -> AbstractAsyncContextManager[tuple[Target, str]]:
+        """Run a server, for the local network if `shared`. Gives it and `name`'s secret there.
+
+        With `resume`, a private server has the game that was interrupted.
+        """
+
+    def has_interrupted_game(self, name: str) -> bool:
+        """Whether a private server was stopped with this player still in a room."""
 
     def public_url(self, server: Target) -> str:
         """Where others find a shared server."""

@@ -26,12 +26,12 @@ class Connected(NamedTuple):
 
 @asynccontextmanager
 async def connected(
-    app: App, server: str, *, shared: bool = False, looking: str | None = None
+    app: App, server: str, *, shared: bool = False, resume: bool = False, looking: str | None = None
 ) -> AsyncIterator[Connected]:
     """A session on a server, or with none named, on one of our own that is `shared` or private.
 
     One who is only `looking`, at the room with that code or at none, comes as a guest if their
-    name is refused or is racing there.
+    name is refused or is racing there. With `resume`, a private server has the interrupted game.
     """
     environment = app.environment
     async with AsyncExitStack() as stack:
@@ -41,7 +41,7 @@ async def connected(
         else:
             assert environment.local
             target, secret = await stack.enter_async_context(
-                environment.local.server(app.name, shared)
+                environment.local.server(app.name, shared, resume)
             )
             url, public_url = target.url, environment.local.public_url(target) if shared else ""
 
@@ -66,15 +66,29 @@ async def connected(
         try:
             yield Connected(session, public_url, serving=shared and not server)
         except (asyncio.CancelledError, EOFError, OSError):  # The terminal has gone.
-            if not public_url:
-                await _store_game(session)
+            if not public_url and not _has_more_to_play(session):
+                await _leave(session)
             raise
 
 
-async def _store_game(session: Session) -> None:
-    """A private server has no journal, so a game that is not stored now would be lost."""
-    storing = asyncio.create_task(finish_race(session))
+def _has_more_to_play(session: Session) -> bool:
+    lobby, race, hand = session.lobby, session.race, session.hand
+    if lobby and lobby.settings.is_match and (race or lobby.round > 1):
+        return not lobby.verdict
+    if race and hand:
+        return race.standings[hand.board].outcome == "playing"
+    return lobby is not None and lobby.phase == "running"  # Our board is still on its way.
+
+
+async def _leave(session: Session) -> None:
+    """Stores the race and closes its room, so that the next start has nothing to offer."""
+
+    async def leave() -> None:
+        await finish_race(session)
+        await session.leave()
+
+    leaving = asyncio.create_task(leave())
     try:
-        await asyncio.shield(storing)
+        await asyncio.shield(leaving)
     finally:
-        await storing  # A window's signal may come after the end of its input.
+        await leaving  # A window's signal may come after the end of its input.

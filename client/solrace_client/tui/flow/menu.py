@@ -15,7 +15,7 @@ from solrace_client.session import Unreachable
 from solrace_client.target import Target, parse_target
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, block, grid, indent, middle
 from solrace_client.tui.app import App, Screen
-from solrace_client.tui.flow import plans
+from solrace_client.tui.flow import interrupted, plans
 from solrace_client.tui.flow.challenges import seats_and_challenges
 from solrace_client.tui.flow.connect import connected
 from solrace_client.tui.plan import Plan, practice_of, with_games
@@ -53,6 +53,7 @@ class Menu(Screen):
         self._hosted = Plan("host", self._solo.server)
         self._sent: list[SentChallenge] = []
         self._seats: list[str] = []
+        self._interrupted = False
         self._key_pressed = False
         self._look_up: asyncio.Task[None] | None = None
 
@@ -75,7 +76,9 @@ class Menu(Screen):
                 self._app.wake()
                 await asyncio.sleep(_NEWS_SECONDS)
 
-        self._seats = []
+        self._seats, self._interrupted = [], interrupted.is_waiting(self._app)
+        if self._interrupted and not self._key_pressed:
+            self._at = [item.key for item in self._items()].index("r")
         self._look_up = asyncio.create_task(look())
 
     @property
@@ -86,6 +89,8 @@ class Menu(Screen):
         app, game = self._app, game_title(self._game)
         rivals = counted(self._solo.bots, f"{self._solo.level} bot".strip())
         held = f"you still have a seat in {listed(self._seats)}" if self._seats else ""
+        if self._interrupted and not held:
+            held = "your last game was interrupted"
         items = [
             _MenuItem("p", "Race bots now", f"{game} against {rivals}", self._play),
             _MenuItem(
@@ -110,7 +115,7 @@ class Menu(Screen):
                 "r",
                 "Resume",
                 held or "go back to a race that you were in",
-                partial(plans.resume, app),
+                self._resume,
                 is_news=bool(held),
             ),
             _MenuItem(
@@ -203,6 +208,13 @@ class Menu(Screen):
         settings = self._solo.settings
         plan = practice_of(settings).on_deal("" if settings.is_match else settings.seed)
         await plans.run_plan(self._app, replace(plan, server=self._solo.server))
+
+    async def _resume(self) -> None:
+        """A seat on a server comes first, since that race does not wait."""
+        if self._interrupted and not self._seats:
+            await interrupted.go_on(self._app)
+        else:
+            await plans.resume(self._app)
 
     async def _challenges(self) -> None:
         await plans.run_plan(self._app, Plan("challenge", self._app.server))

@@ -10,6 +10,7 @@ from solrace_client.session.requests import find_challenge
 from solrace_client.target import Target
 from solrace_client.text.rows import grid
 from solrace_client.tui.app import App
+from solrace_client.tui.flow import interrupted
 from solrace_client.tui.flow.challenges import send_challenge
 from solrace_client.tui.flow.connect import Connected, connected
 from solrace_client.tui.flow.practice import practise, practising
@@ -28,6 +29,9 @@ async def run_plan(app: App, plan: Plan) -> None:
         return
     if plan.bots and not app.environment.bots:
         raise BadInput("This gateway has no bots; host a room for people")
+    solo = plan.kind in ("play", "practice", "daily") and not plan.server
+    if solo and await interrupted.offer(app):
+        return
     if plan.kind in ("join", "watch") and not plan.code:
         async with connected(app, plan.server, looking="") as server:
             found = await browse(app, server.session, plan)
