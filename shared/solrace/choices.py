@@ -10,7 +10,6 @@ from solrace import gestures
 from solrace.assist import finishing_line, safe_move
 from solrace.best_move import is_useful, ranked
 from solrace.cards import UNKNOWN
-from solrace.errors import IllegalMove
 from solrace.key_help import USUAL_KEYCAPS, how_to_move, key_table
 from solrace.keys import LOCK_SECONDS, has_draw_button, in_lane, moves_runs, picks_up
 from solrace.moves import DRAW, UNDO, Move, Position
@@ -47,7 +46,12 @@ def choices(run: Run, after: int, mover: int, by_moves: bool) -> Choices:
     told.stuck = rules.status(now) == "lost"
     if run.outcome != "playing":
         return told
-    told.moves = [_offer(rules, now, move, shared) for move in _in_order(rules, now)]
+    told.finish = _along(rules, now, finishing_line(rules, now, by_moves), shared)
+    for move in _in_order(rules, now):
+        then = rules.apply(now, move)
+        told.moves.append(choice := _offer(rules, now, move, then, shared))
+        if not told.finish and not _shows_unseen(then):
+            choice.finish = _along(rules, then, finishing_line(rules, then, by_moves), shared)
     told.reach = [
         0 if rules.is_covered(now.piles, n) else gestures.reach(rules, now, n)
         for n in range(len(piles))
@@ -58,24 +62,7 @@ def choices(run: Run, after: int, mover: int, by_moves: bool) -> Choices:
         undone.advance(UNDO)
         told.undo = _choice(rules, now, UNDO, _known(undone), shared)
     told.safe = _along(rules, now, _safe_line(rules, now), shared)
-    told.finish = _along(rules, now, finishing_line(rules, now, by_moves), shared)
     return told
-
-
-def why_not(board: Board, question: str) -> str:
-    """What the terminal says on pointing at one pile, `t1?`, or two, `t1?t2` or `t1?t2/3`."""
-    rules, now = board.rules, _known(board)
-    first, _, second = question.partition("?")
-    try:
-        pointed = rules.notation.parse(f"{first}-{second or first}")
-        if picks_up(rules):
-            held = gestures.select(rules, now, pointed.source, pointed.size if "/" in second else 0)
-            move = gestures.toward(rules, now, held, pointed.target)
-        else:
-            move = gestures.one_touch(rules, now, pointed.source)
-        return f"That is a legal move: send {rules.check(now, move)}"
-    except IllegalMove as refusal:
-        return str(refusal) or "Wrong key"
 
 
 def _known(board: Board) -> Position:
@@ -91,8 +78,8 @@ def _in_order(rules: Rules, now: Position) -> list[Move]:
     return ranked(rules, now, lifts) + [move for move in moves if move is DRAW]
 
 
-def _offer(rules: Rules, now: Position, move: Move, shared: bool) -> Choice:
-    choice = _choice(rules, now, move, rules.apply(now, move), shared)
+def _offer(rules: Rules, now: Position, move: Move, then: Position, shared: bool) -> Choice:
+    choice = _choice(rules, now, move, then, shared)
     choice.gesture, choice.size = rules.gesture(now, move), move.size
     choice.useful = move is not DRAW and (not picks_up(rules) or is_useful(rules, now, move))
     if move.choices and not now.piles[move.target]:
@@ -105,9 +92,13 @@ def _choice(rules: Rules, before: Position, move: Move, after: Position, shared:
     return Choice(move.text, edits(before, after), claim=meant)
 
 
+def _shows_unseen(position: Position) -> bool:
+    return UNKNOWN in b"".join(position.piles)
+
+
 def _safe_line(rules: Rules, now: Position) -> Iterator[Move]:
     """Like a finishing line, it stops at a move that shows an unseen card."""
-    while not any(UNKNOWN in pile for pile in now.piles) and (move := safe_move(rules, now)):
+    while not _shows_unseen(now) and (move := safe_move(rules, now)):
         yield move
         now = rules.apply(now, move)
 

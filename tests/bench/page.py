@@ -1,28 +1,49 @@
 """The page on a phone: its size, how soon it can be played, and how soon a tap is on screen.
 
-python -m tests.bench.page
+python -m tests.bench.page [loading] [taps] [keys]
 
-The last figures come from winning Klondike by touch against a racer on the terminal's session
-code, through 150 ms of round trip and a reload.
+Tap to paint comes from winning Klondike by touch against a racer on the terminal's session code,
+through 150 ms of round trip and a reload. It is taken twice: with frames at 60 Hz, where most of
+it is the wait for the next one, and with frames made as soon as they are wanted.
+
+Last, the page and the terminal's controls get the same keys at the same pace, at 150 ms.
 """
 
 import asyncio
 import shutil
 import statistics
+import sys
 import tempfile
+from functools import partial
+from itertools import product
 
 from playwright.async_api import async_playwright, expect
 
 from solrace import Game
 from solrace import protocol as p
 from solrace.assist import finishing_line
+from solrace_client.session import Session
+from solrace_client.table import Controls
 from tests.e2e.pages import shows_own
-from tests.e2e.touch import TOUCH, Finger, give_name, own_run, seated, sit_down
+from tests.e2e.touch import (
+    TOUCH,
+    Finger,
+    give_name,
+    keys_along,
+    own_run,
+    seated,
+    sit_down,
+    type_keys,
+    wait_until,
+)
 from tests.proxy import bad_line
-from tests.serving import play, serving, start
+from tests.serving import play, secret_of, serving, start
 
 ROUND_TRIP_4G, BYTES_A_SECOND_4G = 0.06, 9_000_000 // 8
 LOADS = 5
+PACES = 0.1, 0.2
+"""Seconds a move. The first is beyond any person's pace for a whole game."""
+UNPACED = ["--disable-frame-rate-limit", "--disable-gpu-vsync"]
 
 NOTE_ARRIVALS = """new MutationObserver(() => {
     if (document.querySelector(".joining")) window.asked ??= performance.now();
@@ -87,15 +108,15 @@ async def loading(site, browser):
         print(f"link to {what}: median {statistics.median(times):.0f} ms, worst {max(times):.0f}")
 
 
-async def racing(site, browser):
+async def tapping(site, browser, name):
     (bob,) = await site.lobby("bob", games=("klondike",), any_deal=False, seed="phone")
     await bob.until(lambda: bob.lobby.proof == "proven")
     page, taps = await browser.new_page(**TOUCH | {"reduced_motion": "no-preference"}), []
     await page.expose_function("noteTap", lambda tap: taps.append(tap))
     await page.add_init_script(TIME_TAPS)
     async with bad_line(site.port, round_trip=0.15) as proxy:
-        await sit_down(page, bob, "Pat", http(proxy, bob.lobby.code))
-        finger, run = await Finger.on(page), own_run(site, bob, "Pat")
+        await sit_down(page, bob, name, http(proxy, bob.lobby.code))
+        finger, run = await Finger.on(page), own_run(site, bob, name)
         line, game, drags = site.room(bob).race.state.deal.solution, Game(run.rules, run.now), 0
         await play(bob, line[:30])
         for count, text in enumerate(line):
@@ -119,14 +140,52 @@ async def racing(site, browser):
         print(f"tap to paint, {what}: median {cuts[49]:.1f} ms, p99 {cuts[98]:.1f}")
 
 
-async def main():
+def type_in_terminal(session, moves, pace):
+    hand, loop = session.hand, asyncio.get_running_loop()
+    controls = Controls(hand, known=lambda: hand.known)
+    session.listeners.append(lambda _: hand.closed or controls.resume())
+    for n, keys in enumerate(moves):
+        loop.call_later(n * pace, lambda keys=keys: [controls.key(key) for key in keys])
+
+
+async def typing(site, browser, game, pace):
+    page, name = await browser.new_page(**TOUCH), f"{game} {pace}"
+    settings = p.Settings((game,), seed="phone")
+    async with (
+        bad_line(site.port, 0.15) as proxy,
+        Session(proxy.url, "tom", secret_of("tom")) as tom,
+    ):
+        await tom.enter(p.Open(settings))
+        await tom.until(lambda: tom.lobby.proof == "proven")
+        await sit_down(page, tom, name, http(proxy, tom.lobby.code))
+        race = site.room(tom).race
+        moves = list(keys_along(Game(race.rules, race.opening), race.state.deal.solution))
+        await type_keys(page, moves, pace)
+        type_in_terminal(tom, moves, pace)
+        await asyncio.sleep(len(moves) * pace)
+        await wait_until(lambda: race.is_over)
+        await page.close()
+    terminal, browser = (f"{(run.times[-1] - run.times[0]) / 1000:.2f} s" for run in race.runs)
+    assert [run.outcome for run in race.runs] == ["won", "won"]
+    print(f"{game}, {len(moves)} moves typed {pace} s apart: page {browser}, terminal {terminal}")
+
+
+async def main(parts):
     with tempfile.TemporaryDirectory() as data:
         async with serving(data) as site, async_playwright() as playwright:
-            browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            await loading(site, browser)
-            await racing(site, browser)
-            await browser.close()
+            launch = partial(playwright.chromium.launch, executable_path=shutil.which("chromium"))
+            async with await launch() as browser:
+                if "loading" in parts:
+                    await loading(site, browser)
+                if "keys" in parts:
+                    for game, pace in product(["freecell", "klondike"], PACES):
+                        await typing(site, browser, game, pace)
+            for name, args in (
+                {"At 60 Hz": [], "Unpaced": UNPACED}.items() if "taps" in parts else ()
+            ):
+                async with await launch(args=args) as browser:
+                    await tapping(site, browser, name)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(sys.argv[1:] or ["loading", "keys", "taps"]))

@@ -14,9 +14,10 @@ from solrace.choices import choices, guide
 from solrace.errors import IllegalMove
 from solrace.games import PRESETS
 from solrace.keys import picks_up
+from solrace.pointing import read_move
 from solrace.scoring import Player, Run
 from tests.e2e.pages import link
-from tests.e2e.touch import POINT_OF, pointing
+from tests.e2e.touch import POINT_OF, keys_for, pointing
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -42,26 +43,18 @@ IN_THE_PAGE = """async (text) => {
         pointer("pointerup", points.at(-1));
         if (play.controls.message.includes("tap it again")) touch(spots);
     }
-    return positions.map(({ told, inputs }) => inputs.map((input) => {
+    // The second time, a move has yet to be answered, so the input is sent ahead if it can be.
+    return positions.map(({ told, inputs }) => inputs.map((input) => [0, 1].map((unanswered) => {
         play.controls.drop();
-        play.hear({ ...told, after: Infinity });
+        play.hand.tell({ ...told, after: Infinity, count: told.count - unanswered });
+        if (unanswered) play.hand.play({ move: "", edits: [] });
+        play.draw();
         sent.length = 0;
         if (Array.isArray(input)) touch(input);
         else for (const key of input) play.controls.key(key);
-        return sent.join(" ");
-    }));
+        return sent[0] ?? "";
+    })));
 }""".replace("POINT_OF", POINT_OF)
-
-
-def keys_for(rules, position, move):
-    keys = [rules.piles[n].key for n in rules.gesture(position, move)]
-    if len(keys) < 2:
-        return keys[0] if keys else " "
-    if move.text.endswith("-f"):
-        return f"{keys[0]}h"
-    piles = rules.gesture(position, move)
-    runs = [m.size for m in rules.moves(position) if rules.gesture(position, m) == piles]
-    return keys[0] + "-" * sum(size > move.size for size in runs) + keys[1]
 
 
 def best_moves(rules, position):
@@ -82,30 +75,35 @@ def positions_of(run):
             return
         if count in STOPS:
             cases = [(way(rules, now, m), m) for m in moves for way in (pointing, keys_for)]
-            yield choices(run, 0, 0, False), [*cases, *best_moves(rules, now)]
+            yield run.copy(), choices(run, 0, 0, False), [*cases, *best_moves(rules, now)]
         run.make(dice.choice(moves), count)
+
+
+def read_by_the_server(board, text):
+    """None if the input was kept or is refused: the page then reads it with the next choices."""
+    with suppress(IllegalMove):
+        return read_move(board, text)
 
 
 async def test_every_legal_move_can_be_made_by_touch_and_by_keys(phone, site):
     await phone.goto(link(site, "22222222"))
-    wrong, tried = [], 0
+    wrong, tried, taken = [], 0, 0
     for preset in PRESETS:
         game, positions, wanted = Game.deal(preset, "every move"), [], []
         run = Run(game.rules, game.now, True, [Player("ann")])
-        for told, cases in positions_of(run):
+        for board, told, cases in positions_of(run):
             positions.append({"told": told, "inputs": [gesture for gesture, _ in cases]})
-            wanted.append(cases)
+            wanted.append((board, cases))
         about = dict.fromkeys(["id", "hash", "difficulty"], "") | {"undo": True, "chosen": False}
         info = announce(SimpleNamespace(rules=run.rules, score="time", **about), [run])
         fed = to_builtins({"info": info, "guide": guide(run.rules), "positions": positions})
-        for cases, sent in zip(
-            wanted, await phone.evaluate(IN_THE_PAGE, json.dumps(fed)), strict=True
-        ):
-            tried += len(cases)
-            wrong += [
-                (preset, gesture, move.text, text)
-                for (gesture, move), text in zip(cases, sent, strict=True)
-                if text != move.text
-            ]
+        results = await phone.evaluate(IN_THE_PAGE, json.dumps(fed))
+        for (board, cases), sent in zip(wanted, results, strict=True):
+            for (gesture, move), (text, ahead) in zip(cases, sent, strict=True):
+                meant = read_by_the_server(board, ahead)
+                tried, taken = tried + 1, taken + bool(meant)
+                if text != move.text or (meant and meant != move):
+                    wrong.append((preset, gesture, move.text, text, ahead))
     assert wrong == []
     assert tried > 1500
+    assert taken > tried / 2

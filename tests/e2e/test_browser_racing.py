@@ -6,7 +6,19 @@ from playwright.async_api import expect
 from solrace import Game
 from solrace import protocol as p
 from tests.e2e.pages import forgive, link, shows_own, watch_link
-from tests.e2e.touch import Finger, give_name, give_up, own_run, press, seated, sit_down, wait_until
+from tests.e2e.touch import (
+    Finger,
+    give_name,
+    give_up,
+    keys_along,
+    keys_for,
+    own_run,
+    press,
+    seated,
+    sit_down,
+    type_keys,
+    wait_until,
+)
 from tests.lines import winning_line
 from tests.proxy import bad_line
 from tests.serving import play, secret_of, serving
@@ -51,11 +63,7 @@ async def test_keys_typed_ahead_wait_their_turn_and_a_refusal_says_why(phone, si
     await expect(message).to_contain_text("6♠")
 
     typed = f"6{cells[0]}6{cells[1]}"
-    await phone.evaluate(
-        """(keys) => [...keys].forEach((key) =>
-            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))""",
-        typed,
-    )
+    await type_keys(phone, [typed])
     await expect(phone.locator(".time-taken")).to_contain_text("2 moves")
     before_tab = run.now
     await press(phone, "Home")
@@ -85,8 +93,54 @@ async def test_keys_typed_ahead_wait_their_turn_and_a_refusal_says_why(phone, si
     await ann.until(lambda: "you too" in [chat.text for chat in ann.chat])
 
 
+async def test_a_burst_of_keys_wins_without_waiting_for_any_answer(phone, site):
+    (ann,) = await site.lobby("ann", seed="ms-1")
+    frames = []
+    phone.on("websocket", lambda socket: socket.on("framesent", lambda text: frames.append(text)))
+    await sit_down(phone, ann, "Zed", link(site, ann.lobby.code))
+    game, run = Game.deal("freecell", "ms-1"), own_run(site, ann, "Zed")
+    keys = list(keys_along(game, winning_line()))
+    await type_keys(phone, ["".join(keys)])
+    await wait_until(lambda: run.outcome == "won")
+    assert run.line[: len(keys)] == game.line
+    assert sum(">" in text for text in frames) > 0.8 * len(keys)
+
+
+async def test_a_wrong_key_that_was_sent_ahead_locks_and_cancels_what_follows(phone, site):
+    (ann,) = await site.lobby("ann", games=("black-hole",), any_deal=False, seed="lock")
+    await sit_down(phone, ann, "Lok", link(site, ann.lobby.code))
+    run, line = own_run(site, ann, "Lok"), site.room(ann).race.state.deal.solution
+    game = Game(run.rules, run.now)
+    first = "".join(keys_along(game, line[:2]))
+    legal = [keys_for(game.rules, game.now, move) for move in game.legal_moves()]
+    wrong = next(pile.key for pile in game.rules.piles if pile.key and pile.key not in legal)
+    await type_keys(phone, [first + wrong + legal[0]])
+    await expect(phone.locator(".message")).to_contain_text("locked for a second")
+    await shows_own(phone, game.rules, game.now)
+    assert run.now == game.now
+
+
+async def test_chat_outlasts_a_reload_and_leaving_the_daily_deal_warns(phone, site):
+    (ann,) = await site.lobby("ann")
+    await phone.goto(link(site, ann.lobby.code))
+    await expect(phone.locator(".racers")).to_contain_text("ann")
+    ann.send(p.Say("hello"))
+    await expect(phone.get_by_role("log")).to_have_text("ann hello")
+    await phone.reload()
+    await expect(phone.get_by_role("log")).to_have_text("ann hello")
+
+    await phone.goto(link(site))
+    await phone.get_by_role("button", name="Daily deal").first.tap()
+    await give_name(phone, "Day", "Continue")
+    await seated(phone)
+    await press(phone, "Menu")
+    await press(phone, "Leave the room")
+    await expect(phone.get_by_role("dialog")).to_contain_text("your only try at today’s deal")
+
+
 async def test_a_team_shares_a_board_between_a_phone_and_a_terminal(phone, site):
-    (ann,) = await site.lobby("ann", seed="ms-1", coop=True)
+    ann, bob = await site.lobby("ann", "bob", seed="ms-1", coop=True)
+    bob.send(p.Ready())
     await sit_down(phone, ann, "Cleo", link(site, ann.lobby.code))
     finger, game = await Finger.on(phone), Game.deal("freecell", "ms-1")
     for count, text in enumerate(winning_line()[:4]):
@@ -97,8 +151,13 @@ async def test_a_team_shares_a_board_between_a_phone_and_a_terminal(phone, site)
             game.play(text)
         await ann.until(lambda: ann.hand.position == game.now)
         await shows_own(phone, game.rules, game.now)
+    bob.send(p.GiveUp())
+    await expect(phone.locator(".message")).to_contain_text("bob gave up")
     await give_up(phone)
     await expect(phone.locator(".message")).to_contain_text("until your teammates do too")
+    await ann.until(
+        lambda: [each.name for each in ann.lobby.racers if each.gave_up] == ["bob", "Cleo"]
+    )
 
 
 async def test_a_players_own_server_offers_only_its_room(phone, tmp_path):
@@ -178,8 +237,9 @@ async def test_a_visitor_with_a_racers_name_can_still_watch(phone, tmp_path):
         await expect(phone.locator(".toast")).to_contain_text("pick another name")
         await press(phone, "Just watch")
         await expect(phone.locator(".access")).to_contain_text("let in guest #")
+        name = await phone.locator(".access b").inner_text()
         await phone.reload()
-        await expect(phone.locator(".access")).to_contain_text("let in guest #")
+        await expect(phone.locator(".access b")).to_have_text(name)
         await phone.goto("about:blank")
 
 

@@ -1,4 +1,4 @@
-"""Playing in the page with a finger."""
+"""Playing in the page with a finger, or by keys."""
 
 import asyncio
 
@@ -6,6 +6,7 @@ from playwright.async_api import expect
 
 from solrace import gestures
 from solrace import protocol as p
+from solrace.assist import finishing_line
 from tests.serving import reach
 
 TOUCH = {
@@ -35,6 +36,27 @@ def pointing(rules, position, move):
             return []
         piles = [stock]
     return [[rules.piles[n].name, size] for n, size in zip(piles, (move.size, 1), strict=False)]
+
+
+def keys_for(rules, position, move):
+    keys = [rules.piles[n].key for n in rules.gesture(position, move)]
+    if len(keys) < 2:
+        return keys[0] if keys else " "
+    if move.text.endswith("-f"):
+        return f"{keys[0]}h"
+    piles = rules.gesture(position, move)
+    runs = [m.size for m in rules.moves(position) if rules.gesture(position, m) == piles]
+    return keys[0] + "-" * sum(size > move.size for size in runs) + keys[1]
+
+
+def keys_along(game, line):
+    """Plays a line until the rest follows by itself, and yields the keys of each move."""
+    for text in line:
+        if finishing_line(game.rules, game.now):
+            return
+        move = game.rules.check(game.now, game.rules.notation.parse(text))
+        yield keys_for(game.rules, game.now, move)
+        game.play(text)
 
 
 def is_plain_tap(rules, position, move):
@@ -71,6 +93,16 @@ class Finger:
         for kind, points in [*touches, ("touchEnd", [])]:
             event = {"type": kind, "touchPoints": points}
             await self._devtools.send("Input.dispatchTouchEvent", event)
+
+
+async def type_keys(page, bursts, pace=0):
+    """`pace` seconds apart. No answer can arrive in the middle of a burst."""
+    script = """([bursts, ms]) => bursts.forEach((keys, n) => setTimeout(() => {
+        for (const key of keys) {
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        }
+    }, n * ms))"""
+    await page.evaluate(script, [bursts, 1000 * pace])
 
 
 async def press(page, label):

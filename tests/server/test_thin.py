@@ -15,6 +15,7 @@ from solrace.protocol import GiveUp
 from solrace.scoring import Player, Run
 from solrace.view import visible
 from solrace_client.table import Controls
+from tests.lines import winning_line
 from tests.raw import Raw, only
 from tests.serving import start
 
@@ -140,6 +141,38 @@ async def test_pointing_at_piles_gets_the_terminals_words(venue):
         await ann.send([number, question])
         assert words in (await ann.expect("refused"))["why"]
         assert await ann.expect("choices") == before | {"after": number}
+
+
+async def test_a_gesture_sent_ahead_is_made_only_in_the_position_that_it_was_meant_for(venue):
+    (ann,) = await seated(venue, "freecell", "ann", seed="ms-1")
+    await ann.expect("choices")
+    steps = {
+        "0>t6?c1": 1,
+        "1>@6?@s": 2,
+        "1>t1?c3": 2,  # The count is out of date.
+        "2>>t1?c3": 2,  # An ace could go home first.
+        "2>t6?f": 3,
+        "3>t1?t2": 3,
+        "3>@%?": 3,
+        "3>t1?c3/99999999999999": 4,
+        "4>u": 5,
+        "5>": 5,
+    }
+    for number, (text, count) in enumerate(steps.items(), 1):
+        await ann.send([number, text])
+        assert (await ann.expect("choices"))["count"] == count, text
+
+
+def test_a_move_that_makes_the_win_certain_brings_its_finishing_line():
+    game = Game.deal("freecell", "ms-1")
+    run = Run(game.rules, game.now, True, [Player("ann")])
+    for text in winning_line():
+        before = choices(run, 0, 0, by_moves=False)
+        run.make(run.rules.notation.parse(text), 0)
+        if finish := choices(run, 0, 0, by_moves=False).finish:
+            break
+    assert finish
+    assert [each.finish for each in before.moves if each.move == run.line[-1].text] == [finish]
 
 
 async def test_teammates_get_claims_and_each_others_moves(venue):

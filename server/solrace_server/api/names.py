@@ -19,6 +19,7 @@ from solrace_server.store.skeletons import all_skeletons, skeleton, usual_skelet
 log = logging.getLogger(__name__)
 
 _GUEST, _BOT = "guest #", "(bot)"
+_SHORTEST_SECRET = 16
 
 
 def token_of(secret: str) -> bytes:
@@ -40,6 +41,7 @@ class Names:
         """On a player's own server: the token of the one person who may open rooms."""
         self.casters: set[str] = set()
         self._owners, self._limits, self._present = owners, limits, present
+        self._guest_key = secrets.token_bytes()
         for name in casters:
             # Otherwise the first stranger to take the name would see every sealed race.
             if owners.owner(name_key(name)):
@@ -53,13 +55,15 @@ class Names:
             text = f"The server speaks protocol {p.VERSION} and you speak {hello.version}; {fix}"
             raise Rejected("version", text)
         if not hello.name.strip():
-            connection.player = Player(f"{_GUEST}{secrets.randbelow(10**6):06}")
+            connection.player = Player(f"{_GUEST}{self._guest_number(hello.secret):06}")
             connection.key = name_key(connection.player.name)
             return
         name = clean_name(hello.name)
         key, token = name_key(name), token_of(hello.secret)
-        if len(hello.secret) < 16:
-            raise Rejected("bad_request", "A secret is at least 16 characters long")
+        if len(hello.secret) < _SHORTEST_SECRET:
+            raise Rejected(
+                "bad_request", f"A secret is at least {_SHORTEST_SECRET} characters long"
+            )
         if f"name:{key}" in self._limits.bans:
             raise Rejected("banned", f"The name {name} is banned from this server")
         # On a player's own server a name is held only while it is in use, as a bot's is anywhere.
@@ -77,6 +81,12 @@ class Names:
             _check_new(name, self._owners.lookalike(name))
         connection.player, connection.key, connection.token = Player(name, hello.bot), key, token
         connection.caster = key in self.casters
+
+    def _guest_number(self, secret: str) -> int:
+        """A secret keeps its number. Without our key, nobody can work out one for a given guest."""
+        if len(secret) < _SHORTEST_SECRET:
+            return secrets.randbelow(10**6)
+        return int.from_bytes(hmac.digest(self._guest_key, secret.encode(), "sha256")) % 10**6
 
     def _check_among_present(self, name: str) -> None:
         present = self._present()

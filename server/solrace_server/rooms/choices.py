@@ -4,9 +4,7 @@ import logging
 
 from websockets.frames import CloseCode
 
-from solrace.choices import choices, why_not
-from solrace.errors import IllegalMove
-from solrace.view import Board
+from solrace.choices import choices
 from solrace_server.logic.race import Race
 from solrace_server.net.connection import Connection
 
@@ -35,8 +33,3 @@ class ThinSeat:
             log.exception("could not work out the choices in a race of %s", race.rules.spec)
             connection.closing = CloseCode.INTERNAL_ERROR, "The server hit an error"
             return b""
-
-
-def why_refused(board: Board, text: str, refusal: IllegalMove) -> str:
-    """A thin client may name piles in place of a move, to learn what is wrong with them."""
-    return why_not(board, text) if "?" in text else str(refusal)

@@ -10,11 +10,12 @@ from solrace import protocol as p
 from solrace.choices import guide
 from solrace.errors import IllegalMove
 from solrace.moves import Move
+from solrace.pointing import read_move
 from solrace.scoring import Standing
 from solrace.view import Reveal
 from solrace_server.logic.race import Race
 from solrace_server.net.connection import Connection, broadcast
-from solrace_server.rooms.choices import ThinSeat, why_refused
+from solrace_server.rooms.choices import ThinSeat
 from solrace_server.rooms.waits import NOTICEABLE, Waits
 from solrace_server.store.journal import Journal
 
@@ -64,11 +65,11 @@ class Feed:
         run, waited = race.runs[board], self._waits.measured.pop(n, 0)
         level = run.level
         try:
-            move = race.rules.notation.parse(text[:40])
+            text = text[:40]
+            move = read_move(run, text) if connection.thin else race.rules.notation.parse(text)
             reveals = race.play(n, move, meant, ms, connection.limits.moves_per_game, waited)
         except IllegalMove as refusal:
-            why = why_refused(run, text[:40], refusal) if connection.thin else str(refusal)
-            connection.send(p.Refused(number, why))
+            connection.send(p.Refused(number, str(refusal)))
             return False
         self._journal.moves.append((race.id, n, number, move.text, ms, waited))
 

@@ -26,9 +26,9 @@ def describe(
     for key, member in room.members.items():
         player, connection = member.player, members.get(key)
         presence = bool(connection or member.level), connection.ping if connection else 0
-        racers.append(
-            p.Racer(player.name, player.bot, member.team, room.is_ready(member), *presence)
-        )
+        seat = race.seats[race.seat_of[key]] if race and key in race.seat_of else None
+        ready, gave_up = room.is_ready(member), seat is not None and seat.stance == "gave up"
+        racers.append(p.Racer(player.name, player.bot, member.team, ready, *presence, gave_up))
     return p.Lobby(
         code=room.code,
         kind=room.policy.kind,

@@ -60,6 +60,8 @@ class Racer(Struct):
     ready: bool
     connected: bool
     ping: int
+    gave_up: bool = False
+    """In the current race. A shared board plays on without them."""
 
     @property
     def label(self) -> str:
@@ -200,6 +202,8 @@ class Choice(Struct, omit_defaults=True):
     also: tuple[int, ...] = ()
     """Other empty cells or foundations that would do as well."""
     claim: list[int] | None = None
+    finish: list["Choice"] = []
+    """The finishing line that follows it, if it makes the win certain."""
 
 
 class Choices(Message):

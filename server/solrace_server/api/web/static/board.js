@@ -56,7 +56,6 @@ export class Board {
       this.element.style.setProperty("--down", size.height);
     }
     const animated = Boolean(before) && !resized && !calm.matches;
-    this.element.classList.toggle("gliding", animated);
     const changed = [...picture.piles.keys()].filter((n) => resized || picture.piles[n] !== before?.piles[n]);
     this.#match(changed, picture.piles);
     for (const n of changed) this.#lay(n, picture.piles[n], animated);
@@ -101,6 +100,7 @@ export class Board {
     this.#drag = { pile, by, sprites: this.#piles[pile].slice(-size) };
     for (const { element, x, y } of this.#drag.sprites) {
       element.classList.add("dragged");
+      element.classList.toggle("gliding", !calm.matches);
       element.style.translate = position({ x: x + by.x, y: y + by.y });
     }
   }
@@ -170,16 +170,20 @@ export class Board {
 
   #lay(n, cards, animated) {
     const spot = this.#plan.piles[n], fan = spot.shows === 1 ? "none" : spot.fan;
-    spread(spot, cards, this.#size).forEach(({ x, y, buried, bare }, height) => {
+    const places = spread(spot, cards, this.#size);
+    places.forEach(({ x, y, buried, bare }, height) => {
       const sprite = this.#piles[n][height], { element } = sprite, card = cards[height];
       const layer = Math.round(spot.y * 4) * 256 + height + 1;
+      // A whole waste that is turned over shows as its top card alone.
+      const glides = animated && !(places[height + 1]?.buried && sprite.card !== card);
+      element.classList.toggle("gliding", glides);
       element.style.translate = position({ x, y });
       element.style.zIndex = layer;
       element.style.backgroundImage = face(card, fan, this.#size.card >= LARGE, bare, this.#size.fourColours);
       element.classList.toggle("buried", buried);
       element.ariaLabel = `${spot.name} ${cardName(card)}`;
-      if (animated && sprite.pile !== n) element.animate({ zIndex: [1e5 + layer, 1e5 + layer] }, GLIDE);
-      if (animated && sprite.card !== card) element.animate({ scale: ["0.1 1", "1 1"] }, GLIDE * 0.7);
+      if (glides && sprite.pile !== n) element.animate({ zIndex: [1e5 + layer, 1e5 + layer] }, GLIDE);
+      if (glides && sprite.card !== card) element.animate({ scale: ["0.1 1", "1 1"] }, GLIDE * 0.7);
       Object.assign(sprite, { card, pile: n, height, x, y, layer });
     });
     if (this.counts[n]) fill(this.counts[n], cards.length > 0 && cards.length);

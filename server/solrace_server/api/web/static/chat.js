@@ -1,6 +1,7 @@
-// A room's chat.
+// A room's chat. The tab keeps what it has heard, for after a reload.
 
 import { h, tag } from "./dom.js";
+import { tab } from "./storage.js";
 import { player } from "./words.js";
 
 const MOST_KEPT = 500;
@@ -10,7 +11,7 @@ export function chatPanel(say) {
   const log = h("div.log", { role: "log", "aria-label": "Chat", tabindex: 0 });
   const input = h("input", { placeholder: "Say something", "aria-label": "Say something", autocomplete: "off", enterkeyhint: "send" });
   const team = h("input", { type: "checkbox" }), toTeam = h("label.switch", { hidden: "" }, team, "Team");
-  let sent = "";
+  let sent = "", room = "", heard = [];
   function onsubmit(event) {
     event.preventDefault();
     if (say(input.value, team.checked && !toTeam.hidden)) [sent, input.value] = [input.value, ""];
@@ -21,13 +22,23 @@ export function chatPanel(say) {
     if (log.children.length > MOST_KEPT) log.firstChild.remove();
     if (following) log.scrollTop = log.scrollHeight;
   }
+  addEventListener("visibilitychange", () => room && tab.save(`chat ${room}`, heard));
   const warn = (text) => add(h("span.warning", text));
+  const show = (chat) => add(h(chat.watcher ? "b.dim" : "b", player(chat)), chat.team && tag("team"), " ", h("bdi", chat.text));
   return {
     element: h("section.chat", log, h("form.fields", { onsubmit }, input, toTeam)),
     input,
     warn,
     offerTeam: (offered) => (toTeam.hidden = !offered),
-    hear: (chat) => add(h(chat.watcher ? "b.dim" : "b", player(chat)), chat.team && tag("team"), " ", h("bdi", chat.text)),
+    open(code) {
+      if (code === room) return;
+      [room, heard] = [code, tab.load(`chat ${code}`) ?? []];
+      heard.forEach(show);
+    },
+    hear(chat) {
+      heard = [...heard, chat].slice(-MOST_KEPT);
+      show(chat);
+    },
     refused(why) {
       warn(why);
       [input.value, sent] = [sent + input.value, ""];

@@ -1,5 +1,7 @@
 // The connection to the server, which comes back by itself when it drops.
 
+import { guestIdentity } from "./identity.js";
+
 const VERSION = 1;
 const FINAL_CLOSE = 4000;
 const FIRST_RETRY = 200, SLOWEST_RETRY = 4000;
@@ -78,7 +80,7 @@ export class Connection {
 
   #dial() {
     this.close();
-    const { name, secret } = this.#candidate?.identity ?? this.#identity ?? {};
+    const { name, secret } = this.#candidate?.identity ?? this.#identity ?? guestIdentity();
     const socket = new WebSocket(location.origin.replace("http", "ws"), "solrace.json");
     socket.onopen = () => socket.send(JSON.stringify({ type: "hello", version: VERSION, name, secret, thin: this.#thin }));
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));

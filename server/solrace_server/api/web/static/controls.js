@@ -1,7 +1,9 @@
-// Keys, taps and drags in; moves out. Input waits its turn while the next choices are on their way.
+// Keys, taps and drags in; moves out. While the next choices are on their way, input is sent
+// ahead if it can be, and otherwise waits its turn.
 
+import { readAhead, UNDO_KEYS } from "./ahead.js";
 import { rankOf } from "./faces.js";
-import { choiceAt, choicesFrom, goesHome, offers, pileOf, sizeOf, stepCursor, usefulOffers } from "./gestures.js";
+import { bestOffer, choiceAt, choicesFrom, goesHome, homeward, offers, pileOf, sizeOf, stepCursor, usefulOffers } from "./gestures.js";
 
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const RANK_KEYS = { a: 1, ...Object.fromEntries([..."1234567890jqk"].map((key, n) => [key, n + 1])) };
@@ -14,7 +16,11 @@ export class Controls {
   #hand;
   #guide;
   #layout;
+  #shared;
+  /** Inputs as ahead.js reads them, each with the action that `run`s it. */
   #queue = [];
+  /** Set while the last move may have others that follow by themselves: whether `safe` cards do. */
+  #following = null;
   #held = null;
   #cursor = null;
   /** The first press of a key that takes two. */
@@ -22,8 +28,9 @@ export class Controls {
   #rankIsNext = false;
   #lockedUntil = 0;
 
-  constructor(hand, guide, layout) {
-    [this.#hand, this.#guide, this.#layout] = [hand, guide, layout];
+  /** On a `shared` board a teammate may move first, so nothing is sent ahead. */
+  constructor(hand, guide, layout, shared) {
+    [this.#hand, this.#guide, this.#layout, this.#shared] = [hand, guide, layout, shared];
   }
 
   get lockedFor() {
@@ -55,7 +62,7 @@ export class Controls {
     const action = this.#actionFor(key);
     if (action) {
       this.#rankIsNext = key === "=" && !this.lockedFor;
-      this.#submit(action);
+      this.#submit({ key }, action);
     }
     return Boolean(action) || key === "escape";
   }
@@ -63,13 +70,13 @@ export class Controls {
   /** A spot is `{ pile, size }`, and null is the bare table. */
   tap(spot) {
     this.#cursor = null;
-    this.#submit(() => (spot ? this.#tap(spot) : this.#letGo()));
+    this.#submit({ spot }, () => (spot ? this.#tap(spot) : this.#letGo()));
   }
 
   /** Cards were dragged from a spot to the first of these piles that takes them. */
   dragged(spot, piles) {
     this.#cursor = null;
-    this.#submit(() => {
+    this.#submit({ spot, piles }, () => {
       const { told } = this.#hand;
       if (!this.#guide.picks_up) return this.#point({ pile: spot.pile === told.hand ? piles[0] : spot.pile });
       if (!told.reach[spot.pile]) return this.#tap(spot);
@@ -81,33 +88,47 @@ export class Controls {
 
   /** For a screen reader's list of moves. */
   choose(move) {
-    this.#submit(() => {
+    this.#submit({ move }, () => {
       const choice = this.#hand.told.moves.find((each) => each.move === move);
       if (choice) this.#play(choice);
     });
   }
 
-  /** Go on with what was typed ahead. Call it whenever the server has told us the board. */
-  resume() {
-    const held = this.#held;
-    if (held && held.cards !== this.#hand.picture.piles[held.pile]) this.drop("That pile has just changed");
-    while (this.#queue.length && !this.#hand.waiting) this.#queue.shift()();
+  /** Takes the server's `choices`, and goes on with what was typed ahead. */
+  tell(choices) {
+    this.#queue.unshift(...this.#hand.tell(choices));
+    this.#resume();
   }
 
   /** Forget the selection and what was typed ahead, which was meant for another position. */
   drop(reason = "") {
-    [this.#queue, this.#rankIsNext, this.message] = [[], false, reason];
+    [this.#queue, this.#following, this.#rankIsNext, this.message] = [[], null, false, reason];
     this.#letGo();
   }
 
   // Taking turns.
 
-  #submit(action) {
+  #submit(input, run) {
     // Where there is nothing to plan, a key pressed before its card shows is only a guess.
     if (this.lockedFor || (this.#hand.waiting && !this.#guide.type_ahead)) return;
     this.message = "";
-    this.#queue.push(action);
-    this.resume();
+    this.#queue.push({ ...input, run });
+    this.#resume();
+  }
+
+  #resume() {
+    const hand = this.#hand, held = this.#held;
+    if (held && held.cards !== hand.picture.piles[held.pile]) this.drop("That pile has just changed");
+    while (!hand.waiting && (this.#following || this.#queue.length)) {
+      if (this.#following) this.#followUp();
+      else this.#queue.shift().run();
+    }
+    while (this.#queue.length && !this.#shared) {
+      const gesture = readAhead(this.#queue, this.#guide, this.#layout);
+      if (!gesture || !hand.sendAhead(gesture, this.#queue.slice(0, gesture.uses), this.autoHome && this.#following !== null)) break;
+      this.#queue.splice(0, gesture.uses);
+      this.#following = gesture.text === "u" ? null : { safe: this.autoHome };
+    }
   }
 
   #letGo() {
@@ -117,15 +138,15 @@ export class Controls {
   #play(choice, sendSafeCards = false) {
     this.#letGo();
     this.#hand.play(choice);
-    this.#queue.unshift(() => this.#followUp(sendSafeCards || this.autoHome));
+    this.#following = { safe: sendSafeCards || this.autoHome };
   }
 
-  #followUp(sendSafeCards) {
+  #followUp() {
     const { finish, safe, reach } = this.#hand.told;
     if (!reach.length) return this.drop();
-    const line = finish.length || !sendSafeCards ? finish : safe;
+    const line = finish.length || !this.#following.safe ? finish : safe;
     for (const choice of line) this.#hand.play(choice, { unasked: true });
-    if (line.length) this.#queue.unshift(() => this.#followUp(sendSafeCards));
+    if (!line.length) this.#following = null;
   }
 
   /** The server has the words. Where one key makes a move, a wrong one costs a moment, as in a terminal. */
@@ -158,14 +179,10 @@ export class Controls {
 
   #putDown(pile) {
     const { told } = this.#hand, held = this.#held, layout = this.#layout, same = pile === held.pile;
-    const choice = same ? usefulOffers(told, held, layout)[0]?.[1] : offers(told, held, layout).get(pile);
-    const meant = choice ?? (!same && layout[pile].role === "foundation" && this.#homeward());
+    const choice = same ? bestOffer(told, held, layout) : offers(told, held, layout).get(pile);
+    const meant = choice ?? (!same && layout[pile].role === "foundation" && homeward(told, held.pile));
     if (meant) this.#play(meant);
-    else this.#askWhyNot(`${this.#name(held.pile)}?${same ? "" : this.#name(pile)}${!same && held.size > 1 ? `/${held.size}` : ""}`);
-  }
-
-  #homeward() {
-    return this.#hand.told.moves.find((choice) => goesHome(choice) && choice.gesture[0] === this.#held.pile);
+    else this.#askWhyNot(`${this.#name(held.pile)}?${this.#name(pile)}${!same && held.size > 1 ? `/${held.size}` : ""}`);
   }
 
   /** A tap makes the card's best move, unless it fits on several cards: then it waits for a second tap. */
@@ -189,10 +206,9 @@ export class Controls {
     if (this.#rankIsNext && Object.hasOwn(RANK_KEYS, key)) return () => this.#liftFrom(RANK_KEYS[key]);
     if (key.length === 1 && keys.some((name) => name.includes(key))) return () => this.#pileKey(key);
     if (Object.hasOwn(ARROWS, key)) return () => this.#moveCursor(ARROWS[key]);
+    if (UNDO_KEYS.includes(key)) return () => this.#undo();
     return {
       " ": () => this.#draw(),
-      backspace: () => this.#undo(),
-      u: () => this.#undo(),
       tab: () => this.#sendSafeCards(),
       enter: () => (this.#cursor === null ? this.#moveCursor(ARROWS.arrowright) : this.#point({ pile: this.#cursor })),
       "-": () => this.#held && Object.assign(this.#held, { size: 0, shortened: this.#held.shortened + 1 }),
@@ -242,7 +258,7 @@ export class Controls {
 
   #sendHome() {
     if (!this.#held) return this.drop("Pick a card first, then send it home");
-    const choice = this.#homeward();
+    const choice = homeward(this.#hand.told, this.#held.pile);
     if (choice) this.#play(choice);
     else this.#askWhyNot(`${this.#name(this.#held.pile)}-f`);
   }

@@ -9,7 +9,7 @@ export const goesHome = ({ move }) => move.endsWith("-f");
 function redirected(choice, pile, layout) {
   const [from, to] = choice.gesture;
   const edits = choice.edits.map(([n, ...rest]) => [n === to ? pile : n, ...rest]);
-  return { ...choice, move: `${layout[from].name}-${layout[pile].name}`, gesture: [from, pile], edits, spare: true };
+  return { ...choice, move: `${layout[from].name}-${layout[pile].name}`, gesture: [from, pile], edits, finish: [], spare: true };
 }
 
 /** For each second pile, the choices that take `pile` there, longest run first. */
@@ -40,6 +40,10 @@ export function usefulOffers(told, held, layout) {
     .filter(([, choice]) => choice.useful)
     .sort(([, a], [, b]) => told.moves.indexOf(a) - told.moves.indexOf(b));
 }
+
+export const bestOffer = (told, held, layout) => usefulOffers(told, held, layout)[0]?.[1];
+
+export const homeward = (told, pile) => told.moves.find((choice) => goesHome(choice) && choice.gesture[0] === pile);
 
 /** The pile that a key means now: in a lane, the last that has a card. */
 export function pileOf(key, { keys, lanes }, piles) {

@@ -1,6 +1,6 @@
 // A name and the secret that owns it.
 
-import { load, save } from "./storage.js";
+import { load, save, tab } from "./storage.js";
 
 const PREFIX = "solrace-identity:";
 
@@ -12,6 +12,12 @@ const randomSecret = () =>
 export function identityOf(name) {
   if (!load(secretKey(name))) save(secretKey(name), randomSecret());
   return { name, secret: load(secretKey(name)) };
+}
+
+/** With the same secret, a guest keeps their number, so the host knows them after a reload. */
+export function guestIdentity() {
+  if (!tab.load("guest secret")) tab.save("guest secret", randomSecret());
+  return { secret: tab.load("guest secret") };
 }
 
 /** The name last used here, or null. */

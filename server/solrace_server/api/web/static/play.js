@@ -11,7 +11,7 @@ import { followPointer } from "./pointer.js";
 import { Speech } from "./speech.js";
 import { figure } from "./standings.js";
 import { load } from "./storage.js";
-import { clock, counted, crew, player } from "./words.js";
+import { clock, counted, crew, nameList, player } from "./words.js";
 
 const MOST_CARD = 120;
 /** Where there is room, a column spreads this much more than a watcher's, to be easier to hit. */
@@ -20,6 +20,10 @@ const RIVALS = 4;
 /** A move that goes unanswered for this long puts the connection in doubt. */
 const SLOW_ANSWER = 1500;
 const SPEECH_DELAY = 250, CHAT_TIME = 6000;
+const ONLY_TRY = {
+  daily: "This is your only try at today’s deal. It counts as it stands, and you cannot come back to it.",
+  challenge: "This is your only try at this challenge. It counts as it stands, and you cannot come back to it.",
+};
 
 export class Play {
   #info;
@@ -32,6 +36,8 @@ export class Play {
   #chat = null;
   #fourColours;
   #gaveUp = false;
+  /** Who at our board has given up, in words. */
+  #giveUps = "";
 
   /** `own` is the number of our board. */
   constructor(info, own, guide, room) {
@@ -41,7 +47,7 @@ export class Play {
       server.send(step);
       this.#timers.answer ??= setTimeout(() => server.check(), SLOW_ANSWER);
     });
-    this.controls = new Controls(this.hand, guide, info.layout);
+    this.controls = new Controls(this.hand, guide, info.layout, info.standings[own].players.length > 1);
     this.board = new Board(this.#plan);
     this.speech = new Speech(info.layout, (move) => {
       this.controls.choose(move);
@@ -85,14 +91,15 @@ export class Play {
     if (message.type === "choices") {
       clearTimeout(this.#timers.answer);
       this.#timers.answer = null;
-      hand.tell(message);
-      controls.resume();
+      controls.tell(message);
     } else if (message.type === "refused") {
       const about = hand.refused(message);
       if (about === "move") controls.drop(message.why);
       else if (about) controls.message = message.why;
     } else if (message.type === "played") {
       hand.teammateMoved();
+    } else if (message.type === "lobby") {
+      this.#noteGiveUps(message.racers);
     } else if (message.type === "chat") {
       this.#chat = message;
       this.#later("chat", CHAT_TIME, () => {
@@ -130,7 +137,7 @@ export class Play {
 
     const locked = controls.lockedFor, chat = this.#chat;
     const stuck = told?.stuck && !hand.waiting && told.reach.length > 0 && (told.undo ? "No move is left: undo, or give up" : "No move is left");
-    const text = locked ? `${controls.message || "Wrong move"} · locked for a second` : stuck || controls.message;
+    const text = locked ? `${controls.message || "Wrong move"} · locked for a second` : stuck || controls.message || (!chat && this.#giveUps);
     fill(this.parts.message, text || (chat && h("span.said", h("b", player(chat)), " ", h("bdi", chat.text))));
     this.element.classList.toggle("locked", locked > 0);
     if (locked) this.#later("lock", locked + 1, () => this.draw());
@@ -159,6 +166,17 @@ export class Play {
     });
   }
 
+  /** A shared board plays on until all of its people have given up. */
+  #noteGiveUps(racers) {
+    const { players } = this.#info.standings[this.#own];
+    const people = racers.filter(({ name, bot }) => !bot && players.some((each) => each.name === name));
+    const out = people.filter(({ gave_up }) => gave_up).map(({ name }) => name);
+    if (!out.length || out.length === people.length) return;
+    this.#giveUps = out.includes(this.#room.welcome.name)
+      ? "You have given up. The board plays on until your teammates do too"
+      : [nameList(out, out.length), " gave up. The board plays on until you do too"];
+  }
+
   #later(name, ms, then) {
     clearTimeout(this.#timers[name]);
     this.#timers[name] = setTimeout(then, ms);
@@ -177,26 +195,29 @@ export class Play {
       preferences(() => this.#readPreferences()),
       closingButton("How to play", () => this.#help()),
       closingButton("Give up", () => this.#giveUp()),
-      closingButton("Leave the room", () => this.#confirm("Leave the room, and this game?", "Leave", () => this.#room.leave())));
+      closingButton("Leave the room", () => this.#leave()));
   }
 
   #help() {
     showHelp(this.#info.game, this.#guide);
   }
 
+  #leave() {
+    this.#confirm("Leave the room, and this game?", "Leave", () => this.#room.leave());
+  }
+
   #giveUp() {
     this.#confirm("Give up this game?", "Give up", () => {
-      const { server, stage } = this.#room;
-      const shared = stage.race.standings[this.#own].players.filter(({ bot }) => !bot).length > 1;
+      const { server } = this.#room;
       this.#gaveUp = true;
       server.send({ type: "give_up" });
       server.check();
-      this.controls.message = shared ? "You have given up. The board plays on until your teammates do too" : "You have given up";
+      this.#giveUps = "You have given up";
       this.draw();
     });
   }
 
   #confirm(question, label, action) {
-    dialog(question, h("div.buttons", closingButton("Keep playing"), closingButton(label, action, "primary")));
+    dialog(question, h("p.warning", ONLY_TRY[this.#room.stage.lobby?.attempt]), h("div.buttons", closingButton("Keep playing"), closingButton(label, action, "primary")));
   }
 }

@@ -9,7 +9,7 @@ import { challengePanel } from "./challenge.js";
 import { chatPanel } from "./chat.js";
 import { Connection } from "./connection.js";
 import { button, fill } from "./dom.js";
-import { ownIdentity, readIdentity } from "./identity.js";
+import { guestIdentity, ownIdentity, readIdentity } from "./identity.js";
 import { signIn } from "./names.js";
 import { isMatch } from "./panels.js";
 import { Play } from "./play.js";
@@ -134,7 +134,7 @@ export class Room {
     }
     // Somebody else in the room has our name, but watching needs none. A racer must not become a guest, who may get the boards.
     const namesake = code === "name" && !this.welcome.seats.includes(this.#code);
-    if (about === "watch" && namesake) return this.server.signIn({}).catch((refusal) => stage.warn(refusal.text));
+    if (about === "watch" && namesake) return this.server.signIn(guestIdentity()).catch((refusal) => stage.warn(refusal.text));
     if (about === "watch") return stage.isOverlay ? deadEnd(stage, text) : (this.unwatchable = text);
     if (!ENTRIES.includes(about)) return stage.warn(text);
     if (!this.#code) {
@@ -233,6 +233,7 @@ export class Room {
     stage.guest.member = Boolean(this.member);
     chat.offerTeam(this.member?.team > 0 && lobby.settings.teams > 1);
     if (!chat.element.isConnected && !stage.isOverlay) stage.side.append(chat.element);
+    chat.open(lobby.code);
     if (lobby.phase === "lobby" || lobby.phase === "countdown" || !stage.race) return this.#setRace(null);
     stage.race.rated = lobby.rated;
     if (lobby.watch_key) this.#sealed = "";
