@@ -76,7 +76,10 @@ async def test_our_websocket_layer_agrees_with_ws(tmp_path):
 def reachable(kind, found):
     """Gathers every map, array and set of words that a message of this type can hold."""
     if isinstance(kind, inspect.StructType | inspect.NamedTupleType):
-        found[getattr(kind, "tag", None) or kind.cls.__name__] = kind
+        name = getattr(kind, "tag", None) or kind.cls.__name__
+        if name in found:
+            return found
+        found[name] = kind
         parts = [field.type for field in kind.fields]
     elif isinstance(kind, inspect.LiteralType):
         found[kind.values], parts = kind, []
