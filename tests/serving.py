@@ -1,5 +1,6 @@
 """Real servers for tests: in this process, or as `solrace serve` in one of its own."""
 
+import os
 import re
 import subprocess
 import sys
@@ -13,6 +14,13 @@ from solrace_server.app import Server
 from solrace_server.config import Config, Limits
 
 SOLRACE = [sys.executable, "-P", "-m", "solrace_client"]
+
+postgres = None
+"""While this is set, servers use it, each with the schema that goes with its data folder."""
+
+
+def database_for(data):
+    return postgres.url(data) if postgres else ""
 
 
 def secret_of(name):
@@ -83,6 +91,8 @@ async def play_like_a_person(venue, session, moves):
 @asynccontextmanager
 async def serving(data, limits=None, owner="", **settings):
     settings = {"port": 0, "countdown": 0, "gathering": 0} | settings
+    if not owner:
+        settings.setdefault("database", database_for(data))
     config = Config(data=str(data), limits=Limits(**limits or {}), **settings)
     async with Server(config, owner) as server, AsyncExitStack() as stack:
         yield Venue(stack, server.port, server)
@@ -93,6 +103,8 @@ class ServerProcess:
 
     def __init__(self, data, *flags, port=0, **popen):
         command = [*SOLRACE, "serve", "--port", str(port), "--data", str(data), *map(str, flags)]
+        if postgres:
+            popen["env"] = {"SOLRACE_DATABASE": database_for(data), **popen.get("env", os.environ)}
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **popen)
         self.log = []
         for line in self.process.stderr:

@@ -13,12 +13,17 @@ from websockets.frames import CloseCode
 from solrace.errors import BadInput
 from solrace.protocol import FINAL_CLOSE
 from solrace_server.api import admin
+from solrace_server.api.admin.bans import BanAdmin
+from solrace_server.api.admin.channel import Action
+from solrace_server.api.admin.names import NameAdmin
+from solrace_server.api.admin.rooms import RoomAdmin
 from solrace_server.api.attempts import Attempts
 from solrace_server.api.challenges import ChallengeRequests
 from solrace_server.api.daily import DailyRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
 from solrace_server.api.practice import PracticeRequests
+from solrace_server.api.presence import Presence
 from solrace_server.api.records import Records
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.api.session import Session, SessionContext
@@ -31,10 +36,12 @@ from solrace_server.net.keepalive import Keepalive
 from solrace_server.net.listener import Listener, port_in_use
 from solrace_server.net.rate_limits import RateLimits
 from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
+from solrace_server.rooms.notices import Notices
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.services import Services
 from solrace_server.store.data_folder import DataFolder
 from solrace_server.store.database import JOURNAL_FILE, Damaged, StoreError
+from solrace_server.store.stores import Storage
 from solrace_server.tasks import Tasks
 from solrace_server.workers import Workers
 
@@ -86,11 +93,9 @@ class Server:
         stack.push_async_callback(self._stop, listener)
         await self.rooms.recover()
         if not self._owner:
-            commands = admin.Admin(
-                *(self.rooms, self._names, self.journal.names, self.commits),
-                *(self._limits.bans, self.connections),
-            )
-            stack.callback((await admin.listen(commands, data)).close)
+            self._limits.bans |= await self.stores.accounts.bans()
+            await self._names.add_casters(config.casters)
+            stack.callback((await admin.listen(self._admin_actions(), data)).close)
             stack.callback((data / admin.KEY_FILE).unlink, missing_ok=True)
         if config.metrics_port is not None:
             from solrace_server.api.metrics import ServerMetrics, serve_metrics
@@ -108,15 +113,22 @@ class Server:
             self._tasks.spawn(self._folder.scan())
 
     def _open_stores(self, stack: AsyncExitStack, data: Path) -> None:
+        self._folder: Storage
         try:
-            self._folder = DataFolder(data, self._journal_file)
+            if self.config.database:
+                from solrace_server.store.shared_database import SharedDatabase
+
+                self._folder = SharedDatabase(self.config.database, data)
+            else:
+                self._folder = DataFolder(data, self._journal_file)
         except Timeout:
             if self._owner:
                 raise port_in_use(self.config.port) from None
             text = f"Another server is using {data}; stop it, or choose another --data"
             raise BadInput(text) from None
         stack.callback(self._folder.close)
-        self.journal, self.archive = self._folder.journal, self._folder.archive
+        self.journal, self.stores = self._folder.journal, self._folder.stores
+        self.archive = self.stores.archive
 
     def _assemble(self, data: Path) -> SessionContext:
         config, journal = self.config, self.journal
@@ -124,13 +136,13 @@ class Server:
         self.commits = GroupCommit(journal, clock, self._own_loop, self._on_write_failure)
         self.dealer, self._tasks = Dealer(self.workers, data / "stock"), Tasks()
         self._services = services = Services(
-            clock, journal, self.archive, self.commits, self.dealer, self.workers, self._tasks
+            *(clock, journal, self.stores, Notices()),
+            *(self.commits, self.dealer, self.workers, self._tasks),
         )
         self.rooms = rooms = Registry(config, services)
-        self._limits = limits = RateLimits(config, journal.names.bans())
-        self._names = names = Names(
-            journal.names, limits, config.casters, self._owner, self._names_present
-        )
+        self._limits = limits = RateLimits(config)
+        self._presence = Presence(self.connections, rooms)
+        self._names = names = Names(self.stores.accounts, limits, self._owner, self._presence.names)
         requests = RoomRequests(rooms, names, limits, clock)
         attempts = Attempts(rooms, requests)
         daily = DailyRequests(attempts, services)
@@ -155,6 +167,14 @@ class Server:
             look_ups=LookUps(rooms, records, daily, challenges, services),
         )
 
+    def _admin_actions(self) -> dict[str, Action]:
+        accounts, notices = self.stores.accounts, self._services.notices
+        return {
+            **RoomAdmin(self.rooms, notices).actions,
+            **BanAdmin(accounts, self._limits.bans, self._presence, notices).actions,
+            **NameAdmin(accounts, self._names, self._presence, notices).actions,
+        }
+
     async def _maintain(self) -> None:
         for second in itertools.count():
             await asyncio.sleep(1)
@@ -164,26 +184,24 @@ class Server:
                 self.commits.commit()
             if not await self.journal.sync():
                 self.commits.commit()  # Fails too, which holds the races.
-            if self._owner and self.archive.damage:
-                self._tell_of_damage()
+            if self._owner and (damage := self.stores.damage):
+                self._tell_of_damage(damage)
             if not second % 60:
                 self._limits.sweep()
 
     def _trouble(self) -> str:
-        return self._folder.trouble() or (CANNOT_WRITE if self.commits.failed else "")
+        if trouble := self._folder.trouble():
+            return trouble
+        if self.stores.cannot_store_results:
+            return "The server cannot store results; its log says why"
+        return CANNOT_WRITE if self.commits.failed else ""
 
-    def _tell_of_damage(self) -> None:
+    def _tell_of_damage(self, damage: Damaged) -> None:
         """A player sees no log and no health check, and would wait for results for ever."""
-        fix = f"Move the damaged {self.archive.path} away, or use 'solrace restore'"
+        fix = f"Move the damaged {damage.path} away, or use 'solrace restore'"
         for connection in self.connections:
             is_owner = connection.token == self._names.owner
             connection.dismiss(FINAL_CLOSE, fix if is_owner else "The host's files are damaged")
-
-    def _names_present(self) -> set[str]:
-        members = (member for runner in self.rooms for member in runner.room.members.values())
-        return {each.player.name for each in members} | {
-            each.player.name for each in self.connections if each.token
-        }
 
     def _on_write_failure(self) -> None:
         self._drop_everybody(CloseCode.TRY_AGAIN_LATER, CANNOT_WRITE)

@@ -55,6 +55,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     host: Text = "127.0.0.1"
     port: Port = DEFAULT_PORT
     data: Text = field(default_factory=_own_folder)
+    database: str = ""
     tls_cert: str = ""
     tls_key: str = ""
     trusted_proxies: tuple[str, ...] = ()

@@ -57,3 +57,7 @@ def new_code() -> str:
 def clean_code(code: str) -> str:
     """A race code, or a record's id, as the server spells it."""
     return "".join(code.split()).upper()
+
+
+def room_code(race_id: str) -> str:
+    return race_id.partition("-")[0]

@@ -224,7 +224,7 @@ async def test_a_cut_connection_frees_all_that_it_held_and_can_resume(venue, cli
 async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, clients):
     guest = await clients.window(f"host {MS_1}")
     name = (await guest.finds(r"(ann guest-\w{4}) +host"))[1]
-    assert not venue.server.journal.names.owner("ann")
+    assert not await venue.server.stores.accounts.owner("ann")
 
     owner = await clients.window(f"join {await guest.code()}", key=new_key())
     await owner.sees("2 racers", name)

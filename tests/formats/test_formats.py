@@ -46,7 +46,7 @@ async def resume(venue, name):
 async def test_a_data_folder_of_schema_1(tmp_path):
     load(tmp_path, "1")
     async with serving(tmp_path) as venue:
-        assert venue.server.journal.names.owner("bob")
+        assert await venue.server.stores.accounts.owner("bob")
         ann = await venue.connect("ann")
         await ann.enter(p.Join(*ann.seats))
         game = Game.deal("klondike", "kept")

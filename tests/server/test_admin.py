@@ -91,7 +91,7 @@ async def test_commands_need_the_key_and_a_server(tmp_path, admin):
     async with serving(tmp_path / "server") as venue:
         assert key_file.stat().st_mode & 0o777 == 0o600
         async with wire.line(int(key_file.read_text().split()[0])) as (reader, writer):
-            writer.write(b'["not the key", "ban", "ann"]\n')
+            writer.write(b'["not the key", "ban", {"words": ["ann"]}]\n')
             assert await reader.read() == b""
         await venue.connect("ann")
     assert "No server is running" in await admin("races", status=1)

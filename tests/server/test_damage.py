@@ -25,6 +25,8 @@ from tests.server.files import PAGE, contents, health, sql, zero_page
 from tests.serving import SOLRACE, Venue, play, reach, secret_of, serving
 from tests.trials import tools
 
+pytestmark = pytest.mark.sqlite_only
+
 FORMATS = Path(__file__).parents[1] / "formats"
 BOTH = pytest.mark.parametrize("name", [JOURNAL_FILE, ARCHIVE_FILE])
 
@@ -111,7 +113,7 @@ async def test_a_start_that_is_cut_short_leaves_a_pair(tmp_path, monkeypatch, st
     await serve_a_race(tmp_path, "bob")
 
 
-@pytest.mark.parametrize("table", ["rooms", "batches", "bans", "marks"])
+@pytest.mark.parametrize("table", ["rooms", "batches", "marks"])
 async def test_damage_that_start_up_meets_is_named(data, table):
     zero_page(data / JOURNAL_FILE, table)
     with pytest.raises(BadInput, match=r"journal\.db is damaged .* 'solrace restore'"):
@@ -119,7 +121,7 @@ async def test_damage_that_start_up_meets_is_named(data, table):
             pass
 
 
-@pytest.mark.parametrize(("name", "table"), [(JOURNAL_FILE, "names"), (ARCHIVE_FILE, "races")])
+@pytest.mark.parametrize(("name", "table"), [(ARCHIVE_FILE, "names"), (ARCHIVE_FILE, "races")])
 async def test_other_damage_is_found_before_anybody_races(data, caplog, name, table):
     zero_page(data / name, table)
     async with serving(data, metrics_port=0) as venue:
@@ -188,7 +190,7 @@ async def test_a_backup_has_all_that_was_told_before_it_while_writes_race_it(tmp
             line = restored.room(ann).race.runs[0].log
             assert len(line) >= moves
             assert line == whole_line[: len(line)]
-            assert restored.server.journal.names.owner(name)
+            assert await restored.server.stores.accounts.owner(name)
             await tools.verified_record(await restored.connect(), id)
             files = [*copy.glob("*.db*"), *data.glob("*.db*")]
             modes = {file.stat().st_mode & 0o777 for file in files if file.suffix != ".lock"}
@@ -236,7 +238,8 @@ async def test_restore_keeps_what_it_replaces_and_brings_back_no_deals(data, tmp
     assert not (data / "stock/played-since").exists()
 
     async with serving(data) as venue:
-        assert [bool(venue.server.journal.names.owner(n)) for n in ("ann", "bob")] == [True, False]
+        accounts = venue.server.stores.accounts
+        assert await accounts.owner("ann") and not await accounts.owner("bob")
     async with serving(kept) as venue:
         await tools.verified_record(await venue.connect(), later)
 

@@ -14,8 +14,9 @@ from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
 from solrace_server.store import journal as journal_module
-from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError, open_database
+from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError
 from solrace_server.store.journal import Journal
+from solrace_server.store.sqlite import open_database
 from tests.server.files import after_a_crash, health, sql
 from tests.serving import SOLRACE, Venue, play, reach, serving, start
 from tests.trials import tools
@@ -176,11 +177,14 @@ async def test_a_newer_or_foreign_database_is_refused_and_left_alone(tmp_path, n
 
 
 def test_migrations_run_once_each_and_all_or_not_at_all(tmp_path):
-    path, steps = tmp_path / "test.db", ["CREATE TABLE t (a); INSERT INTO t VALUES (1)"]
+    def step(statements):
+        return lambda db: db.create(statements)
+
+    path, steps = tmp_path / "test.db", [step("CREATE TABLE t (a); INSERT INTO t VALUES (1)")]
     open_database(path, steps).close()
-    steps.append("ALTER TABLE t ADD b DEFAULT 2")
+    steps.append(step("ALTER TABLE t ADD b DEFAULT 2"))
     with pytest.raises(StoreError, match="no such table"):
-        open_database(path, [*steps, "DROP TABLE missing"])
+        open_database(path, [*steps, step("DROP TABLE missing")])
     assert (sql(path, "SELECT * FROM t"), sql(path, "PRAGMA user_version")) == ([(1,)], [(1,)])
     for _ in range(2):
         open_database(path, steps).close()

@@ -274,9 +274,8 @@ async def test_a_daily_deal_and_its_ghosts_give_nothing_away(tmp_path, monkeypat
         async with serving(tmp_path / seed) as venue:
             server = venue.server
             server.clock.stopped = 0
-            await server.archive.stored_deal(
+            await server.archive.offer_deal(
                 server.clock.today(),
-                "klondike",
                 Deal("klondike", seed, "proven", [seed], polished=True),
             )
             eve = await Raw.connect(venue, "eve")

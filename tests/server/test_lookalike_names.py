@@ -1,6 +1,6 @@
 """A new name may not look like one that is in use."""
 
-import sqlite3
+import asyncio
 from contextlib import closing
 
 import pytest
@@ -8,13 +8,15 @@ import pytest
 from solrace import protocol as p
 from solrace_client.session import Session
 from solrace_server.api.names import token_of
-from solrace_server.store.archive import Archive
+from solrace_server.store import archive_schema
 from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE
-from solrace_server.store.journal import Journal
 from solrace_server.store.journal_schema import MIGRATIONS
 from solrace_server.store.skeletons import ASCII_PROTOTYPES, prototypes
+from solrace_server.store.sqlite import SqliteFile, open_database
 from tests.serving import secret_of, serving
 from tests.trials import tools
+
+pytestmark = pytest.mark.both_databases
 
 ALIKE = [
     ("ann", "\N{CYRILLIC SMALL LETTER A}nn"),
@@ -60,7 +62,6 @@ async def test_lookalikes_are_refused_and_other_names_are_not(tmp_path, owner):
         for first, second in ALIKE:
             await venue.connect(first)
             await refused(venue, second, "looks too much like")
-        await venue.server.journal.sync()
         for _, second in ALIKE:
             await refused(venue, second, "looks too much like", bot=True)
         for name in DIFFERENT:
@@ -78,31 +79,31 @@ async def test_an_owner_cannot_spell_their_name_as_somebody_elses(venue):
             pass
 
 
+@pytest.mark.sqlite_only
 async def test_names_owned_before_stay_and_are_guarded(tmp_path):
     owned = "ann", "\N{CYRILLIC SMALL LETTER A}nn", "x (b0t)"
-    with closing(sqlite3.connect(tmp_path / JOURNAL_FILE)) as db, db:
-        db.executescript(f"{MIGRATIONS[0]}; PRAGMA user_version = 1")
+    with closing(open_database(tmp_path / JOURNAL_FILE, MIGRATIONS[:1])) as db:
         db.executemany(
             "INSERT INTO names VALUES (?, ?)", [(n, token_of(secret_of(n))) for n in owned]
         )
-    Archive(tmp_path / ARCHIVE_FILE).close()
+    SqliteFile(tmp_path / ARCHIVE_FILE, archive_schema.MIGRATIONS[:1])
     async with serving(tmp_path) as venue:
         for name in owned:
             await venue.connect(name)
         await refused(venue, "\N{GREEK CAPITAL LETTER ALPHA}NN", "looks too much like")
 
 
-async def test_a_freed_name_frees_its_lookalikes():
-    with closing(Journal(None)) as journal:
-        for change, found in (
-            (lambda: journal.names.claim("bob", b"x"), "bob"),
-            (lambda: journal.names.free("bob"), None),
-        ):
-            change()
-            assert journal.names.lookalike("b0b") == found
-            journal.commit(0)
-            await journal.sync()
-            assert journal.names.lookalike("b0b") == found
+async def test_a_freed_name_frees_its_lookalikes(venue):
+    await venue.connect("bob")
+    await refused(venue, "b0b", "looks too much like bob")
+    await venue.server.stores.accounts.free("bob")
+    await venue.connect("b0b")
+
+
+async def test_of_lookalikes_that_come_at_once_only_one_gets_in(venue):
+    tries = (venue.connect(name) for name in ("Bill", "BiII", "B1ll", "Bil1"))
+    results = await asyncio.gather(*tries, return_exceptions=True)
+    assert sum(isinstance(each, Session) for each in results) == 1
 
 
 async def test_on_a_players_server_a_name_is_held_by_a_connection_or_a_place(tmp_path):

@@ -15,7 +15,7 @@ async def test_a_lifted_ban_stays_lifted_after_a_restart(tmp_path):
         for words in ("ban", "ann"), ("ban", "bob"), ("unban", "ann"):
             await operator(tmp_path, *words)
     async with serving(tmp_path) as venue:
-        assert await operator(tmp_path, "bans") == ["name:bob"]
+        assert await operator(tmp_path, "bans") == [{"banned": "name:bob"}]
         assert (await venue.connect("ann")).connected
 
 

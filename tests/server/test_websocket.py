@@ -67,6 +67,7 @@ async def test_reads_may_end_anywhere(venue, size):
     data += masked(decoy[-5:], Opcode.CONT)
     for at in range(0, len(data), size):
         connection.data_received(data[at : at + size])
+    await tools.eventually(lambda: connection.key)
     connection.dismiss(1000, "")
     connection.flush()
     connection.transport.close()

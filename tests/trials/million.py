@@ -10,8 +10,10 @@ from contextlib import AsyncExitStack, closing
 from solrace import protocol as p
 from solrace_server.clock import Clock
 from solrace_server.store.archive import Archive, RaceContext
+from solrace_server.store.archive_schema import MIGRATIONS
 from solrace_server.store.attempts import TABLE_LENGTH
 from solrace_server.store.database import ARCHIVE_FILE
+from solrace_server.store.sqlite import SqliteFile
 from tests.serving import Venue
 from tests.trials import tools
 
@@ -21,9 +23,10 @@ _FILL = """
     CREATE TEMP TABLE numbers AS WITH RECURSIVE up(n) AS
         (SELECT 2 UNION ALL SELECT n + 1 FROM up WHERE n < {races}) SELECT n FROM up;
     CREATE TEMP TABLE model AS SELECT * FROM races;
-    INSERT INTO races SELECT n, printf('%064d', n), printf('%08d', n), printf('%08d-1', n), started,
-        game, score, racers, verdict, iif(n % 100, 'code', 'public'), day, ratings, record,
-        paused, match, round, attempt, challenge
+    INSERT INTO races (seq, hash, code, id, started, game, score, racers, verdict, access, day,
+        ratings, record)
+    SELECT n, printf('%064d', n), printf('%08d', n), printf('%08d-1', n), started,
+        game, score, racers, verdict, iif(n % 100, 'code', 'public'), day, ratings, record
         FROM numbers, model;
     INSERT INTO entries SELECT 'racer 0', n FROM numbers;
     INSERT INTO entries SELECT 'p' || (n % {players}), n FROM numbers;
@@ -44,7 +47,7 @@ _FILL = """
 async def fill(folder, races, rng):
     race = tools.played_room(rng, racers=2, moves=10).race
     race.finish(now=1000, gone=set())
-    with closing(Archive(folder / ARCHIVE_FILE)) as archive:
+    with closing(Archive(SqliteFile(folder / ARCHIVE_FILE, MIGRATIONS))) as archive:
         await archive.save(race, RaceContext("code"))
     with closing(sqlite3.connect(folder / ARCHIVE_FILE)) as db:
         db.executescript(_FILL.format(races=races, players=races // 10, day=Clock().today()))

@@ -34,7 +34,7 @@ COMMANDS = {
     "solve": ("solve", "find a line that wins a deal"),
     "identity": ("identity", "move your name to another computer"),
     "serve": ("serving", "run a server"),
-    "admin": ("serving", "list and end races, ban, and free names on your server"),
+    "admin": ("admin", "list and end races, ban, and free names on your server"),
     "backup": ("serving", "copy a server's data while it runs"),
     "restore": ("serving", "check a backup, and put it in place of a server's data"),
     "ssh": ("ssh", "run a gateway through which people race over SSH"),

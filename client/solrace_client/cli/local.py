@@ -52,7 +52,9 @@ async def solo_server(owner: str, name: str, resume: bool) -> AsyncIterator[Targ
 def _config(host: str, port: int) -> Config:
     data = str(profile.data_folder())
     config = load_config(host=host, port=port, data=data, tls_cert="", tls_key="")
-    return replace(config, metrics_port=None, limits=replace(config.limits, race_minutes=0))
+    return replace(
+        config, database="", metrics_port=None, limits=replace(config.limits, race_minutes=0)
+    )
 
 
 def _target(server: Server) -> Target:

@@ -1,4 +1,4 @@
-"""`serve`, and the operator's commands: `admin`, `backup` and `restore`."""
+"""`serve`, `backup` and `restore`."""
 
 import argparse
 import asyncio
@@ -12,31 +12,26 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from solrace.errors import BadInput
-from solrace_client.cli.printing import add_format_options, print_rows
-from solrace_server.api import admin
 from solrace_server.app import Server
 from solrace_server.config import Config, load_config
 from solrace_server.store.database import StoreError
 
 log = logging.getLogger("solrace_server")
 
-_ACTIONS = {"races": "", "bans": "", "end": "CODE", "ban": "NAME or ADDRESS", "free": "NAME"}
-_ACTIONS["unban"] = _ACTIONS["ban"]
 
-
-def _add_data_options(parser: argparse.ArgumentParser) -> None:
+def add_data_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", metavar="DIR", help="the server's data folder")
     parser.add_argument("--config", metavar="FILE", type=Path, help="the server's TOML settings")
 
 
-def _data_folder(args: argparse.Namespace) -> Path:
+def data_folder(args: argparse.Namespace) -> Path:
     return Path(load_config(args.config, data=args.data).data).expanduser()
 
 
 def serve_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, help=f"default: {Config().port}; 0 for any free port")
-    _add_data_options(parser)
+    add_data_options(parser)
 
 
 def serve_command(args: argparse.Namespace) -> int:
@@ -80,39 +75,17 @@ async def _serve(config: Config) -> None:
     log.info("stopped; open races resume at the next start")
 
 
-def admin_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=_ACTIONS, type=str.lower)
-    parser.add_argument("subject", nargs="*", help="a race's code, a name or an address")
-    _add_data_options(parser)
-    add_format_options(parser)
-
-
-def admin_command(args: argparse.Namespace) -> int:
-    if _ACTIONS[args.action] and not args.subject:
-        raise BadInput(f"'solrace admin {args.action}' needs a {_ACTIONS[args.action]}")
-    answer = admin.request(_data_folder(args), args.action, " ".join(args.subject))
-    if args.action == "races":
-        print_rows(args, answer, "No races are open.")
-    elif args.action == "bans":
-        print_rows(args, [{"banned": each} for each in answer], "Nobody is banned.")
-    elif args.json or args.csv:
-        print_rows(args, [{"done": answer}], "")
-    else:
-        print(f"{answer}.")
-    return 0
-
-
 def backup_arguments(parser: argparse.ArgumentParser) -> None:
     about = "a new folder, which can then serve as --data; or - for a tar file on standard output"
     parser.add_argument("folder", help=about)
-    _add_data_options(parser)
+    add_data_options(parser)
 
 
 def backup_command(args: argparse.Namespace) -> int:
     from solrace_server.store.backups import back_up
 
     with _backup_at(args.folder, sys.stdout) as target:
-        back_up(_data_folder(args), target)
+        back_up(data_folder(args), target)
     if isinstance(target, Path):
         print(f"Copied to {target}, and checked.")
     return 0
@@ -120,13 +93,13 @@ def backup_command(args: argparse.Namespace) -> int:
 
 def restore_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("backup", help="its folder or tar file; or - for standard input")
-    _add_data_options(parser)
+    add_data_options(parser)
 
 
 def restore_command(args: argparse.Namespace) -> int:
     from solrace_server.store.backups import restore
 
-    data = _data_folder(args)
+    data = data_folder(args)
     with _backup_at(args.backup, sys.stdin) as source:
         holds, kept = restore(source, data)
     print(f"Checked the backup, and restored it to {data.resolve()}. It has {holds}.")
@@ -147,7 +120,6 @@ def _backup_at(name: str, standard: TextIO) -> Iterator[Path | IO[bytes]]:
 
 COMMANDS = {
     "serve": (serve_arguments, serve_command),
-    "admin": (admin_arguments, admin_command),
     "backup": (backup_arguments, backup_command),
     "restore": (restore_arguments, restore_command),
 }

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from solrace.protocol import Rejected, require
 from solrace.settings import Settings
+from solrace.text import room_code
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.policies import AnyAttempt
@@ -51,7 +52,7 @@ class Attempts:
 
     def close_source(self, id: str) -> None:
         """The room of the race that a challenge came from may still be showing its results."""
-        runner = self._rooms.with_code(id.partition("-")[0])
+        runner = self._rooms.with_code(room_code(id))
         if runner and runner.room.race and runner.room.race.id == id:
             runner.room.race.state.challenged = True
             runner.act()

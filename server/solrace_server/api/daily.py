@@ -76,7 +76,7 @@ class DailyRequests:
         deal = await self._dealer.find(DealKind(game, "normal"), address)
         if deal.needs_par and not address:
             deal = await self._dealer.polish(deal, address)
-        return await self._archive.stored_deal(day, game, deal) or deal
+        return await self._archive.offer_deal(day, deal)
 
 
 def _day(text: str) -> str:

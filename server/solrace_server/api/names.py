@@ -13,7 +13,7 @@ from solrace.scoring import Player
 from solrace.text import clean_name, name_key
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
-from solrace_server.store.owners import Owners
+from solrace_server.store.accounts import Accounts
 from solrace_server.store.skeletons import all_skeletons, skeleton, usual_skeletons
 
 log = logging.getLogger(__name__)
@@ -30,9 +30,8 @@ def token_of(secret: str) -> bytes:
 class Names:
     def __init__(
         self,
-        owners: Owners,
+        accounts: Accounts,
         limits: RateLimits,
-        casters: Iterable[str],
         owner: str,
         present: Callable[[], Collection[str]],
     ) -> None:
@@ -40,16 +39,18 @@ class Names:
         self.owner = token_of(owner) if owner else b""
         """On a player's own server: the token of the one person who may open rooms."""
         self.casters: set[str] = set()
-        self._owners, self._limits, self._present = owners, limits, present
+        self._accounts, self._limits, self._present = accounts, limits, present
         self._guest_key = secrets.token_bytes()
-        for name in casters:
+
+    async def add_casters(self, names: Iterable[str]) -> None:
+        for name in names:
             # Otherwise the first stranger to take the name would see every sealed race.
-            if owners.owner(name_key(name)):
+            if await self._accounts.owner(name_key(name)):
                 self.casters.add(name_key(name))
             else:
                 log.warning("caster %r is ignored until they own that name and you restart", name)
 
-    def identify(self, connection: Connection, hello: p.Hello) -> None:
+    async def identify(self, connection: Connection, hello: p.Hello) -> None:
         if hello.version != p.VERSION:
             fix = "upgrade Solrace" if hello.version < p.VERSION else "ask its operator to upgrade"
             text = f"The server speaks protocol {p.VERSION} and you speak {hello.version}; {fix}"
@@ -69,16 +70,8 @@ class Names:
         # On a player's own server a name is held only while it is in use, as a bot's is anywhere.
         if self.owner:
             self._check_among_present(name)
-        elif not (owner := self._owners.owner(key)):
-            _check_new(name, self._owners.lookalike(name))
-            if not hello.bot:
-                self._limits.new_names.spend(connection.address)
-                self._owners.claim(name, token)
-        elif not hmac.compare_digest(owner, token):
-            raise Rejected("name", f"The name {name} is taken on this server; pick another")
-        elif not unicodedata.is_normalized("NFKC", name) and not self._owners.lookalike(key):
-            # A few letters count as others that look nothing like them: a lunate sigma as a sigma.
-            _check_new(name, self._owners.lookalike(name))
+        else:
+            await self._check_owner(name, token, hello.bot, connection.address)
         connection.player, connection.key, connection.token = Player(name, hello.bot), key, token
         connection.caster = key in self.casters
 
@@ -87,6 +80,22 @@ class Names:
         if len(secret) < _SHORTEST_SECRET:
             return secrets.randbelow(10**6)
         return int.from_bytes(hmac.digest(self._guest_key, secret.encode(), "sha256")) % 10**6
+
+    async def _check_owner(self, name: str, token: bytes, bot: bool, address: str) -> None:
+        """A name that nobody owns becomes theirs."""
+        accounts, key = self._accounts, name_key(name)
+        while not (owner := await accounts.owner(key)):
+            _check_new(name, await accounts.lookalike(name))
+            if bot:
+                return
+            self._limits.new_names.spend(address)
+            if await accounts.claim(name, token):
+                return
+        if not hmac.compare_digest(owner, token):
+            raise Rejected("name", f"The name {name} is taken on this server; pick another")
+        if not unicodedata.is_normalized("NFKC", name) and not await accounts.lookalike(key):
+            # A few letters count as others that look nothing like them: a lunate sigma as a sigma.
+            _check_new(name, await accounts.lookalike(name))
 
     def _check_among_present(self, name: str) -> None:
         present = self._present()
@@ -97,14 +106,6 @@ class Names:
         taken = {each: other for other in others for each in usual_skeletons(other)}
         own = all_skeletons(name, lambda start: any(each.startswith(start) for each in taken))
         _check_new(name, min((taken[each] for each in own & taken.keys()), default=None))
-
-    def free(self, key: str) -> bool:
-        """False if nobody owned the name."""
-        if not self._owners.owner(key):
-            return False
-        self.casters.discard(key)
-        self._owners.free(key)
-        return True
 
 
 def _check_new(name: str, lookalike: str | None) -> None:

@@ -35,6 +35,9 @@ from solrace_server.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
+Job = Coroutine[Any, Any, None]
+_MOST_EARLY = 500
+
 
 @dataclass(frozen=True, slots=True)
 class SessionContext:
@@ -60,12 +63,14 @@ class SessionContext:
 
 
 class Session(Connection):
-    __slots__ = ("_context", "_decode", "_last_task", "_upload")
+    __slots__ = ("_context", "_decode", "_early", "_last_task", "_upload")
 
     def __init__(self, context: SessionContext) -> None:
         super().__init__(context.config.limits, context.commits)
         self._context, self._upload = context, ""
         self._last_task: asyncio.Task[None] | None = None
+        self._early: list[bytes] | None = None
+        """Messages that wait for the answer to an earlier one."""
 
     # Getting in.
 
@@ -126,6 +131,10 @@ class Session(Connection):
     def on_message(self, payload: bytes) -> None:
         if self.closing:
             return None
+        if self._early is not None:
+            if len(self._early) >= _MOST_EARLY:
+                self.close(CloseCode.POLICY_VIOLATION, "Too many messages ahead of their answers")
+            return self._early.append(payload)
         try:
             message = self._decode(payload)
         except p.UNREADABLE as error:
@@ -184,12 +193,16 @@ class Session(Connection):
     def _greet(self, message: p.Message) -> None:
         if not isinstance(message, p.Hello):
             raise Rejected("bad_request", "Say hello first")
-        self._context.names.identify(self, message)
-        self.thin = message.thin
-        codes = sorted(runner.room.code for runner in self._context.rooms.places_of(self))
-        opens_rooms = self._context.names.owner in (b"", self.token)
-        self.send(p.Welcome(self.player.name, codes, self._context.config.ssh_command, opens_rooms))
-        self._context.keepalive.start(self)
+        self._run_first(message, self._welcome(message))
+
+    async def _welcome(self, hello: p.Hello) -> None:
+        context = self._context
+        await context.names.identify(self, hello)
+        self.thin = hello.thin
+        codes = sorted(runner.room.code for runner in context.rooms.places_of(self))
+        opens_rooms = context.names.owner in (b"", self.token)
+        self.send(p.Welcome(self.player.name, codes, context.config.ssh_command, opens_rooms))
+        context.keepalive.start(self)
 
     def _challenge(self, message: p.Challenge) -> None:
         record = (self._upload + message.record)[: MOST_RECORD_CHARACTERS + 1]
@@ -202,29 +215,43 @@ class Session(Connection):
             )
         self._run(message, self._context.challenges.create(self, message.id, record))
 
-    def _run(self, message: p.Message, job: Coroutine[Any, Any, None]) -> None:
+    def _run(self, message: p.Message, job: Job) -> None:
         """Do something that takes a while, after whatever this client asked for before."""
-
-        async def in_turn(earlier: asyncio.Task[None] | None) -> None:
-            try:
-                if earlier:
-                    await earlier
-                if self.open:
-                    await job
-            except (BadInput, StoreError) as error:
-                self._refuse(error, message.tag())
-            except Exception:
-                log.exception("could not answer %s", message.tag())
-                self.send(p.Problem("unavailable", "The server hit an error", message.tag()))
-            finally:
-                job.close()
-
         try:
             self._context.limits.queries.spend(self.address)
         except Rejected:
             job.close()
             raise
-        self._last_task = self._context.tasks.spawn(in_turn(self._last_task))
+        self._last_task = self._context.tasks.spawn(self._in_turn(self._last_task, message, job))
+
+    def _run_first(self, message: p.Message, job: Job) -> None:
+        """Do something that takes a moment, before anything that this client asks for next."""
+
+        async def then_the_rest() -> None:
+            await self._in_turn(None, message, job)
+            early, self._early = self._early, None
+            for payload in early or ():
+                if self.open:
+                    self.on_message(payload)
+
+        self._early = []
+        self._context.tasks.spawn(then_the_rest())
+
+    async def _in_turn(
+        self, earlier: asyncio.Task[None] | None, message: p.Message, job: Job
+    ) -> None:
+        try:
+            if earlier:
+                await earlier
+            if self.open:
+                await job
+        except (BadInput, StoreError) as error:
+            self._refuse(error, message.tag())
+        except Exception:
+            log.exception("could not answer %s", message.tag())
+            self._refuse(Rejected("unavailable", "The server hit an error"), message.tag())
+        finally:
+            job.close()
 
     def _refuse(self, error: Exception, about: str) -> None:
         if isinstance(error, StoreError):

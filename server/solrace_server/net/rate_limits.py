@@ -47,12 +47,12 @@ def address_group(address: str) -> str:
 
 
 class RateLimits:
-    def __init__(self, config: Config, bans: set[str]) -> None:
+    def __init__(self, config: Config) -> None:
         self._limits = limits = config.limits
         self._proxies = [
             ipaddress.ip_network(each, strict=False) for each in config.trusted_proxies
         ]
-        self.bans = bans
+        self.bans: set[str] = set()
         """`name:KEY` and `address:GROUP`."""
         self._connected = Counter[str]()
         self.connects = self._limit(

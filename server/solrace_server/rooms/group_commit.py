@@ -65,7 +65,7 @@ class GroupCommit:
         journal, urgent, bulk = self._journal, self.urgent, self.bulk
         self.ticker.run()
         self.awake, self._batch = False, len(journal.moves)
-        unwritten = journal.moves or journal.rooms or journal.changes
+        unwritten = journal.moves or journal.rooms
         if self.failed or (unwritten and not self.commit()):
             return
         while urgent:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from solrace_server.clock import Clock
 from solrace_server.deals.dealer import Dealer
 from solrace_server.rooms.group_commit import GroupCommit
+from solrace_server.rooms.notices import Notices
 from solrace_server.store.archive import Archive
 from solrace_server.store.journal import Journal
+from solrace_server.store.stores import Stores
 from solrace_server.tasks import Tasks
 from solrace_server.workers import Workers
 
@@ -14,8 +16,13 @@ from solrace_server.workers import Workers
 class Services(NamedTuple):
     clock: Clock
     journal: Journal
-    archive: Archive
+    stores: Stores
+    notices: Notices
     commits: GroupCommit
     dealer: Dealer
     workers: Workers
     tasks: Tasks
+
+    @property
+    def archive(self) -> Archive:
+        return self.stores.archive

@@ -1,10 +1,9 @@
 """The archive's tables, and the steps from each released format to the next."""
 
 import logging
-import sqlite3
 
 from solrace_server.store import figures
-from solrace_server.store.database import Migration
+from solrace_server.store.database import Migration, Sql
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +33,30 @@ _FORMAT_1 = """
 
 # `careers` and `bests` are kept up to date with each race, so no table of players reads the races.
 _FORMAT_2 = """
-    ALTER TABLE races RENAME winners TO verdict;
-    ALTER TABLE races ADD paused INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE races ADD match TEXT NOT NULL DEFAULT '';
-    ALTER TABLE races ADD round INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE names (key TEXT PRIMARY KEY, token BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE skeletons (skeleton TEXT, key TEXT, PRIMARY KEY (skeleton, key)) WITHOUT ROWID;
+    CREATE TABLE bans (banned TEXT PRIMARY KEY) WITHOUT ROWID;
+
+    CREATE TABLE races (
+        seq INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, code TEXT NOT NULL, id TEXT NOT NULL,
+        started TEXT NOT NULL, game TEXT NOT NULL, score TEXT NOT NULL, racers INTEGER NOT NULL,
+        access TEXT NOT NULL, day TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
+        match TEXT NOT NULL DEFAULT '', round INTEGER NOT NULL DEFAULT 0,
+        attempt TEXT NOT NULL DEFAULT '', challenge TEXT NOT NULL DEFAULT '',
+        verdict BLOB, ratings BLOB, record BLOB NOT NULL);
+    CREATE INDEX races_by_code ON races (code);
+    CREATE INDEX public_races ON races (seq) WHERE access = 'public';
+    CREATE TABLE entries (player TEXT, race INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
     CREATE TABLE matches (
-        id TEXT PRIMARY KEY, rounds INTEGER NOT NULL, result TEXT NOT NULL) WITHOUT ROWID;
-    ALTER TABLE careers RENAME TO old_careers;
+        id TEXT PRIMARY KEY, rounds INTEGER NOT NULL, result BLOB NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE results (
+        player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
+        moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,
+        counts INTEGER, assisted INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
     CREATE TABLE careers (
         player TEXT, game TEXT, ranked INTEGER, rating INTEGER, solved INTEGER, races INTEGER,
-        career TEXT, PRIMARY KEY (player, game));
+        career BLOB, PRIMARY KEY (player, game));
     CREATE INDEX careers_by_rating ON careers (game, ranked DESC, rating DESC, solved DESC);
     CREATE TABLE bests (
         player TEXT, game TEXT, difficulty TEXT, best_ms INTEGER, fewest_moves INTEGER,
@@ -51,39 +64,60 @@ _FORMAT_2 = """
     CREATE INDEX bests_by_time ON bests (game, difficulty, best_ms);
     CREATE INDEX bests_by_moves ON bests (game, difficulty, fewest_moves);
     CREATE INDEX bests_by_points ON bests (game, difficulty, best_points);
-    DELETE FROM dailies WHERE json_extract(CAST(deal AS TEXT), '$.proof') = 'unproven'
-        AND NOT EXISTS (SELECT 1 FROM attempts WHERE (day, game) = (dailies.day, dailies.game));
-    ALTER TABLE dailies RENAME TO deals;
-    ALTER TABLE deals RENAME day TO key;
-    ALTER TABLE attempts RENAME day TO key;
-    ALTER TABLE attempts ADD seen INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE races ADD attempt TEXT NOT NULL DEFAULT '';
-    ALTER TABLE races ADD challenge TEXT NOT NULL DEFAULT '';
-    UPDATE races SET attempt = 'daily' WHERE day != '';
+
+    CREATE TABLE deals (key TEXT, game TEXT, deal BLOB, PRIMARY KEY (key, game)) WITHOUT ROWID;
+    CREATE TABLE attempts (
+        key TEXT, game TEXT, player TEXT, tier INTEGER, major INTEGER, minor INTEGER,
+        standing BLOB, race TEXT, seen INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (key, game, player)) WITHOUT ROWID;
+    CREATE INDEX by_merit ON attempts (key, game, tier, major, minor);
     CREATE TABLE challenges (
-        code TEXT UNIQUE, sender TEXT, name TEXT, game TEXT, settings TEXT, origin TEXT,
-        cards TEXT);
+        seq INTEGER PRIMARY KEY, code TEXT UNIQUE, sender TEXT, name TEXT, game TEXT,
+        settings BLOB, origin TEXT, cards TEXT);
     CREATE INDEX challenges_by_cards ON challenges (cards);
     CREATE INDEX challenges_by_sender ON challenges (sender);
-    CREATE INDEX challenges_by_origin ON challenges (origin);
-    CREATE TABLE results (
-        player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
-        moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,
-        counts INTEGER, assisted INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID
+    CREATE INDEX challenges_by_origin ON challenges (origin)
+"""
+
+_OLD_TABLES = "races", "entries", "careers", "dailies", "attempts"
+_COPY_FORMAT_1 = """
+    INSERT INTO races (
+        seq, hash, code, id, started, game, score, racers, access, day, attempt, record)
+    SELECT seq, hash, code, id, started, game, score, racers, access, day,
+        CASE day WHEN '' THEN '' ELSE 'daily' END, record FROM old_races;
+    INSERT INTO entries (player, race) SELECT * FROM old_entries;
+    INSERT INTO attempts (key, game, player, tier, major, minor, standing, race)
+    SELECT day, game, player, tier, major, minor, CAST(standing AS BLOB), race FROM old_attempts;
+    INSERT INTO deals SELECT day, game, CAST(deal AS BLOB) FROM old_dailies AS old
+    WHERE json_extract(CAST(deal AS TEXT), '$.proof') IS NOT 'unproven'
+        OR EXISTS (SELECT 1 FROM old_attempts WHERE (day, game) = (old.day, old.game))
 """
 
 
-def _to_format_2(db: sqlite3.Connection) -> None:
-    for statement in _FORMAT_2.split(";"):
-        db.execute(statement)
-    if count := db.execute("SELECT count(*) FROM races").fetchone()[0]:
+def _format_1(db: Sql) -> None:
+    db.create(_FORMAT_1)
+
+
+def _format_2(db: Sql) -> None:
+    db.create(_FORMAT_2)
+
+
+def _from_format_1(db: Sql) -> None:
+    for index in "races_by_code", "public_races", "by_merit":
+        db.execute(f"DROP INDEX {index}")
+    for table in _OLD_TABLES:
+        db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
+    _format_2(db)
+    db.create(_COPY_FORMAT_1)
+    if count := db.one("SELECT count(*) FROM races")[0]:
         log.info("upgrading the archive: judging and rating %d stored races again", count)
     _find_paused_races(db)
-    db.execute("DROP TABLE old_careers")
+    for table in _OLD_TABLES:
+        db.execute(f"DROP TABLE old_{table}")
     figures.rebuild(db)
 
 
-def _find_paused_races(db: sqlite3.Connection) -> None:
+def _find_paused_races(db: Sql) -> None:
     """Format 1 did not say which were paused, but those never became a player's best."""
     paused = []
     for seq, stored, best_ms, fewest_moves, best_points in db.execute(
@@ -100,4 +134,7 @@ def _find_paused_races(db: sqlite3.Connection) -> None:
     db.executemany("UPDATE races SET paused = 1 WHERE seq = ?", paused)
 
 
-MIGRATIONS: tuple[Migration, ...] = _FORMAT_1, _to_format_2
+_LATER: tuple[Migration, ...] = ()
+"""From format 2 on, one step serves both databases."""
+MIGRATIONS = _format_1, _from_format_1, *_LATER
+POSTGRES_MIGRATIONS = _format_2, *_LATER

@@ -1,7 +1,7 @@
 """Stored deals and the attempts at them: daily deals, challenges and each player's best runs."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import json
 
@@ -11,7 +11,8 @@ from solrace.settings import Settings
 from solrace.text import name_key
 from solrace.words import game_title
 from solrace_server.logic.deal import Deal, cards_key
-from solrace_server.store.threaded import ThreadedDatabase, on_thread
+from solrace_server.store.database import Sql
+from solrace_server.store.threaded import Store, reads, writes
 
 TABLE_LENGTH = 50
 _ONE = "WHERE key = ? AND game = ? AND player = ?"
@@ -32,65 +33,65 @@ class StoredChallenge(NamedTuple):
     """The hash of the race that it came from."""
 
 
-class AttemptStore(ThreadedDatabase):
-    @on_thread
-    def stored_deal(self, key: str, game: str, offer: Deal | None = None) -> Deal | None:
-        """The first that was offered under this key."""
-        if offer:
-            row = key, game, json.encode(offer)
-            self._db.execute("INSERT OR IGNORE INTO deals VALUES (?, ?, ?)", row)
-        found = self._one("SELECT deal FROM deals WHERE key = ? AND game = ?", key, game)
-        return json.decode(found[0], type=Deal) if found else None
+class AttemptStore(Store):
+    @reads
+    def stored_deal(self, db: Sql, key: str, game: str) -> Deal | None:
+        return _deal(db, key, game)
 
-    @on_thread
-    def games_tried(self, keys: list[str]) -> list[str]:
+    @writes
+    def offer_deal(self, db: Sql, key: str, deal: Deal) -> Deal:
+        """Gives the first that was offered under this key."""
+        row = key, deal.game, json.encode(deal)
+        db.execute("INSERT INTO deals VALUES (?, ?, ?) ON CONFLICT DO NOTHING", row)
+        return _deal(db, key, deal.game) or deal
+
+    @reads
+    def games_tried(self, db: Sql, keys: list[str]) -> list[str]:
         sql = "SELECT DISTINCT game FROM attempts WHERE key = ?"
-        return [game for key in keys for (game,) in self._db.execute(sql, (key,))]
+        return [game for key in keys for (game,) in db.execute(sql, (key,))]
 
-    @on_thread
-    def begin_attempt(self, key: str, game: str, player: str) -> bool:
+    @writes
+    def begin_attempt(self, db: Sql, key: str, game: str, player: str) -> bool:
         """False if the player has had theirs."""
-        sql = "INSERT OR IGNORE INTO attempts (key, game, player) VALUES (?, ?, ?)"
-        return self._db.execute(sql, (key, game, player)).rowcount > 0
+        sql = "INSERT INTO attempts (key, game, player) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        return db.execute(sql, (key, game, player)).rowcount > 0
 
-    @on_thread
-    def cancel_attempt(self, key: str, game: str, player: str) -> None:
-        self._db.execute(f"DELETE FROM attempts {_ONE} AND race IS NULL", (key, game, player))
+    @writes
+    def cancel_attempt(self, db: Sql, key: str, game: str, player: str) -> None:
+        db.execute(f"DELETE FROM attempts {_ONE} AND race IS NULL", (key, game, player))
 
-    @on_thread
-    def has_played(self, key: str, game: str, player: str) -> bool:
+    @reads
+    def has_played(self, db: Sql, key: str, game: str, player: str) -> bool:
         return bool(
-            self._one(f"SELECT 1 FROM attempts {_ONE} AND race NOT NULL", key, game, player)
+            db.one(f"SELECT 1 FROM attempts {_ONE} AND race IS NOT NULL", key, game, player)
         )
 
-    @on_thread
-    def best_run(self, key: str, game: str, player: str) -> Standing | None:
-        row = self._one(f"SELECT standing FROM attempts {_ONE}", key, game, player)
+    @reads
+    def best_run(self, db: Sql, key: str, game: str, player: str) -> Standing | None:
+        row = db.one(f"SELECT standing FROM attempts {_ONE}", key, game, player)
         return json.decode(row[0], type=Standing) if row else None
 
-    @on_thread
-    def attempt_table(self, key: str, game: str) -> AttemptTable:
+    @reads
+    def attempt_table(self, db: Sql, key: str, game: str) -> AttemptTable:
         finished = "FROM attempts WHERE key = ? AND game = ? AND tier IS NOT NULL"
-        rows = self._db.execute(
+        rows = db.execute(
             f"SELECT tier, major, minor, standing, race {finished} "
-            f"ORDER BY tier, major, minor LIMIT {TABLE_LENGTH}",
+            f"ORDER BY tier, major, minor, player LIMIT {TABLE_LENGTH}",
             (key, game),
         ).fetchall()
         merits = [row[:3] for row in rows]
         standings = [json.decode(row[3], type=Standing) for row in rows]
         for standing, own in zip(standings, merits, strict=True):
             standing.place = 1 + merits.index(own)
-        (count,) = self._one(f"SELECT count(*) {finished}", key, game)
+        (count,) = db.one(f"SELECT count(*) {finished}", key, game)
         return AttemptTable(count, standings, [row[4] for row in rows])
-
-    def _one(self, sql: str, *values: object) -> Any:
-        return self._db.execute(sql, values).fetchone()
 
     # Challenges.
 
-    @on_thread
+    @writes
     def add_challenge(
         self,
+        db: Sql,
         new: StoredChallenge,
         deal: Deal,
         run: tuple[Merit, Standing],
@@ -102,59 +103,61 @@ class AttemptStore(ThreadedDatabase):
         Those in `seen_by` raced the deal beside the sender, so they get no try at it.
         """
         sender, (merit, standing) = name_key(new.sender), run
-        with self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            sql = "SELECT code FROM challenges WHERE origin = ? AND sender = ?"
-            if row := self._one(sql, new.origin, sender):
-                return str(row[0])
-            values = new.code, sender, new.sender, deal.game, json.encode(new.settings), new.origin
-            cards = cards_key(deal.rules, deal.cards.opening(), "time")
-            self._db.execute(
-                "INSERT INTO challenges VALUES (?, ?, ?, ?, ?, ?, ?)", (*values, cards)
-            )
-            which = new.code, deal.game
-            self._db.execute("INSERT INTO deals VALUES (?, ?, ?)", (*which, json.encode(deal)))
-            self._db.execute(
-                "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)",
-                (*which, sender, *merit, json.encode(standing), race),
-            )
-            self._db.executemany(
-                "INSERT OR IGNORE INTO attempts (key, game, player, race) VALUES (?, ?, ?, '')",
-                [(*which, player) for player in seen_by],
-            )
+        db.lock(f"challenge {new.origin}")
+        sql = "SELECT code FROM challenges WHERE origin = ? AND sender = ?"
+        if row := db.one(sql, new.origin, sender):
+            return str(row[0])
+        values = new.code, sender, new.sender, deal.game, json.encode(new.settings), new.origin
+        cards = cards_key(deal.rules, deal.cards.opening(), "time")
+        db.execute(
+            "INSERT INTO challenges (code, sender, name, game, settings, origin, cards) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (*values, cards),
+        )
+        which = new.code, deal.game
+        db.execute("INSERT INTO deals VALUES (?, ?, ?)", (*which, json.encode(deal)))
+        db.execute(
+            "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)",
+            (*which, sender, *merit, json.encode(standing), race),
+        )
+        db.executemany(
+            "INSERT INTO attempts (key, game, player, race) VALUES (?, ?, ?, '') "
+            "ON CONFLICT DO NOTHING",
+            [(*which, player) for player in seen_by],
+        )
         return new.code
 
-    @on_thread
-    def carry_over_attempt(self, code: str, player: str) -> None:
+    @writes
+    def carry_over_attempt(self, db: Sql, code: str, player: str) -> None:
         """Whoever has played these cards through another challenge has had their try at them."""
-        self._db.execute(
+        db.execute(
             """
-            INSERT OR IGNORE INTO attempts (key, game, player, race)
+            INSERT INTO attempts (key, game, player, race)
             SELECT this.code, this.game, player, '' FROM challenges AS this
             JOIN challenges AS other USING (cards)
-            JOIN attempts ON (key, attempts.game, player) = (other.code, other.game, ?2)
-            WHERE this.code = ?1 AND race NOT NULL
+            JOIN attempts ON (key, attempts.game, player) = (other.code, other.game, ?)
+            WHERE this.code = ? AND race IS NOT NULL ON CONFLICT DO NOTHING
             """,
-            (code, player),
+            (player, code),
         )
 
-    @on_thread
-    def challenge(self, code: str) -> StoredChallenge | None:
-        row = self._one("SELECT name, settings, origin FROM challenges WHERE code = ?", code)
+    @reads
+    def challenge(self, db: Sql, code: str) -> StoredChallenge | None:
+        row = db.one("SELECT name, settings, origin FROM challenges WHERE code = ?", code)
         if not row:
             return None
         return StoredChallenge(code, row[0], json.decode(row[1], type=Settings), row[2])
 
-    @on_thread
-    def sent_challenges(self, sender: str) -> list[SentChallenge]:
+    @reads
+    def sent_challenges(self, db: Sql, sender: str) -> list[SentChallenge]:
         """The latest, newest first, with the answers that the sender has not looked at."""
-        sql = "SELECT code, game FROM challenges WHERE sender = ? ORDER BY rowid DESC LIMIT ?"
+        sql = "SELECT code, game FROM challenges WHERE sender = ? ORDER BY seq DESC LIMIT ?"
         sent = []
-        for code, game in self._db.execute(sql, (sender, TABLE_LENGTH)).fetchall():
+        for code, game in db.execute(sql, (sender, TABLE_LENGTH)).fetchall():
             names = defaultdict[int, list[str]](list)
-            for standing, seen in self._db.execute(
+            for standing, seen in db.execute(
                 "SELECT standing, seen FROM attempts "
-                "WHERE key = ? AND game = ? AND tier NOT NULL AND player != ?",
+                "WHERE key = ? AND game = ? AND tier IS NOT NULL AND player != ?",
                 (code, game, sender),
             ):
                 names[seen].append(json.decode(standing, type=Standing).label)
@@ -162,9 +165,12 @@ class AttemptStore(ThreadedDatabase):
             sent.append(SentChallenge(code, game, game_title(game), answers, names[0]))
         return sent
 
-    @on_thread
-    def mark_answers_seen(self, code: str, game: str) -> None:
-        sql = (
-            "UPDATE attempts SET seen = 1 WHERE key = ? AND game = ? AND tier NOT NULL AND NOT seen"
-        )
-        self._db.execute(sql, (code, game))
+    @writes
+    def mark_answers_seen(self, db: Sql, code: str, game: str) -> None:
+        sql = "UPDATE attempts SET seen = 1 WHERE key = ? AND game = ? AND tier IS NOT NULL"
+        db.execute(sql, (code, game))
+
+
+def _deal(db: Sql, key: str, game: str) -> Deal | None:
+    found = db.one("SELECT deal FROM deals WHERE key = ? AND game = ?", key, game)
+    return json.decode(found[0], type=Deal) if found else None

@@ -23,17 +23,9 @@ from solrace.errors import BadInput
 from solrace.words import counted
 from solrace_server.store import archive_schema, journal_schema
 from solrace_server.store.commit_log import log_files
-from solrace_server.store.database import (
-    ARCHIVE_FILE,
-    JOURNAL_FILE,
-    Damaged,
-    check_pages,
-    connect,
-    refuse_newer,
-    store_errors,
-    version,
-)
+from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, Damaged
 from solrace_server.store.pairing import is_marked, mismatch
+from solrace_server.store.sqlite import check_pages, connect, refuse_newer, store_errors, version
 
 _STORED = re.compile(r"((?:archive|journal|journal-[0-9]+)\.db)(-wal|-shm|-log[01])?")
 """A database, or one of the files that go with it."""

@@ -1,6 +1,5 @@
 """The parts of the archive that follow from its records: verdicts, careers, ratings and bests."""
 
-import sqlite3
 import zlib
 from collections.abc import Sequence
 
@@ -24,12 +23,26 @@ from solrace_server.logic.careers import (
     takes_a_daily_place,
 )
 from solrace_server.logic.deal import cards_key
+from solrace_server.store.database import Sql, upsert
 
 decode_career = json.Decoder(Career).decode
 
+_UNRATED = -(10**9)
+"""Sorts below any rating."""
+_WRITE_ATTEMPT = upsert("attempts", "key, game, player", "tier, major, minor, standing, race, seen")
+_WRITE_CAREER = upsert("careers", "player, game", "ranked, rating, solved, races, career")
+_WRITE_BEST = upsert("bests", "player, game, difficulty", "best_ms, fewest_moves, best_points")
+
+
+def lock_racers(db: Sql, record: Record) -> None:
+    """Each person's races are stored and rated one at a time, and none while a game is rebuilt."""
+    game, players = record.rules.spec, [p for b in record.boards for p in b.standing.players]
+    careers = (f"career {game} {name_key(p.name)}" for p in players if not p.bot)
+    db.lock(f"race {record.hash}", *careers, shared=[f"game {game}"])
+
 
 def add_race(
-    db: sqlite3.Connection,
+    db: Sql,
     seq: int,
     record: Record,
     runs: Sequence[Run],
@@ -53,7 +66,7 @@ def add_race(
     return changes
 
 
-def rebuild(db: sqlite3.Connection) -> None:
+def rebuild(db: Sql) -> None:
     """Judge and count every stored race again, under today's rules."""
     for table in "careers", "bests", "results":
         db.execute(f"DELETE FROM {table}")
@@ -68,17 +81,15 @@ def rebuild(db: sqlite3.Connection) -> None:
 
 
 def write_attempt(
-    db: sqlite3.Connection, key: str, record: Record, standing: Standing, order: Merit | None
+    db: Sql, key: str, record: Record, standing: Standing, order: Merit | None
 ) -> None:
     """With no `order`, it takes no place in the deal's table."""
     which = key, record.rules.spec, name_key(standing.players[0].name)
     row = *which, *(order or (None, None, None)), json.encode(standing), record.id
-    db.execute("REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", row)
+    db.execute(_WRITE_ATTEMPT, (*row, 0))
 
 
-def _keep_best_run(
-    db: sqlite3.Connection, record: Record, run: Run, standing: Standing
-) -> list[Improvement]:
+def _keep_best_run(db: Sql, record: Record, run: Run, standing: Standing) -> list[Improvement]:
     name, score = standing.players[0].name, record.score
     key, order = cards_key(record.rules, record.deal, score), merit(run, score, rated=False)
     row = db.execute(
@@ -94,7 +105,7 @@ def _keep_best_run(
 
 
 def _add_results(
-    db: sqlite3.Connection, seq: int, record: Record, standing: Standing, paused: bool, counts: bool
+    db: Sql, seq: int, record: Record, standing: Standing, paused: bool, counts: bool
 ) -> None:
     counted = figure(standing, "points" if record.rules.scores[0] == "points" else "time")
     row = (
@@ -111,15 +122,16 @@ def unpack(stored: bytes) -> Record:
     return read_record(zlib.decompress(stored).decode())
 
 
-def write_career(db: sqlite3.Connection, career: Career) -> None:
-    which, rating = (name_key(career.name), career.game), career.skill and career.skill.rating
+def write_career(db: Sql, career: Career) -> None:
+    which = name_key(career.name), career.game
+    rating = career.skill.rating if career.skill else _UNRATED
     row = *which, career.ranked, rating, career.solved, career.races, json.encode(career)
-    db.execute("REPLACE INTO careers VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    db.execute(_WRITE_CAREER, row)
     bests = [(*which, *astuple(best)) for best in career.bests.values()]
-    db.executemany("REPLACE INTO bests VALUES (?, ?, ?, ?, ?, ?)", bests)
+    db.executemany(_WRITE_BEST, bests)
 
 
-def _career(db: sqlite3.Connection, name: str, game: str) -> Career:
+def _career(db: Sql, name: str, game: str) -> Career:
     sql = "SELECT career FROM careers WHERE player = ? AND game = ?"
     row = db.execute(sql, (name_key(name), game)).fetchone()
     career = decode_career(row[0]) if row else Career(name, game)

@@ -1,4 +1,4 @@
-"""Rooms as they stand, the moves made in them, and who owns which name."""
+"""Rooms as they stand, and the moves made in them."""
 
 import logging
 from collections.abc import Callable
@@ -9,9 +9,8 @@ import msgspec
 
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
-from solrace_server.store.database import Damaged, store_errors
+from solrace_server.store.database import Damaged
 from solrace_server.store.journal_file import JournalFile
-from solrace_server.store.owners import Owners
 from solrace_server.store.saved_rooms import (
     Entry,
     decode_batch,
@@ -20,6 +19,7 @@ from solrace_server.store.saved_rooms import (
     entries,
     replay,
 )
+from solrace_server.store.sqlite import store_errors
 
 log = logging.getLogger(__name__)
 
@@ -36,14 +36,12 @@ class _Saved(NamedTuple):
 
 
 class Journal:
-    """Changes gather in `moves`, `rooms` and `changes` until `commit` writes them all at once."""
+    """Changes gather in `moves` and `rooms` until `commit` writes them all at once."""
 
     def __init__(self, path: Path | None) -> None:
         self._file = JournalFile(path)
         self.file = self._file.file
         self.clock = self._file.last_clock
-        self.changes: list[tuple[Any, ...]] = []
-        self.names = Owners(self._file, self.changes)
         self.moves: list[Entry] = []
         self.rooms: dict[str, Room | None] = {}
         """Rooms that have changed; None for one that has closed."""
@@ -54,14 +52,11 @@ class Journal:
 
     def commit(self, now: int) -> None:
         """Write what has gathered, with the time. A failure leaves it all still to write."""
-        changes = self.changes.copy()
-        for code, room in self.rooms.items():
-            changes.append(self._change_to(code, room))
+        changes = [self._change_to(code, room) for code, room in self.rooms.items()]
         self._file.append(now, encode(self.moves), changes)
         self.written += len(self.moves)
         self.moves.clear()
         self.rooms.clear()
-        self.changes.clear()
 
     def _change_to(self, code: str, room: Room | None) -> tuple[Any, ...]:
         saved, first = self._saved.pop(code, None), None
@@ -84,7 +79,6 @@ class Journal:
         After a failure, commits fail too, until a sync succeeds.
         """
         await self._file.sync()
-        self.names.forget_synced()
         return not self._file.failure
 
     def carry_forward(self) -> None:

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from solrace_server.store.commit_log import Commit, CommitLog, read_log
-from solrace_server.store.database import OpenFile, StoreError, connect, open_database, store_errors
+from solrace_server.store.database import StoreError
 from solrace_server.store.journal_schema import CHANGES, MIGRATIONS
+from solrace_server.store.sqlite import OpenFile, connect, open_database, store_errors
 
 _DROP_OLD_BATCHES = """
     DELETE FROM batches WHERE id < coalesce((SELECT min(first_batch) FROM rooms), ?)

@@ -1,10 +1,8 @@
 """The journal's tables, the changes made to them, and the steps from each format to the next."""
 
-import sqlite3
-
-from solrace_server.store.database import Migration
+from solrace_server.store.accounts import add_name
+from solrace_server.store.database import Migration, Sql
 from solrace_server.store.room_upgrades import rooms_to_format_2
-from solrace_server.store.skeletons import usual_skeletons
 
 _FORMAT_1 = """
     CREATE TABLE batches (id INTEGER PRIMARY KEY, clock INTEGER NOT NULL, moves BLOB NOT NULL);
@@ -16,26 +14,34 @@ _FORMAT_1 = """
 CHANGES = {
     "save room": "REPLACE INTO rooms VALUES (?, ?, ?)",
     "close room": "DELETE FROM rooms WHERE code = ?",
-    "claim name": "REPLACE INTO names VALUES (?, ?)",
-    "free name": "DELETE FROM names WHERE key = ?",
-    "add skeleton": "REPLACE INTO skeletons VALUES (?, ?)",
-    "drop skeletons": "DELETE FROM skeletons WHERE key = ?",
-    "ban": "REPLACE INTO bans VALUES (?)",
-    "unban": "DELETE FROM bans WHERE banned = ?",
 }
 """The commit log names a change by its key here, so the keys are part of the format."""
 
 
-def _format_2(db: sqlite3.Connection) -> None:
+def _format_1(db: Sql) -> None:
+    db.create(_FORMAT_1)
+
+
+def _format_2(db: Sql) -> None:
+    """Names and bans stay until `move_accounts` has put them in the archive."""
     rooms_to_format_2(db)
-    db.execute("CREATE INDEX rooms_by_age ON rooms (first_batch)")
-    db.execute(
-        "CREATE TABLE skeletons (skeleton TEXT, key TEXT, PRIMARY KEY (skeleton, key)) "
-        "WITHOUT ROWID"
-    )
-    keys = [key for (key,) in db.execute("SELECT key FROM names")]
-    rows = ((skeleton, key) for key in keys for skeleton in usual_skeletons(key))
-    db.executemany(CHANGES["add skeleton"], rows)
+    db.create("CREATE INDEX rooms_by_age ON rooms (first_batch)")
 
 
-MIGRATIONS: tuple[Migration, ...] = _FORMAT_1, _format_2
+def move_accounts(journal: Sql, archive: Sql) -> None:
+    """If this is cut short, it is done again."""
+    if not journal.one("SELECT 1 FROM sqlite_master WHERE name = 'names'"):
+        return
+    with archive.transaction():
+        if not archive.one("SELECT 1 FROM names UNION ALL SELECT 1 FROM bans LIMIT 1"):
+            for key, token in journal.execute("SELECT key, token FROM names"):
+                add_name(archive, key, token)
+            archive.executemany(
+                "INSERT INTO bans VALUES (?)", journal.execute("SELECT * FROM bans")
+            )
+    with journal.transaction():
+        journal.execute("PRAGMA secure_delete = ON")
+        journal.create("DROP TABLE names; DROP TABLE bans")
+
+
+MIGRATIONS: tuple[Migration, ...] = _format_1, _format_2

@@ -1,8 +1,8 @@
 """A server's journal and archive are used only together.
 
-The archive's private races and ratings belong to names, and the journal says who owns those. With
-an empty, older or foreign journal, a stranger could take them. So both files carry a random mark,
-which changes at each start and stop.
+A room's races and a player's one try at a deal begin in the journal and end in the archive. With
+an empty, older or foreign partner, either file would give wrong results. So both carry a random
+mark, which changes at each start and stop.
 """
 
 import secrets
@@ -10,13 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from solrace.errors import BadInput
-from solrace_server.store.database import (
-    ARCHIVE_FILE,
-    JOURNAL_FILE,
-    connect,
-    store_errors,
-    version,
-)
+from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE
+from solrace_server.store.sqlite import connect, store_errors, version
 
 _UNMARKED = frozenset({""})
 _CONTENT = {JOURNAL_FILE: "names", ARCHIVE_FILE: "races"}

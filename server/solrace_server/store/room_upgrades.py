@@ -4,16 +4,16 @@ A saved `Room` is part of the format: a new field needs a default, and any other
 """
 
 import secrets
-import sqlite3
 from contextlib import suppress
 from typing import Any
 
 from msgspec import msgpack
 
 from solrace.text import new_code
+from solrace_server.store.database import Sql
 
 
-def rooms_to_format_2(db: sqlite3.Connection) -> None:
+def rooms_to_format_2(db: Sql) -> None:
     for code, state in db.execute("SELECT code, state FROM rooms").fetchall():
         with suppress(ValueError, LookupError, TypeError):  # Recovery reports a damaged room.
             room = _room_in_format_2(msgpack.decode(state))

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from solrace_server.store.database import check_pages, connect, store_errors
+from solrace_server.store.sqlite import check_pages, connect, store_errors
 
 
 async def scan(path: Path) -> None:

@@ -1,65 +1,75 @@
-"""A database whose every call runs on a thread of its own, away from the event loop."""
+"""A store's queries run on threads of its own, away from the event loop."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+import threading
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
-from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from filelock import FileLock
-
-from solrace_server.store.database import (
-    Damaged,
-    Migration,
-    OpenFile,
-    StoreError,
-    open_database,
-    store_errors,
-)
+from solrace_server.store.database import Damaged, Database, Sql, StoreError
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
-_Store = TypeVar("_Store", bound="ThreadedDatabase")
+_Store = TypeVar("_Store", bound="Store")
 
 
-class ThreadedDatabase:
-    def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
-        self.path = path
-        # A player's `play` and `host` share one file. Before SQLite 3.51.3, a checkpoint in one
-        # process that overlaps a write in another can lose that write, so their calls take turns.
-        self.lock = FileLock(f"{path}.lock", timeout=30)
-        with store_errors(path), self.lock:
-            self._db = open_database(path, migrations)
-            self.file = OpenFile(path)
-        self.thread = ThreadPoolExecutor(1, path.stem)
+class Store:
+    """With one thread, calls are carried out in the order in which they were made."""
+
+    def __init__(self, database: Database, threads: int = 1) -> None:
+        self.database = database
         self.failing: set[object] = set()
         """The methods whose last call failed."""
         self.damage: Damaged | None = None
+        self._threads = ThreadPoolExecutor(threads, type(self).__name__.lower())
+        self._connections: dict[int, Sql] = {}
+
+    async def run(self, work: Callable[[Sql], _T]) -> _T:
+        try:
+            return await asyncio.wrap_future(self._threads.submit(self._run, work))
+        except Damaged as damage:
+            self.damage = damage
+            raise
+
+    def _run(self, work: Callable[[Sql], _T]) -> _T:
+        if not (db := self._connections.get(thread := threading.get_ident())):
+            db = self._connections[thread] = self.database.connect()
+        with db.in_use():
+            return work(db)
 
     def close(self) -> None:
-        self.thread.shutdown()
-        self._db.close()
+        self._threads.shutdown()
+        for db in self._connections.values():
+            db.close()
 
 
-def on_thread(
-    method: Callable[Concatenate[_Store, _P], _T],
+def reads(
+    method: Callable[Concatenate[_Store, Sql, _P], _T],
 ) -> Callable[Concatenate[_Store, _P], Coroutine[Any, Any, _T]]:
-    def in_turn(store: _Store, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        with store_errors(store.path), store.lock:
-            store.file.check()
-            return method(store, *args, **kwargs)
+    """Runs a method on its store's thread, and gives it the connection."""
 
     @wraps(method)
     async def call(store: _Store, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         try:
-            result = await asyncio.wrap_future(store.thread.submit(in_turn, store, *args, **kwargs))
-        except StoreError as error:
+            result = await store.run(lambda db: method(store, db, *args, **kwargs))
+        except StoreError:
             store.failing.add(call)
-            if isinstance(error, Damaged):
-                store.damage = error
             raise
         store.failing.discard(call)
         return result
 
     return call
+
+
+def writes(
+    method: Callable[Concatenate[_Store, Sql, _P], _T],
+) -> Callable[Concatenate[_Store, _P], Coroutine[Any, Any, _T]]:
+    """Like `reads`, in one transaction."""
+
+    @wraps(method)
+    def in_transaction(store: _Store, db: Sql, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        with db.transaction():
+            return method(store, db, *args, **kwargs)
+
+    return reads(in_transaction)

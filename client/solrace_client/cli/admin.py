@@ -1,0 +1,54 @@
+"""`admin`: the operator's commands to a running server."""
+
+import argparse
+from typing import NamedTuple
+
+from solrace.errors import BadInput
+from solrace_client.cli.printing import add_format_options, print_rows
+from solrace_client.cli.serving import add_data_options, data_folder
+from solrace_server.api import admin
+
+
+class _Action(NamedTuple):
+    needs: str
+    """What must follow its name."""
+    about: str
+    when_empty: str = ""
+    """For an action that lists things."""
+
+
+_ACTIONS = {
+    "races": _Action("", "list the open rooms", "No races are open."),
+    "end": _Action("CODE", "close a room; its race is stored unrated"),
+    "bans": _Action("", "list the bans", "Nobody is banned."),
+    "ban": _Action("NAME or ADDRESS", "disconnect them, and keep them out"),
+    "unban": _Action("NAME or ADDRESS", "lift a ban"),
+    "free": _Action("NAME", "give a name to whoever uses it next"),
+}
+
+
+def admin_arguments(parser: argparse.ArgumentParser) -> None:
+    rows = (f"  {f'{name} {each.needs}':26}{each.about}" for name, each in _ACTIONS.items())
+    parser.epilog = "\n".join(["actions:", *rows])
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("action", choices=_ACTIONS, type=str.lower, metavar="ACTION")
+    parser.add_argument("words", nargs="*", metavar="WORD", help="what the action needs")
+    add_data_options(parser)
+    add_format_options(parser)
+
+
+def admin_command(args: argparse.Namespace) -> int:
+    action = _ACTIONS[args.action]
+    if action.needs and not args.words:
+        raise BadInput(f"'solrace admin {args.action}' needs a {action.needs}")
+    answer = admin.request(data_folder(args), args.action, *args.words)
+    if isinstance(answer, list):
+        print_rows(args, answer, action.when_empty)
+    elif args.json or args.csv:
+        print_rows(args, [{"done": answer}], "")
+    else:
+        print(f"{answer}.")
+    return 0
+
+
+COMMANDS = {"admin": (admin_arguments, admin_command)}

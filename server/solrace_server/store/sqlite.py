@@ -1,0 +1,168 @@
+"""Opening, migrating and checking SQLite files."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from filelock import FileLock
+
+from solrace.errors import BadInput
+from solrace_server.store.database import Damaged, Migration, Rows, Sql, StoreError, Values
+
+_TURN_SECONDS = 30
+_turns: dict[Path, threading.Lock] = {}
+
+
+@contextmanager
+def store_errors(path: Path | None) -> Iterator[None]:
+    """Turns SQLite's errors and the system's into ours, which name the file."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        foreign = str(error).startswith("no such table")  # Such as the other of our two files.
+        if foreign or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Damaged(path, error) from error
+        raise StoreError(f"{path}: {error}") from error
+
+
+def connect(path: Path | None) -> sqlite3.Connection:
+    """Every transaction is on the disk by the time that it returns."""
+    db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False)
+    try:
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the drive's cache.
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def open_database(path: Path | None, migrations: Sequence[Migration]) -> sqlite3.Connection:
+    """Open a file, or else a database in memory, and run the migrations that it has not had."""
+    with store_errors(path):
+        if path:
+            path.touch(mode=0o600)  # It holds live seeds and private codes, in any folder.
+        db = connect(path)
+        try:
+            refuse_newer(db, path, migrations)
+            db.execute("PRAGMA journal_mode = WAL")
+            if version(db) < len(migrations):
+                with db:
+                    db.execute("BEGIN IMMEDIATE")  # Another process may be about to do the same.
+                    for migration in migrations[version(db) :]:
+                        migration(SqliteConnection(db))
+                    db.execute(f"PRAGMA user_version = {len(migrations)}")
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+class OpenFile:
+    """SQLite goes on writing to a file that has been deleted or emptied, and all that is lost."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._inode = path, path.stat().st_ino
+        self._damage: Damaged | None = None
+
+    def check(self) -> None:
+        """Once it has failed it always does, since SQLite may fill an emptied file in part."""
+        if not self._damage:
+            try:
+                found = self._path.stat()
+            except FileNotFoundError:
+                found = None
+            if found and found.st_ino == self._inode and found.st_size:
+                return
+            self._damage = Damaged(self._path, "it was deleted, replaced or emptied while in use")
+        raise self._damage.with_traceback(None)
+
+
+class SqliteFile:
+    """A database that several threads and processes write to, in turn.
+
+    Before SQLite 3.51.3, a checkpoint on one connection that overlaps a write on another can lose
+    that write. Checkpoints happen as a transaction ends, so each transaction holds a lock file.
+    """
+
+    threads = 1
+
+    def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
+        self.path = path
+        with store_errors(path), self.turn():
+            open_database(path, migrations).close()
+            self.file = OpenFile(path)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        # Our own threads queue, since a lock file can only be polled.
+        with (
+            _turns.setdefault(self.path, threading.Lock()),
+            FileLock(f"{self.path}.lock").acquire(_TURN_SECONDS, poll_interval=0.005),
+        ):
+            yield
+
+    def connect(self) -> Sql:
+        with store_errors(self.path):
+            self.file.check()
+            return SqliteConnection(connect(self.path), self)
+
+
+class SqliteConnection(Sql):
+    def __init__(self, db: sqlite3.Connection, shared: SqliteFile | None = None) -> None:
+        self._db, self._shared = db, shared
+
+    def execute(self, sql: str, values: Values = ()) -> Rows:
+        return self._db.execute(sql, values)
+
+    def executemany(self, sql: str, rows: Iterable[Values]) -> None:
+        self._db.executemany(sql, rows)
+
+    def create(self, statements: str) -> None:
+        for statement in statements.split(";"):
+            self._db.execute(statement)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._turn(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def lock(self, *names: str, shared: Sequence[str] = ()) -> None:
+        """A transaction has the whole file to itself."""
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with store_errors(self._shared.path if self._shared else None):
+            if self._shared:
+                self._shared.file.check()
+            yield
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _turn(self) -> AbstractContextManager[None]:
+        return self._shared.turn() if self._shared else nullcontext()
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def refuse_newer(db: sqlite3.Connection, path: Path | None, ours: Sequence[Migration]) -> None:
+    if (theirs := version(db)) > len(ours):
+        raise BadInput(
+            f"{path} is from a newer Solrace (schema {theirs}; this one knows {len(ours)}); "
+            "upgrade Solrace, or use another data folder"
+        )
+
+
+def check_pages(db: sqlite3.Connection, path: Path, indexes: bool) -> None:
+    """Reads the whole file. With `indexes` it also compares them with their tables, slowly."""
+    with store_errors(path):
+        (found,) = db.execute(f"PRAGMA {'integrity' if indexes else 'quick'}_check(1)").fetchone()
+    if found != "ok":
+        raise Damaged(path, found.splitlines()[-1])

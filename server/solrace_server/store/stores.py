@@ -1,0 +1,50 @@
+"""All that is kept for good, in one database."""
+
+from typing import Protocol
+
+from solrace_server.store.accounts import Accounts
+from solrace_server.store.archive import Archive
+from solrace_server.store.database import Damaged, Database
+from solrace_server.store.journal import Journal
+from solrace_server.store.threaded import Store
+
+
+class Stores:
+    """Each has its own connection, so a slow query in one holds up no other."""
+
+    def __init__(self, database: Database) -> None:
+        self.accounts = Accounts(database)
+        self.archive = Archive(database)
+
+    def _all(self) -> list[Store]:
+        return list(vars(self).values())
+
+    @property
+    def damage(self) -> Damaged | None:
+        return next((store.damage for store in self._all() if store.damage), None)
+
+    @property
+    def cannot_store_results(self) -> bool:
+        return bool(self.archive.failing & {Archive.save, Archive.save_match})
+
+    def close(self) -> None:
+        for store in self._all():
+            store.close()
+
+
+class Storage(Protocol):
+    """A data folder, or a database that several servers share."""
+
+    @property
+    def journal(self) -> Journal: ...
+
+    @property
+    def stores(self) -> Stores: ...
+
+    async def scan(self) -> None:
+        """Look for damage."""
+
+    def trouble(self) -> str:
+        """Why it needs the operator, if it does. Anybody may read this."""
+
+    def close(self) -> None: ...
