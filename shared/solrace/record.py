@@ -173,8 +173,8 @@ def read_record(text: str) -> Record:
     except ValueError as error:
         raise BadInput(f"In the [deal] section: {error if deal else 'it is empty'}") from None
     return Record(
-        id=head.get("id", _text).upper(),
-        started=head.get("started", _text),
+        id=head.get("id", _word).upper(),
+        started=head.get("started", _word),
         rules=rules,
         deal=position,
         score=cast(Score, head.get("score", _one_of(*get_args(Score)))),
@@ -183,8 +183,8 @@ def read_record(text: str) -> Record:
         rated=head.get("rated", _yes),
         chosen=head.get("chosen", _yes),
         seed=head.get("seed", _text),
-        salt=head.get("salt", _text).lower(),
-        hash=head.get("hash", _text).lower(),
+        salt=head.get("salt", _word).lower(),
+        hash=head.get("hash", _word).lower(),
         solution=head.get("solution", str.split),
         boards=boards,
         difficulty=head.get("difficulty", _one_of(*get_args(Difficulty)), ""),
@@ -250,6 +250,12 @@ def _read(number: int, value: str, convert: Callable[[str], _T]) -> _T:
 
 def _text(value: str) -> str:
     return clean_text(value, "This value", 200)
+
+
+def _word(value: str) -> str:
+    if len(value.split()) > 1:
+        raise BadInput(f"{quoted(value)} is more than one word; put a comment on a line of its own")
+    return _text(value)
 
 
 def _whole(value: str) -> int:

@@ -85,6 +85,7 @@ async def test_verify_names_the_first_thing_that_is_wrong(record, solrace):
     for old, new, says in [
         ("solrace record 1", "solrace record 9", "in format 9; upgrade Solrace"),
         ("seed: ms-1", "seed: ms-2", "The deal is not the one that the seed gives"),
+        ("(id: .*)", r"\1 # checked", "Line 2: .* put a comment on a line of its own"),
         ("salt: ", "salt: 0", "The hash is not that of the salt and the deal"),
         (r"(?m)^(\d+\.\d+) \S+$", r"\1 t1-f", r"=ann, move 1 at \S+: 6♠ goes home after 5♠"),
         (r"(?m)^\d+\.\d+ ", "99.000 ", "move 2 at .*timed before the move that it follows"),
