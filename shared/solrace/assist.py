@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from itertools import permutations
 from math import ceil
 
+from solrace import endings
 from solrace.cards import ACE, DOWN, KING, PACK, UNKNOWN, face_up, rank, ranks_of, suit
 from solrace.moves import DRAW, Move, Position
 from solrace.piles import UP_FROM_ACE
@@ -31,32 +32,42 @@ def safe_move(rules: Rules, position: Position) -> Move | None:
 
 
 def finishing_line(rules: Rules, position: Position, by_moves: bool = False) -> list[Move]:
-    """The moves that win by only drawing and sending cards home, if that is certain.
+    """The moves that finish a game, if it is certainly won and no decision is left in it.
+
+    Where foundations go up from the ace, they only draw and send cards home. `endings` has the
+    other games.
 
     The line stops at a move that shows an unseen card: ask again once the card is known.
     With `by_moves`, there is a line only if no win could be shorter.
     """
-    if not _homes(rules) or not _is_certain(rules, position, by_moves):
+    if _homes(rules):
+        certain, play = _is_certain(rules, position, by_moves), _draw_and_send_home
+    else:
+        certain, play = bool(endings.is_certain(rules, position, by_moves)), endings.obvious_line
+    if not certain:
         return []
     line = []
-    for move, after in _draw_and_send_home(rules, position):
+    for move, after in play(rules, position):
         line.append(move)
         if _blanks(after) < _blanks(position):
             break
     return line
 
 
-def is_automatic(rules: Rules, position: Position, move: Move) -> bool:
+def is_automatic(rules: Rules, position: Position, known: Position, move: Move) -> bool:
     """Whether a legal move may have needed no choice and no aimed key of its own.
 
     That is a draw from the stock, an undo (one key takes back several moves), or a move that a
-    client makes by itself. It takes the true position, and in doubt it says yes.
+    client makes by itself. It takes the true position and what its player knows of it, and in doubt
+    it says yes.
     """
     if move.kind == "draw":
         return not rules.gesture(position, move)
-    if move.kind != "transfer":
-        return move.kind == "undo"
-    if not rules.piles[move.target].up_from_ace:
+    if move.kind == "undo":
+        return True
+    if not _homes(rules):
+        return bool(endings.is_certain(rules, known, False))
+    if move.kind != "transfer" or not rules.piles[move.target].up_from_ace:
         return False
     return _is_safe(rules, position, move.source) or _nothing_is_buried(rules, position)
 

@@ -5,9 +5,10 @@ import random
 import pytest
 
 from solrace import Game
-from solrace.cards import KING, PACK, card_text, face_down
+from solrace.cards import KING, PACK, card_text, face_down, parse_card
 from solrace.games import rules_for
 from solrace.keys import pile_keys
+from solrace.moves import Position
 from solrace.piles import RANK_KEYS
 from solrace.protocol import Seat
 from solrace.view import Board
@@ -16,7 +17,7 @@ from solrace_client.table import Controls
 from tests.client.table_tools import Player
 
 ACES = "game: freecell; t1: 5D 9C AS; t2: 4D TH 2S; t3: 3D 8C AH; t4: 6D 7H"
-GOLF = "game: golf; s: <2C> <KD>; w: 9C; t1: 5D; t2: 7S 8H; t3: 4C 6H"
+GOLF = "game: golf; s: <2C> <KD>; w: 9C; t1: 5D; t2: 7S 8H; t3: 4C 6H; t4: JS"
 
 
 def words(cards):
@@ -32,7 +33,7 @@ def test_twice_takes_a_whole_run_to_a_space_rather_than_split_it():
 
 @pytest.mark.parametrize("size", range(1, KING))
 def test_any_length_of_run_takes_four_keys(size):
-    player = Player(f"game: spider-1suit; t1: <KS> {words(PACK[:12][::-1])}")
+    player = Player(f"game: spider-1suit; t1: <5S> {words(PACK[:12][::-1])}")
     player.press("1", "=", RANK_KEYS[size - 1], "2")
     assert [move.size for move in player.game.line] == [size]
 
@@ -103,18 +104,23 @@ def klondike_ending(spec, seed, in_stock):
     ],
 )
 def test_a_certain_win_finishes_through_unseen_cards(spec, in_stock, options, won):
-    rules, opening = klondike_ending(spec, 1, in_stock)
+    status, moves = moves_after_one_draw(*klondike_ending(spec, 1, in_stock), **options)
+    assert (status == "won", moves > 1) == (won, won)
+
+
+def moves_after_one_draw(rules, opening, **options):
     server, sent = Board(rules, opening), []
     seat = Seat(0, 0, [*map(list, server.known(opening).piles)], 1, [], 0)
     hand = Hand(rules, seat, True, False, sent.append)
-    controls = Controls(hand, **options)
+    controls = Controls(hand, known=lambda: hand.known, **options)
     controls.key(" ")
     while sent:
         before = server.now
         server.play(sent.pop(0).move)
         hand.accept(server.reveal(before))
         controls.resume()
-    assert (server.status == "won", server.moves > 1, controls.message) == (won, won, "")
+    assert not controls.message
+    return server.status, server.moves
 
 
 def test_cards_that_the_player_has_seen_count_as_known():
@@ -157,3 +163,12 @@ def test_mashing_every_key_does_not_pay(preset):
         player.now = press / 20
         player.press(keys[press % len(keys)])
     assert player.game.progress <= 8
+
+
+def test_golf_finishes_through_a_stock_that_must_hold_the_card_it_needs():
+    rules, last = rules_for("golf"), parse_card("5D")
+    stock = bytes(map(parse_card, ["6S", "9C", "JH", "QS"]))  # The 6♠ comes last.
+    waste = bytes(card for card in PACK if card not in (last, *stock))
+    opening = Position((face_down(stock), waste, bytes([last]), *[b""] * 6))
+    assert moves_after_one_draw(rules, opening) == ("won", 5)
+    assert moves_after_one_draw(rules, opening, by_moves=True) == ("playing", 1)

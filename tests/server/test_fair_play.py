@@ -89,7 +89,7 @@ async def test_a_script_takes_no_daily_place_and_sets_no_record(venue):
         await session.enter(p.Daily("wish"))
         await reach("running", session)
         venue.server.clock.stop()
-        venue.server.clock.stopped += 1800 if name == "script" else 2000
+        venue.server.clock.stopped += 1200 if name == "script" else 2000
         await play(session, solution(venue, session))
         await reach("results", session)
         venue.server.clock.start()

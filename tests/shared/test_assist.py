@@ -8,8 +8,8 @@ import pytest
 from solrace import Game
 from solrace.assist import finishing_line, is_automatic, safe_move
 from solrace.best_move import best_move
-from solrace.games import PRESETS, rules_for
-from tests.endings import ASSISTED, check_ending
+from solrace.games import rules_for
+from tests.endings import ASSISTED, NEVER_FINISHED, OTHERS, check_ending, check_other_ending
 from tests.playouts import playout
 from tests.vectors import case
 
@@ -120,8 +120,42 @@ def test_no_move_made_unasked_loses_a_win_or_wastes_a_move(preset):
     assert checked["safe moves"] and checked["finishes"]
 
 
-@pytest.mark.parametrize("preset", sorted(set(PRESETS) - set(ASSISTED)))
-def test_other_games_make_no_move_unasked(preset):
+@pytest.mark.parametrize(
+    ("position", "line", "by_moves"),
+    [
+        ("golf; w: 5H; t1: 8S 7S 6S", "t1-w t1-w t1-w", True),
+        ("golf; w: 5H; t1: 6S; t2: 5S 4S", "", False),  # The 6♠ first would lose.
+        ("golf; s: <7C> <2C>; w: 5H; t1: 8S", "d d t1-w", False),
+        ("tripeaks; w: QH; p19: KS; p20: AS", "p19-w p20-w", True),
+        ("black-hole; f: AS; t1: 3H 2H; t2: 4C", "t1-f t1-f t2-f", True),
+        ("wish; t1: 7S 8S; t2: 7H 8H", "t1+t2 t1+t2", True),
+        ("wish; t1: 7S 7C; t2: 7H; t3: 7D", "", False),
+        ("pyramid; p22: KS; p23: 6H; p24: 7H", "p22-f p23+p24", True),
+        ("pyramid; s: <7D> 2C; p22: 6H", "d p22+s", False),
+        ("spider; t1: KS QS JS TS 9S; t2: 4S 3S 2S AS; t3: 8S 7S 6S 5S", "t2-t3/4 t3-t1/8", True),
+        ("spider; t1: KS QS JS TS 9S 4S 3S 2S AS; t3: 8S 7S 6S 5S", "t1-t3/4 t3-t1/8", True),
+        ("spider; t1: 4S 3S 2S AS KS QS JS TS 9S; t3: 8S 7S 6S 5S", "", False),
+        ("memory; p1: <7S>; p9: <7H>", "p1 p9", True),
+        ("memory; p1: <7S>; p2: <8S>; p3: <8H>; p9: <7H>", "", False),
+    ],
+)
+def test_other_games_finish_once_no_choice_matters(position, line, by_moves):
+    game = game_of(f"game: {position}")
+    found = finishing_line(game.rules, game.now)
+    assert " ".join(map(str, found)) == line
+    assert finishing_line(game.rules, game.now, by_moves=True) == (found if by_moves else [])
+
+
+@pytest.mark.parametrize("preset", OTHERS)
+def test_their_finish_wins_however_the_cards_lie_and_wastes_no_move(preset):
+    chance, checked = random.Random(preset), Counter()
+    while checked["endings"] < 60 or not checked["by moves"]:
+        checked += check_other_ending(rules_for(preset), chance)
+    assert 0 < checked["finishes"] < checked["endings"]
+
+
+@pytest.mark.parametrize("preset", NEVER_FINISHED)
+def test_clock_and_the_squares_games_make_no_move_unasked(preset):
     game = Game.deal(preset, "unasked")
     for _ in playout(game, 1, 60):
         assert not safe_move(game.rules, game.now) and not finishing_line(game.rules, game.now)
@@ -136,11 +170,14 @@ def test_other_games_make_no_move_unasked(preset):
         ("freecell; t1: 2S 3S AS", "t1-c", False),
         ("freecell; f1: AS 2S; t1: 3S; t2: AH 2H", "t1-f", False),
         ("freecell; f1: AS 2S; t1: 3S; t2: 2H AH", "t1-f", True),
-        ("golf; w: 5H; t1: 6S", "t1-w", False),
-        ("wish; t1: 7S; t2: 7H", "t1+t2", False),
+        ("golf; w: 5H; t1: 6S", "t1-w", True),
+        ("golf; w: 5H; t1: 6S; t2: 5S 4S", "t2-w", False),
+        ("wish; t1: 7S 7C; t2: 7H; t3: 7D", "t1+t2", False),
         ("clock; t13: <5H>; t5: <2C> <3C> <4C> <6C>; f5: 5S", "d", False),
     ],
 )
 def test_which_moves_need_no_choice(position, move, automatic):
     game = game_of(f"game: {position}")
-    assert is_automatic(game.rules, game.now, game.rules.notation.parse(move)) == automatic
+    assert (
+        is_automatic(game.rules, game.now, game.now, game.rules.notation.parse(move)) == automatic
+    )
