@@ -11,7 +11,7 @@ from prompt_toolkit.styles import Style
 
 from solrace import Game
 from solrace.cards import DOWN, UNKNOWN, concealed, label
-from solrace.games import FAMILIES, rules_for
+from solrace.games import FAMILIES, PRESETS, rules_for
 from solrace.moves import Position
 from solrace_client.table import (
     Marks,
@@ -130,10 +130,20 @@ def test_a_cribbage_line_says_what_it_scores_for():
     assert game.rules.captions(game.now)[0] == "+12 fifteen pair run"
 
 
-@pytest.mark.parametrize("name", [family.name for family in FAMILIES if family.name != "memory"])
+@pytest.mark.parametrize("name", PRESETS)
 def test_cards_have_borders_at_80_by_24_and_none_where_room_is_short(name):
     game = Game.deal(name, "x")
-    assert Player(game).find("╭") and not Player(game, smallest_size(game.rules)).find("╭")
+    thirteen_across = game.rules.name == "memory" or len(game.rules.columns) == 13
+    assert Player(game, (64, 22) if thirteen_across else SMALL).find("╭")
+    assert not Player(game, smallest_size(game.rules)).find("╭")
+
+
+@pytest.mark.parametrize("name", ["freecell", "freecell-6", "freecell-8"])
+def test_free_cells_stand_apart_from_the_foundations(name):
+    player = Player(Game.deal(name, "x"))
+    piles = *player.rules.cells[-2:], player.rules.foundations[0]
+    one, last, home = (player.find(Spot(n))[0] for n in piles)
+    assert home - last > last - one
 
 
 @pytest.mark.parametrize("name", ["klondike", "klondike-draw3-3pass", "freecell"])

@@ -41,6 +41,7 @@ async def test_every_game_is_hosted_played_and_watched_at_80_by_24(client, game)
         await cat.sees(f" {count} move")
         await ann.sees(f" {count} move")
     assert "needs" not in ann.text + cat.text
+    assert "╭" in ann.text
     ann.press("?")
     await ann.sees("Rules and keys", "Ctrl-G give up")
     ann.press(ESC)

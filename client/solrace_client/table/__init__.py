@@ -21,7 +21,7 @@ from solrace_client.table.controls import KEY_NAMES, Controls, MouseAction
 from solrace_client.table.drawing import draw
 from solrace_client.table.finish import FRAME_SECONDS, draw_finish, finish_seconds
 from solrace_client.table.help import help_lines
-from solrace_client.table.layout import smallest_size
+from solrace_client.table.layout import has_full_cards, smallest_size
 from solrace_client.table.marks import Marks, Spot
 from solrace_client.table.theme import Theme
 
@@ -38,6 +38,7 @@ __all__ = [
     "draw",
     "draw_finish",
     "finish_seconds",
+    "has_full_cards",
     "help_lines",
     "key_hint",
     "smallest_size",

@@ -258,7 +258,7 @@ class _Painter:
         if self.marks.keys and pile.role == "foundation" and sends_home(rules):
             text = self._cap(HOME) + (f"/{text}" if text and cards else "")
         elif self.marks.keys and pile.role == "stock" and not pile.gives:
-            text = "space" if width > 3 else "spc"
+            text = "space" if width > 4 else "spc"
         if text:
             text, row = f"{text:^3}", y + height if in_lane(rules, n) else y - 1
             style = self.theme.key(self._mark(n))

@@ -77,7 +77,7 @@ def back(theme: Theme, size: Size, key: str = "", count: int = 0, row: int | Non
     else:
         rows = _small(theme, size, cells(theme, theme.back, "░" * size.width), None)
     if text := key or str(count or ""):
-        if key or size.bordered:
+        if size.width > 4 or (key and not size.bordered):
             text = f"{text:^{5 if size.width > 5 and len(text) > 1 else 3}}"
         _centre(rows, cells(theme, theme.on_back if key else theme.count, text), row)
     return rows

@@ -17,6 +17,7 @@ from solrace_client.table.faces import Size
 
 _LARGE = (Size(13, 9), Size(11, 7), Size(9, 7))
 _MEDIUM = (Size(7, 5), Size(7, 4), Size(7, 3), Size(6, 4), Size(6, 3), Size(5, 4), Size(5, 3))
+_NARROW = Size(4, 3)
 _TILE, _CHIP = Size(3, 2), Size(3, 1)
 _CAPTION = Size(8, 3)
 
@@ -59,6 +60,8 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
             if any(pile.fan == "down" and pile.takes for pile in rules.piles):
                 top = min(top // 2, 1)
             boxes = [box._replace(x=box.x + left, y=box.y + top) for box in boxes]
+            if rules.cells:
+                _part_cells_from_foundations(rules, boxes, left, width - used.width - left)
             count = len(rules.piles)
             fans = [*(pile.fan for pile in rules.piles), *["right"] * len(rules.caption_spots)]
             grown = [_grown(*each, boxes, width, height) for each in zip(boxes, fans, strict=True)]
@@ -66,10 +69,24 @@ def lay_out(rules: Rules, width: int, height: int) -> Layout | None:
     return None
 
 
+def _part_cells_from_foundations(rules: Rules, boxes: list[Box], left: int, right: int) -> None:
+    """Spreads them into the margins. When all hold cards, nothing else tells the two apart."""
+    for piles, margin, way in (rules.cells, left, -1), (rules.foundations, right, 1):
+        shift = way * max(0, min(2, margin - 1))
+        for n in piles:
+            boxes[n] = boxes[n]._replace(x=boxes[n].x + shift)
+
+
+def has_full_cards(rules: Rules, width: int, height: int) -> bool:
+    """Whether there is room for cards with borders."""
+    layout = lay_out(rules, width, height)
+    return layout is not None and layout.card.bordered
+
+
 def _choices(rules: Rules) -> Iterator[tuple[Size, int, int]]:
     """A card size, the columns between piles and the spare rows between them, best first."""
     fanned = any(pile.fan != "none" for pile in rules.piles)
-    for card in (*_LARGE, *_MEDIUM, _TILE, _CHIP):
+    for card in (*_LARGE, *_MEDIUM, _NARROW, _TILE, _CHIP):
         for gap in (3, 2, 1) if fanned else (1,):
             for air in (1, 0):
                 yield card, gap, air
@@ -83,7 +100,8 @@ def _items(rules: Rules, card: Size, air: int) -> list[_Item]:
         pitch += air
     # Keys go in a row above the piles, but an empty place has its key inside.
     top = 0 if all(p.role == "place" and p.takes for p in rules.piles if p.y == 0) else 1
-    spare = air if card in _MEDIUM else 0  # A column's last row is worth more than a blank one.
+    # A column's last row is worth more than a blank one.
+    spare = air if card in (*_MEDIUM, _NARROW) else 0
     items = []
     for n, (pile, dealt) in enumerate(zip(rules.piles, _opening(rules), strict=True)):
         width, height = card
@@ -118,7 +136,7 @@ def _column_height(rules: Rules, card: Size) -> int:
     if card == _CHIP:
         return 10
     several_packs = len(rules.pack) > len(PACK)
-    if card in _MEDIUM:  # Room is short, so a long column's top card gives way.
+    if card in (*_MEDIUM, _NARROW):  # Room is short, so a long column's top card gives way.
         dealt = max(len(_opening(rules)[n]) for n in rules.columns)
         return 17 if several_packs or dealt > 7 else 15
     return card.height + (16 if several_packs else 13)
@@ -126,7 +144,7 @@ def _column_height(rules: Rules, card: Size) -> int:
 
 def _row_length(card: Size) -> int:
     """How many covered cards a row that is built on has room for, before they close up."""
-    return 6 if card.width == 5 else 8
+    return 6 if card.width in (4, 5) else 8
 
 
 def _place(items: list[_Item], card: Size, gap: int) -> list[Box]:

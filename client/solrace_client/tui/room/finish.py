@@ -9,7 +9,7 @@ from solrace_client.text.rows import GOOD, Row, beside
 from solrace_client.tui.room.race import Running
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.widgets.boards import rows_of
-from solrace_client.tui.widgets.standings import sidebar, sidebar_width
+from solrace_client.tui.widgets.standings import sidebar
 
 
 class FinishScreen(Running):
@@ -23,8 +23,8 @@ class FinishScreen(Running):
         return self.room.title, [(GOOD, result(race.standings[self._hand.board], race.info.score))]
 
     def body(self, width: int, height: int) -> list[Row]:
-        hand, side, seconds = self._hand, sidebar_width(width), time.monotonic() - self._began
-        theme = self.app.looks.table
+        hand, theme, seconds = self._hand, self.app.looks.table, time.monotonic() - self._began
+        side = self.sidebar_width(width, height)
         table = draw_finish(hand.rules, hand.position, seconds, width - side, height, theme)
         standings = sidebar(self.race, self.room.lobby, hand.board, (side, height))
         return beside(rows_of(table), standings)

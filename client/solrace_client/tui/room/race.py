@@ -5,7 +5,7 @@ from functools import cache, partial
 from solrace import protocol as p
 from solrace.words import clock, counted
 from solrace_client.session import RaceView
-from solrace_client.table import Controls, Marks, Picture, key_hint
+from solrace_client.table import Controls, Marks, Picture, has_full_cards, key_hint
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, middle
 from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.state import Room, RoomScreen
@@ -14,6 +14,7 @@ from solrace_client.tui.widgets.boards import picture, rows_of
 from solrace_client.tui.widgets.standings import live_split, sidebar, sidebar_width
 
 _HURRY = 30_000
+_SIDEBAR_GIVES = 2
 
 
 def race_clock(race: RaceView) -> Row:
@@ -54,6 +55,12 @@ class Running(RoomScreen):
     def race(self) -> RaceView:
         """A reconnection brings a new view of the same race."""
         return self.session.race or self._race
+
+    def sidebar_width(self, width: int, height: int) -> int:
+        """A little less than usual, where only that keeps thirteen columns from small cards."""
+        rules, usual = self.race.rules, sidebar_width(width)
+        widths = usual, usual - _SIDEBAR_GIVES
+        return next((w for w in widths if has_full_cards(rules, width - w, height)), usual)
 
     def changes_in(self) -> float | None:
         return min(filter(None, (next_tick(self.race), self.race.next_ghost_step)), default=None)
@@ -109,7 +116,7 @@ class RaceScreen(Running):
         return self.room.title, [*split, ("", figures), *race_clock(self.race)]
 
     def body(self, width: int, height: int) -> list[Row]:
-        hand, looks, side = self._hand, self.app.looks, sidebar_width(width)
+        hand, looks, side = self._hand, self.app.looks, self.sidebar_width(width, height)
         size, self._picture = (width - side, height), None
         if self._paused:
             table = middle([[(BOLD, "Paused")]], *size, looks.table.felt)
