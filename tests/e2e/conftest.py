@@ -1,4 +1,4 @@
-"""A real Chromium and a real server, for modules whose tests share one event loop."""
+"""A real Chromium and a real server, for tests that share the session's event loop."""
 
 import os
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -11,11 +11,11 @@ from tests.e2e.pages import DESK
 from tests.e2e.touch import TOUCH
 from tests.serving import Venue, serving
 
-module_fixture = pytest_asyncio.fixture(scope="module", loop_scope="module")
-fixture = pytest_asyncio.fixture(loop_scope="module")
+module_fixture = pytest_asyncio.fixture(scope="module", loop_scope="session")
+fixture = pytest_asyncio.fixture(loop_scope="session")
 
 
-@module_fixture
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def chromium(tmp_path_factory):
     path = program("chromium")
     home = str(tmp_path_factory.mktemp("home"))
@@ -28,7 +28,8 @@ async def chromium(tmp_path_factory):
 
 @module_fixture
 async def browser(chromium):
-    return await chromium.new_context(viewport=DESK)
+    async with await chromium.new_context(viewport=DESK) as context:
+        yield context
 
 
 @asynccontextmanager

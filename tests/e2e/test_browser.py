@@ -15,7 +15,7 @@ from tests.e2e.pages import DESK, PHONE, STRAYS, board, forgive, link, shows, sh
 from tests.lines import winning_line
 from tests.serving import play, play_like_a_person, reach, serving, start
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x onerror=a"  # As much of one as fits in a name.
 

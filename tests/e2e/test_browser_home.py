@@ -10,7 +10,7 @@ from solrace.words import game_title
 from tests.e2e.pages import forgive, link
 from tests.serving import play, play_like_a_person, reach, serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });

@@ -19,7 +19,7 @@ from solrace.scoring import Player, Run
 from tests.e2e.pages import link
 from tests.e2e.touch import POINT_OF, keys_for, pointing
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 STOPS = 0, 12, 60
 """After how many random moves a position is tried."""

@@ -23,7 +23,7 @@ from tests.lines import winning_line
 from tests.proxy import bad_line
 from tests.serving import play, secret_of, serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_phone_keeps_its_moves_through_a_lost_connection_and_a_reload(phone, site):
@@ -136,6 +136,27 @@ async def test_chat_outlasts_a_reload_and_leaving_the_daily_deal_warns(phone, si
     await press(phone, "Menu")
     await press(phone, "Leave the room")
     await expect(phone.get_by_role("dialog")).to_contain_text("your only try at today’s deal")
+
+
+async def test_a_very_long_column_can_be_read_and_tapped_on_a_phone_held_sideways(phone, site):
+    (ann,) = await site.lobby("ann", games=("spider-gigantic",))
+    await sit_down(phone, ann, "Gig", link(site, ann.lobby.code))
+    run = own_run(site, ann, "Gig")
+    piles, column = list(run.now.piles), run.rules.columns[0]
+    piles[column] = bytes(13 - n % 13 for n in range(36))
+    run.now = run.now._replace(piles=tuple(piles))
+    await phone.set_viewport_size({"width": 844, "height": 390})
+    await phone.reload()
+    await shows_own(phone, run.rules, run.now)
+    boxes = await phone.locator('.felt .half[aria-label^="t1 "]').evaluate_all(
+        "(cards) => cards.map((card) => card.getBoundingClientRect().toJSON())"
+    )
+    assert len(boxes) == 35
+    assert min(b["y"] - a["y"] for a, b in zip(boxes, boxes[2:], strict=False)) >= 12
+    await phone.mouse.move(boxes[-3]["x"] + 12, boxes[-3]["y"] + 8)
+    await phone.mouse.down()
+    await phone.mouse.move(400, 200)
+    await expect(phone.locator(".dragged")).to_have_count(4)
 
 
 async def test_a_team_shares_a_board_between_a_phone_and_a_terminal(phone, site):

@@ -13,7 +13,7 @@ from tests.e2e.pages import DESK, PHONE, STRAYS, board, forgive, link, shows_han
 from tests.lines import winning_line
 from tests.serving import play, reach, serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SIDEWAYS = {"width": 932, "height": 380}
 IN_VIEW = """(rows) => rows.filter((row) => {

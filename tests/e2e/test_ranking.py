@@ -17,7 +17,7 @@ from solrace_client.session.race import RaceView
 from tests.e2e.pages import link
 from tests.lines import winning_line
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 CHECK = "check"
 IN_THE_PAGE = """async (races) => {

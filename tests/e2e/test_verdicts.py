@@ -18,7 +18,7 @@ from tests.serving import play, reach, start
 from tests.terminal import END, Terminals
 from tests.trials.tools import eventually
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 NAMES = ["ann", "bob", "cat", "dan", "eve", "fay"]
 

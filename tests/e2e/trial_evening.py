@@ -14,7 +14,7 @@ from tests.e2e.pages import link
 from tests.e2e.touch import Finger, give_name, give_up, press, seated
 from tests.serving import secret_of, start
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_host_sets_up_a_race_and_challenges_a_friend(phone, site):

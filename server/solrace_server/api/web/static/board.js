@@ -11,13 +11,14 @@ const LARGE = 74;
 /** How far from a pile, in card widths, a press still means it. */
 const NEAR = 0.35;
 
-const position = ({ x, y }) => `calc(${x} * var(--unit-x)) calc(${y} * var(--unit-y))`;
+/** A card between two pixels of the screen would be blurred. */
+const sharp = (px) => `${Math.round(px * devicePixelRatio) / devicePixelRatio}px`;
 const at = ({ x, y }) => ({ "--x": x, "--y": y });
 
 /** From a point to the nearest edge of a card at `place`, in card widths; 0 inside it. */
 function distance(point, place) {
   const [across, down] = [(point.x - place.x) * PITCH.x, (point.y - place.y) * PITCH.y];
-  return Math.hypot(Math.max(0, -across, across - 1), Math.max(0, -down, down - 1.4));
+  return Math.hypot(Math.max(0, -across, across - (place.half ? 0.5 : 1)), Math.max(0, -down, down - 1.4));
 }
 
 export class Board {
@@ -101,7 +102,7 @@ export class Board {
     for (const { element, x, y } of this.#drag.sprites) {
       element.classList.add("dragged");
       element.classList.toggle("gliding", !calm.matches);
-      element.style.translate = position({ x: x + by.x, y: y + by.y });
+      element.style.translate = this.#position({ x: x + by.x, y: y + by.y });
     }
   }
 
@@ -124,13 +125,18 @@ export class Board {
   }
 
   release() {
-    for (const sprite of this.#drag?.sprites ?? []) sprite.element.style.translate = position(sprite);
+    for (const sprite of this.#drag?.sprites ?? []) sprite.element.style.translate = this.#position(sprite);
     this.#dropDrag();
   }
 
   #dropDrag() {
     for (const { element } of this.#drag?.sprites ?? []) element.classList.remove("dragged");
     this.#drag = null;
+  }
+
+  #position({ x, y }) {
+    const { card } = this.#size;
+    return `${sharp(x * card * PITCH.x)} ${sharp(y * card * PITCH.y)}`;
   }
 
   #inUnits(left, top) {
@@ -171,20 +177,21 @@ export class Board {
   #lay(n, cards, animated) {
     const spot = this.#plan.piles[n], fan = spot.shows === 1 ? "none" : spot.fan;
     const places = spread(spot, cards, this.#size);
-    places.forEach(({ x, y, buried, bare }, height) => {
+    places.forEach(({ x, y, buried, half }, height) => {
       const sprite = this.#piles[n][height], { element } = sprite, card = cards[height];
       const layer = Math.round(spot.y * 4) * 256 + height + 1;
       // A whole waste that is turned over shows as its top card alone.
       const glides = animated && !(places[height + 1]?.buried && sprite.card !== card);
       element.classList.toggle("gliding", glides);
-      element.style.translate = position({ x, y });
+      element.style.translate = this.#position({ x, y });
       element.style.zIndex = layer;
-      element.style.backgroundImage = face(card, fan, this.#size.card >= LARGE, bare, this.#size.fourColours);
+      element.style.backgroundImage = face(card, fan, this.#size.card >= LARGE, places[height], this.#size.fourColours);
       element.classList.toggle("buried", buried);
+      element.classList.toggle("half", half);
       element.ariaLabel = `${spot.name} ${cardName(card)}`;
       if (glides && sprite.pile !== n) element.animate({ zIndex: [1e5 + layer, 1e5 + layer] }, GLIDE);
       if (glides && sprite.card !== card) element.animate({ scale: ["0.1 1", "1 1"] }, GLIDE * 0.7);
-      Object.assign(sprite, { card, pile: n, height, x, y, layer });
+      Object.assign(sprite, { card, pile: n, height, x, y, half, layer });
     });
     if (this.counts[n]) fill(this.counts[n], cards.length > 0 && cards.length);
   }

@@ -28,7 +28,6 @@ export function chatPanel(say) {
   return {
     element: h("section.chat", log, h("form.fields", { onsubmit }, input, toTeam)),
     input,
-    warn,
     offerTeam: (offered) => (toTeam.hidden = !offered),
     open(code) {
       if (code === room) return;

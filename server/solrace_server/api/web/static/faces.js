@@ -96,6 +96,12 @@ function bold(rank, suit, edge) {
 const sliver = (rank, suit, strip) =>
   letter(rank, 24, 0.88 * strip, 1.05 * strip) + pip(suit, 78, 0.52 * strip, 0.78 * strip);
 
+/** Likewise in a staggered column, which shows only the left half of a card. */
+function tile(rank, suit, strip) {
+  const size = Math.min(1.05 * strip, 31), pipSize = Math.min(0.78 * strip, 20);
+  return letter(rank, 15, 0.88 * size, size) + pip(suit, 39, 0.52 * size, pipSize);
+}
+
 const BACK =
   `<pattern id="p" width="10" height="10" patternUnits="userSpaceOnUse" patternTransform="translate(50 70) rotate(45)">` +
   `${path("M0 0h10v10H0z", "#27468f")}<path d="M0 5h10M5 0v10" stroke="#6f8fd8" stroke-width="1.1"/></pattern>` +
@@ -108,11 +114,11 @@ const suitOf = (card) => (card >> 4) & 3;
 
 const pictures = new Map();
 
-/** A CSS image of a card, for a pile with this `fan` that leaves `bare` of its height in view. */
-export function face(card, fan, large, bare = 1, fourColours = false) {
+/** A CSS image of a card, for a pile with this `fan`, at a place from `spread`. */
+export function face(card, fan, large, { bare, half } = { bare: 1 }, fourColours = false) {
   const edge = fan === "left" || fan === "right" ? fan : "top";
   const strip = Math.max(12, 4 * Math.floor((140 * bare) / 4));
-  const [style, detail] = strip < (large ? 24 : 36) ? [sliver, strip] : [large ? classic : bold, edge];
+  const [style, detail] = half ? [tile, strip] : strip < (large ? 24 : 36) ? [sliver, strip] : [large ? classic : bold, edge];
   const rank = rankOf(card), suit = suitOf(card), ink = INKS[fourColours ? "four" : "two"][suit];
   const key = card & DOWN ? "back" : `${card} ${style.name} ${detail} ${ink}`;
   if (!pictures.has(key)) {

@@ -11,6 +11,8 @@ const CAPTION_HEIGHT = 0.45;
 const THICKNESS = 0.0011;
 /** How far a column is squeezed before the cards get smaller instead. */
 const TIGHTEST = 0.6;
+/** A column longer than this, in units, may be staggered instead: half-width cards, left and right in turn. */
+const LONG = 16 * STEP.down;
 
 const sum = (figures) => figures.reduce((total, figure) => total + figure, 0);
 const overlap = (one, other) => Math.abs(one - other) < 0.99;
@@ -61,19 +63,20 @@ export function plan({ layout, caption_spots }) {
   };
 }
 
-/** The height of table, in half units, at which no column is squeezed to less than this share. */
-function heightFor({ piles: spots }, piles, squeeze) {
+/** The height of table, in half units, that gives each column `room` for its length. */
+function heightFor({ piles: spots }, piles, room) {
   const bottoms = spots.map((spot, n) => {
     if (spot.fan !== "down" || spot.room < Infinity) return 0;
-    return spot.y + 1 + squeeze * sum(piles[n].slice(0, -1).map((card) => (card & DOWN ? STEP.back / 2 : STEP.down)));
+    return spot.y + 1 + room(sum(piles[n].slice(0, -1).map((card) => (card & DOWN ? STEP.back / 2 : STEP.down))));
   });
   return Math.ceil(2 * Math.max(...bottoms)) / 2;
 }
 
 /** A table grows for a long column, and never shrinks again, so that it seldom changes size. */
 export function growFor(table, boards) {
-  for (const [name, squeeze] of [["leastHeight", TIGHTEST], ["bestHeight", 1]]) {
-    table[name] = Math.max(table[name], ...boards.map((piles) => heightFor(table, piles, squeeze)));
+  const least = (length) => TIGHTEST * Math.max(Math.min(length, LONG), length / 2);
+  for (const [name, room] of [["leastHeight", least], ["bestHeight", (length) => length]]) {
+    table[name] = Math.max(table[name], ...boards.map((piles) => heightFor(table, piles, room)));
   }
 }
 
@@ -93,16 +96,21 @@ export function spread(spot, cards, { height, stretch = 1 }) {
     cards.slice(0, -1).map((card, at) => (at < first ? 0 : card & DOWN ? back : down ? STEP.down : STEP.across));
   // Backs close up before faces do.
   const steps = stepsWith(sum(stepsWith(STEP.back)) > room ? STEP.back / 2 : STEP.back);
+  const staggered = down && sum(steps) > LONG && room < TIGHTEST * sum(steps);
+  if (staggered) steps[steps.length - 1] *= 2; // The top card covers both sides.
   const squeeze = Math.min(down ? stretch : 1, room / (sum(steps) || 1));
   let offset = 0;
-  return cards.map((_, at) => {
+  return cards.map((card, at) => {
     const lift = fan === "none" ? Math.min(at, 40) * THICKNESS : 0;
+    const half = staggered && !(card & DOWN) && at < steps.length;
+    const sideways = half ? (at % 2) / 2 / PITCH.x : 0;
     const place = {
-      x: spot.x - lift + (down ? 0 : fan === "left" ? -offset : offset),
+      x: spot.x - lift + (down ? sideways : fan === "left" ? -offset : offset),
       y: spot.y - lift + (down ? offset : 0),
+      half,
       buried: at > 0 && !steps[at - 1],
       // The share of its height that the next card leaves in view.
-      bare: down && steps[at] ? (steps[at] * squeeze * PITCH.y) / 1.4 : 1,
+      bare: down && steps[at] ? ((half ? 2 * STEP.down : steps[at]) * squeeze * PITCH.y) / 1.4 : 1,
     };
     offset += (steps[at] ?? 0) * squeeze;
     return place;

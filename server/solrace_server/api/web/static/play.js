@@ -218,6 +218,8 @@ export class Play {
   }
 
   #confirm(question, label, action) {
-    dialog(question, h("p.warning", ONLY_TRY[this.#room.stage.lobby?.attempt]), h("div.buttons", closingButton("Keep playing"), closingButton(label, action, "primary")));
+    const warning = ONLY_TRY[this.#room.stage.lobby?.attempt];
+    dialog(question, warning && h("p.warning", warning),
+      h("div.buttons", closingButton("Keep playing"), closingButton(label, action, "primary")));
   }
 }

@@ -1,4 +1,4 @@
-// Being in a room, as a watcher or a member: getting in, staying in, and feeding the stage.
+// Being in a room, as a watcher or a member: getting in, staying in, and leaving.
 //
 // The tab's history entry holds what must outlast a reload: the `entry` that the front page asked
 // for, whether we are `racing` or chose `watching`, and the newest watch `key`. So the key is never in
@@ -9,19 +9,13 @@ import { challengePanel } from "./challenge.js";
 import { chatPanel } from "./chat.js";
 import { Connection } from "./connection.js";
 import { button, fill } from "./dom.js";
+import { Feed } from "./feed.js";
 import { guestIdentity, ownIdentity, readIdentity } from "./identity.js";
 import { signIn } from "./names.js";
-import { isMatch } from "./panels.js";
-import { Play } from "./play.js";
-import { Race } from "./race.js";
 import { deadEnd, getReplay, UNKNOWN } from "./records.js";
 import { Tape } from "./tape.js";
 
-/** A sealed race's playback is sped up to about this length, or to fit before the next round. */
-const PLAYBACK = 45_000;
 const RETRY = 5000;
-/** How long our board stays after its game ends, for the last cards to land. */
-const LINGER = 700;
 const ENTRIES = ["open", "quick", "daily", "join"];
 
 const remember = (changes, path) => history.replaceState({ ...history.state, ...changes }, "", path);
@@ -36,17 +30,13 @@ export class Room {
   #actions;
   #challenge = null;
   #onRefusedOptions;
-  /** The latest `seat` message. */
-  #seat;
-  /** The id of a race that we followed without its boards. */
-  #sealed = "";
-  /** How many rounds `stage.rounds` should list. */
-  #played = 0;
+  #feed;
 
   constructor(stage, { code, key = "" }) {
     [this.stage, this.#code, this.#key] = [stage, code, history.state?.key ?? key];
     this.#chat = chatPanel((text, team) => this.server.send({ type: "say", text, team }));
     this.#actions = new Actions(this);
+    this.#feed = new Feed(this);
     stage.guest.undecided = !key && !stage.isOverlay && !history.state?.watching;
     this.server = new Connection({
       // A streaming program has no way to type a name, so a caster's overlay carries it.
@@ -192,9 +182,8 @@ export class Room {
   }
 
   #onMessage(message) {
-    if (Array.isArray(message)) this.stage.race.update(message[1] ?? []);
-    else this.#handlers[message.type]?.(message);
-    this.stage.seat?.hear(message);
+    this.#handlers[message.type]?.(message);
+    this.#feed.hear(message);
     this.stage.changed();
   }
 
@@ -206,18 +195,6 @@ export class Room {
       this.#enter();
     },
     lobby: (lobby) => this.#onLobby(lobby),
-    race: (info) => this.#setRace(new Race(info)),
-    clock: (clock) => this.stage.race.setClock(clock),
-    boards: ({ boards }) => (this.stage.race.boards = boards),
-    seat: (seat) => (this.#seat = seat),
-    guide: (guide) => this.#sit(guide),
-    choices: (choices) => this.#onChoices(choices),
-    done: (done) => this.stage.race.done(done),
-    results: (results) => {
-      this.stage.race.conclude(results);
-      if (this.#sealed === results.id && !this.raced) this.#playBack(results.id);
-      this.#sealed = "";
-    },
     chat: (chat) => this.#chat.hear(chat),
     left: ({ why }) => this.#close(why),
     problem: (problem) => this.#onProblem(problem),
@@ -227,46 +204,12 @@ export class Room {
     const { stage } = this, chat = this.#chat;
     this.#entered(lobby);
     this.#noteKey(lobby);
-    this.#noteRounds(lobby);
     if (lobby.phase !== stage.lobby?.phase && this.member) scrollTo(0, 0);
     stage.lobby = { ...lobby, dueAt: performance.now() + lobby.due };
     stage.guest.member = Boolean(this.member);
     chat.offerTeam(this.member?.team > 0 && lobby.settings.teams > 1);
     if (!chat.element.isConnected && !stage.isOverlay) stage.side.append(chat.element);
     chat.open(lobby.code);
-    if (lobby.phase === "lobby" || lobby.phase === "countdown" || !stage.race) return this.#setRace(null);
-    stage.race.rated = lobby.rated;
-    if (lobby.watch_key) this.#sealed = "";
-    else if (!stage.race.boards.length && lobby.kind !== "daily") this.#sealed = stage.race.info.id;
-  }
-
-  /** After a reconnection our game goes on as it was, with the moves that did not get through. */
-  #sit(guide) {
-    const { stage } = this, { info, standings } = stage.race, { board } = this.#seat;
-    stage.prefer(this.welcome.name);
-    if (standings[board].outcome !== "playing") return stage.sit(null);
-    if (!stage.seat) stage.sit(new Play(info, board, guide, this));
-    stage.seat.resume(this.#seat);
-  }
-
-  #onChoices({ count, progress, points, reach }) {
-    const { stage } = this, { seat } = stage;
-    stage.race.update([[this.#seat.board, count, progress, points]]);
-    if (!reach.length) setTimeout(() => stage.seat === seat && stage.sit(null), LINGER);
-  }
-
-  #setRace(race) {
-    const { stage } = this;
-    if (race?.info.id !== stage.race?.info.id) {
-      stage.play(null);
-      stage.sit(null);
-    }
-    stage.race = race;
-  }
-
-  async #playBack(id) {
-    const { stage } = this, record = await getReplay(this.server, id).catch((problem) => this.#chat.warn(problem.text));
-    if (record && stage.race?.info.id === id) stage.play(new Tape(record, stage.lobby?.due ?? PLAYBACK));
   }
 
   #noteKey({ watch_key: newest, by_invitation }) {
@@ -276,14 +219,5 @@ export class Room {
     guest.heard = true;
     if (newest && newest !== history.state?.key) remember({ key: newest });
     if (by_invitation) this.#key = newest;
-  }
-
-  async #noteRounds(lobby) {
-    const count = isMatch(lobby) && lobby.table.length ? lobby.round - (lobby.phase === "results" ? 0 : 1) : 0;
-    if (count === this.#played) return;
-    this.#played = count;
-    const match = count && (await this.server.ask({ type: "get_match", id: this.#code }, "match_result").catch(() => null));
-    if (count === this.#played) this.stage.rounds = match ? match.rounds : [];
-    this.stage.changed();
   }
 }

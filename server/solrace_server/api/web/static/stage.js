@@ -7,11 +7,10 @@ import {
   holdText, isMatch, lobbyPanel, matchPanel, resultsPanel, roundsPanel, roundText, viewersText, whyNoBoards,
 } from "./panels.js";
 import { Standings } from "./standings.js";
+import { Steering } from "./steering.js";
 import { transport } from "./tape.js";
 import { AIMS, clock, dealText, rulesOf, sentence } from "./words.js";
 
-/** The boards on show are chosen this seldom, or a close race would flicker. */
-const DWELL = 2000;
 /** How often all but the boards is redrawn. */
 const BEAT = 100;
 
@@ -47,20 +46,14 @@ export class Stage {
   #warned;
   #overlay;
   #transport = null;
-  /** The names at the board that the viewer picked; null follows the leader. Names outlast a round. */
-  #picked;
-  #zoomed;
-  #charting = false;
-  #queue = { order: [], until: 0 };
-  #focus = 0;
+  #steering;
   #frame = 0;
   #drawn = 0;
 
   constructor(options) {
     const overlay = (this.#overlay = options.get("overlay"));
-    this.#picked = options.get("racer")?.trim().toLowerCase() ?? null;
-    this.#zoomed = overlay === "board";
-    this.gallery = new Gallery((n) => this.#pick(n, { zoom: n === this.#focus }));
+    this.#steering = new Steering(options.get("racer"), overlay === "board");
+    this.gallery = new Gallery((n) => (n === this.#steering.focus ? this.#zoomOn(n) : this.#pick(n)));
     this.standings = new Standings((n) => this.#pick(n));
     const toggle = (key, label) => h("button", { title: `Key: ${key}`, onclick: () => this.#press(key) }, label);
     const parts = (this.parts = {
@@ -122,11 +115,12 @@ export class Stage {
   /** On a phone, the standings and the chat cover our game while they are shown. */
   showSide(shown) {
     this.element.classList.toggle("side-shown", shown);
+    this.changed();
   }
 
   /** Give a racer the first place among the boards. */
   prefer(name) {
-    this.#picked = name.toLowerCase();
+    this.#steering.picked = name.toLowerCase();
   }
 
   /** Show a tape in place of the live race, or with null go back. */
@@ -151,7 +145,7 @@ export class Stage {
 
   get #ticking() {
     const { stopped, held } = this.race?.clock ?? {};
-    return stopped === false || held || this.lobby?.due || (this.#shown && this.#queue.lagging);
+    return stopped === false || held || this.lobby?.due || (this.#shown && this.#steering.lagging);
   }
 
   // What the viewer does.
@@ -170,40 +164,44 @@ export class Stage {
   }
 
   #press(key) {
+    const race = this.#shown, steering = this.#steering;
     const move = (by) => {
-      const order = this.#shown.entries().filter(({ ghost }) => !ghost).map(({ n }) => n);
-      this.#pick(order.at((order.indexOf(this.#focus) + by) % order.length));
-      this.standings.reveal(this.#focus);
+      steering.move(race, by);
+      this.standings.reveal(steering.focus);
     };
     const step = (by) => {
       if (!this.tape) return move(by);
-      this.#pick(this.#focus); // Stay with this board, even if the lead changes.
-      this.tape.step(this.#focus, by > 0);
+      steering.pick(race, steering.focus); // Stay with this board, even if the lead changes.
+      this.tape.step(steering.focus, by > 0);
     };
-    const action = this.#shown && {
+    const action = race && {
       ArrowUp: () => move(-1),
       ArrowDown: () => move(1),
       ArrowLeft: () => step(-1),
       ArrowRight: () => step(1),
-      f: () => (this.#picked === null ? this.#pick(this.#focus) : (this.#picked = null)),
-      z: () => (this.#zoomed = !this.#zoomed),
-      c: () => (this.#charting = !this.#charting),
+      f: () => steering.toggleFollowing(race),
+      z: () => (steering.zoomed = !steering.zoomed),
+      c: () => (steering.charting = !steering.charting),
       ...this.#transport?.keys,
     }[key];
     if (action) this.#steered(action());
     return Boolean(action);
   }
 
-  #pick(n, { zoom = false } = {}) {
-    this.#picked = this.#shown.standings[n].players[0].name.toLowerCase();
-    this.#focus = n;
-    this.#zoomed = this.#zoomed !== zoom;
+  #pick(n) {
+    this.#steering.pick(this.#shown, n);
     this.#steered();
+  }
+
+  #zoomOn(n) {
+    this.#pick(n);
+    this.#press("z");
   }
 
   /** The viewer's own changes show at once. */
   #steered() {
-    this.#queue.until = this.#drawn = 0;
+    this.#steering.hurry();
+    this.#drawn = 0;
     this.changed();
   }
 
@@ -213,7 +211,7 @@ export class Stage {
     this.#frame = 0;
     this.tape?.advance();
     const race = this.#shown, now = performance.now(), entries = race?.entries() ?? [];
-    const queue = this.#choose(race, entries, now);
+    const queue = race && this.#steering.choose(race, entries, now);
     const playing = this.tape?.playing;
     this.#transport?.draw();
     if (!playing || now >= this.#drawn + BEAT) {
@@ -226,29 +224,14 @@ export class Stage {
       const { clientWidth, clientHeight } = this.parts.scene;
       const screen = document.documentElement.clientHeight;
       const height = small.matches && !this.isOverlay ? Math.max(0.66 * screen, Math.min(screen - 64, 440)) : clientHeight;
-      this.gallery.draw(race, this.#zoomed ? queue.slice(0, 1) : queue, this.#focus, clientWidth, height);
+      this.gallery.draw(race, queue, this.#steering.focus, clientWidth, height);
     }
     if (playing) this.changed();
   }
 
-  /** The boards in order of interest: the one picked, then the leaders among those still playing. */
-  #choose(race, entries, now) {
-    if (!race) return [];
-    const interest = ({ standing: { players, outcome } }) =>
-      players.some(({ name }) => name.toLowerCase() === this.#picked) ? 2 : +(outcome === "playing");
-    const order = entries.filter(({ ghost }) => !ghost).sort((a, b) => interest(b) - interest(a)).map(({ n }) => n);
-    const held = this.#queue, differs = String(order) !== String(held.order);
-    held.lagging = differs;
-    if (race.info !== held.info || (differs && (race.results || now >= held.until))) {
-      this.#queue = { order, until: now + DWELL, info: race.info };
-      [this.#focus] = order;
-    }
-    return this.#queue.order.map((n) => entries.find((entry) => entry.n === n));
-  }
-
   #drawRoom(race) {
     const { lobby, parts } = this, about = race?.info ?? lobby;
-    const boards = race?.boards.length > 0, big = Boolean(race) && !this.seat && (!boards || this.#charting) && this.#overlay !== "standings";
+    const boards = race?.boards.length > 0, big = Boolean(race) && !this.seat && (!boards || this.#steering.charting) && this.#overlay !== "standings";
     const visible = {
       lobby: lobby && !race, order: race, chart: race && !big, bigChart: big, sealed: big && !boards,
       tools: race, zoom: boards && race.boards.length > 1, follow: race?.standings.length > 1, charting: boards,
@@ -282,17 +265,19 @@ export class Stage {
   }
 
   #drawFigures(race, entries) {
+    this.seat?.drawRace(race, entries);
+    // On a phone our own game covers the rest, and a tap should not wait for what nobody sees.
+    if (this.seat && small.matches && !this.element.classList.contains("side-shown")) return;
     const { parts } = this, { ends, stopped, held } = race.clock;
     const ended = race.standings.every(({ outcome }) => outcome !== "playing");
     const note = this.tape || ended || this.offline ? "" : held ? "held" : stopped ? "paused" : ends && `${clock(ends - race.ms + 999)} left`;
     fill(parts.clock, h("b", clock(race.ms)), note && h("span.dim", note));
     fill(parts.sealed, whyNoBoards(this.lobby, this.guest));
-    parts.follow.ariaPressed = this.#picked === null;
-    parts.zoom.ariaPressed = this.#zoomed;
-    parts.charting.ariaPressed = this.#charting;
-    this.standings.draw(race, entries, this.#focus, this.lobby, this.#results);
-    this.seat?.drawRace(race, entries);
+    parts.follow.ariaPressed = this.#steering.picked === null;
+    parts.zoom.ariaPressed = this.#steering.zoomed;
+    parts.charting.ariaPressed = this.#steering.charting;
+    this.standings.draw(race, entries, this.#steering.focus, this.lobby, this.#results);
     const chart = parts.chart.hidden ? parts.bigChart : parts.chart;
-    if (chart.clientWidth) drawChart(chart, race, entries, this.#focus, this.tape?.length);
+    if (chart.clientWidth) drawChart(chart, race, entries, this.#steering.focus, this.tape?.length);
   }
 }
