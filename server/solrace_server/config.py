@@ -37,6 +37,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     racers: Annotated[int, Meta(ge=1, le=64)] = 64
     races_per_player: Count = 5
     races_per_address: Count = 100
+    fixtures_per_player: Annotated[int, Meta(ge=0)] = 5
     race_minutes: Annotated[int, Meta(ge=0)] = 180
     idle_minutes: Count = 30
     wrong_codes_per_minute: Count = 30

@@ -46,7 +46,7 @@ async def test_a_kicked_bots_level_can_be_added_again(client):
     ann.press("k", ENTER)
     await ann.sees("1 racer,")
     ann.press("b", ENTER)
-    await ann.sees("Rookie 2 (bot)")
+    await ann.sees("Rookie (bot)")
 
 
 async def test_a_bot_that_has_lost_its_connection_is_not_seated(venue, client):

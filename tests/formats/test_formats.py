@@ -84,6 +84,7 @@ async def test_stored_figures_are_worked_out_again_under_the_new_rules(club):
 async def test_an_open_match_goes_on_and_is_stored_whole(club):
     red, *others, blue = [await resume(club, name) for name in ("red", "red 2", "red 3", "blue")]
     assert red.lobby.teams == [p.TeamScore(1, 2), p.TeamScore(2, 0)]
+    assert red.lobby.owner == red.lobby.host == "red"
     await play(blue, blue.hand.legal_moves()[:1])
     for session in red, *others:
         session.send(p.GiveUp())

@@ -73,7 +73,7 @@ async def test_only_the_host_hosts(venue):
     assert (room.phase, room.host, room.settings.games) == ("lobby", "ann", ("freecell",))
 
 
-async def test_nobody_stops_the_clock_or_removes_a_rated_rival(venue):
+async def test_nobody_stops_the_clock_or_a_rated_rivals_game(venue):
     mal = await Raw.connect(venue, "mal")
     settings = {"games": ["freecell"], "rated": True, "any_deal": True}
     code = (await mal.say("open", settings=settings))[0]["code"]
@@ -81,7 +81,8 @@ async def test_nobody_stops_the_clock_or_removes_a_rated_rival(venue):
     await ann.enter(p.Join(code))
     await mal.say("start")
     assert problems(await mal.say("pause")) == ["not_allowed"]
-    assert problems(await mal.say("kick", name="ann")) == ["not_allowed"]
+    await mal.say("kick", name="ann")
+    assert venue.room(ann).race.is_playing("ann")
     assert problems(await mal.say("configure", settings={})) == ["not_allowed"]
     await play(ann, ["t1-c"])
     assert venue.room(ann).race.runs[1].moves == 1

@@ -240,7 +240,7 @@ async def test_an_error_in_one_race_stays_in_that_race(venue, caplog, fault):
     (ann,), (bob,) = await venue.race("ann"), await venue.race("bob")
     room = venue.room(ann)
     if fault == "journal":
-        room.barred = broken
+        room.address = broken
     elif fault == "tick":
         await venue.watcher(ann)
         venue.server.rooms.with_code(room.code).audience._lobby = broken

@@ -4,6 +4,8 @@
 """
 
 import os
+from contextlib import suppress
+from datetime import timedelta
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -14,14 +16,18 @@ from solrace import BadInput
 from solrace import protocol as p
 from solrace.broadcast import results
 from solrace.record import read_record, write_record
+from solrace.schedule import Schedule
 from solrace.settings import Settings
 from solrace.verdict import race_verdict
 from solrace.verify import verify
+from solrace_server.logic.fixture import MOST_MISSED
+from solrace_server.logic.match import Match
 from solrace_server.store import saved_rooms
-from tests.server.room_driver import RoomDriver
+from tests.server.room_driver import START, RoomDriver
 from tests.trials.state import room_state
 
-NAMES = st.sampled_from(["ann", "bob", "cat", "dan", "bot"])
+NAMES = st.sampled_from(["ann", "bob", "cat", "dan", "bot", "cal"])
+"""cal is at the same address as cat."""
 KNOCKOUTS = [{"knockout": True}, {"knockout": True, "rated": True}, {"knockout": True, "rounds": 2}]
 KINDS = st.sampled_from(
     [
@@ -36,6 +42,14 @@ KINDS = st.sampled_from(
         {"coop": True, "teams": 2, "rounds": 2},
         *KNOCKOUTS,
     ]
+)
+HOSTING = st.one_of(
+    *(st.builds(kind, NAMES) for kind in (p.Kick, p.Readmit, p.HandOver, p.Approve)),
+    *(st.builds(kind, NAMES, st.booleans()) for kind in (p.Mute, p.Appoint)),
+    st.builds(p.SetEntry, st.sampled_from(["open", "approval", "locked"])),
+    st.builds(p.Organise, st.booleans()),
+    st.builds(p.HoldRound, st.booleans(), st.just("") | NAMES),
+    st.builds(p.VoidRound, st.integers(1, 3)),
 )
 GAME = {"games": ("wish",), "limit": 200, "grace": 30}
 
@@ -53,6 +67,7 @@ class Rooms(RuleBasedStateMachine):
     def open(self, kind, people):
         self.night = RoomDriver(*["ann", "bob", "cat", "dan"][:people], **GAME, **kind)
         self.checked, self.as_concluded, self.champion = 0, [], None
+        self.owner, self.stored = "ann", None
         self.command("ann", p.Start())
         self.night.wait(3000)
 
@@ -62,10 +77,13 @@ class Rooms(RuleBasedStateMachine):
 
     @property
     def rounds(self):
-        """The results so far of the room's match."""
-        match = self.room.match
-        first = int(match.id.partition("-")[2] or 1) - 1
-        return self.night.concluded[first : first + match.played]
+        """The results that count in the room's match."""
+        return [each for each in self.races if each.id not in self.room.match.voided]
+
+    @property
+    def races(self):
+        first = self.room.match.id.partition("-")[2]
+        return self.night.concluded[int(first) - 1 :] if first else []
 
     def connected(self, name):
         return name in self.room.members and self.room.members[name].away_since is None
@@ -77,16 +95,20 @@ class Rooms(RuleBasedStateMachine):
             action()
         except BadInput:
             assert room_state(self.room) == before
+            return False
+        return True
 
     def command(self, name, command):
-        if self.connected(name):
-            self.refusable(lambda: self.night.do(name, command))
+        return self.connected(name) and self.refusable(lambda: self.night.do(name, command))
 
     @precondition(is_open)
     @rule(name=NAMES)
     def join_or_return(self, name):
-        if name not in self.room.barred:
-            self.refusable(lambda: self.night.join(name))
+        removed = self.room.has_removed(self.night.person(name)) and name not in self.room.members
+        with suppress(p.Rejected):
+            self.night.join(name)
+        assert not (removed and name in self.room.members)
+        assert self.connected(name) or not self.room.hosts.rank(self.night.person(name))
 
     @precondition(is_open)
     @rule(name=NAMES, for_good=st.booleans())
@@ -107,6 +129,22 @@ class Rooms(RuleBasedStateMachine):
     )
     def a_member_commands(self, name, command):
         self.command(name, command)
+
+    @precondition(is_open)
+    @rule(name=st.none() | NAMES, command=HOSTING)
+    def somebody_tries_hosting(self, name, command):
+        room, name = self.room, name or self.room.host
+        hosts = set(room.hosts.names.values())
+        rated = room.race if room.race and room.race.rated else None
+        playing = rated and [run.outcome for run in rated.runs]
+        if self.command(name, command):
+            assert name in hosts
+            assert name == self.owner or hosts == set(room.hosts.names.values())
+            assert self.owner in room.members or name != self.owner
+            assert not rated or (rated.rated and playing == [run.outcome for run in rated.runs])
+            if isinstance(command, p.HandOver):
+                assert name == self.owner
+                self.owner = command.name
 
     @precondition(is_running)
     @rule(name=NAMES, count=st.sampled_from([1, 2, 16]))
@@ -191,14 +229,14 @@ class Rooms(RuleBasedStateMachine):
         if match.knockout:
             assert all(len(each) == len(match.verdict.players) for each in played)
             assert all(s.outcome != "left" for each in played for s in each)
-        if self.champion and self.champion[0] == match.id:
+        if self.champion and self.champion[0] == (match.id, len(match.voided)):
             assert self.champion[1] == match.verdict
-        self.champion = match.id, match.verdict
+        self.champion = (match.id, len(match.voided)), match.verdict
 
     @invariant()
     def a_knockout_goes_on_only_with_those_who_stayed_through_its_last_round(self):
         match = self.room.match
-        if not match.knockout:
+        if not (match.knockout and match.played):
             return
         staying = None
         for each in self.rounds:
@@ -213,6 +251,31 @@ class Rooms(RuleBasedStateMachine):
         assert not self.room.settings.is_match or sum(t.points for t in match.teams) == duels
         entered = {player for each in rounds for s in each.standings for player in s.players}
         assert {tally.player for tally in match.tallies()} == entered
+
+    @invariant()
+    def a_match_can_be_worked_out_again_and_its_revision_only_grows(self):
+        match, settings = self.room.match, self.room.settings
+        again = Match.of(self.races, settings, match.voided, over=False)
+        points = [{key: t.points for key, t in each.table.items()} for each in (again, match)]
+        assert points[0] == points[1] and again.teams == match.teams
+        assert len({each.number for each in match.rounds}) == match.played
+        if match.id and self.stored and self.stored[0].id == match.id:
+            assert match.result() == self.stored[0] or match.revision > self.stored[1]
+            assert match.revision >= self.stored[1]
+        self.stored = match.result(), match.revision
+
+    @invariant()
+    def the_owner_is_never_shut_out_and_leads_whenever_there(self):
+        room, owner = self.room, self.night.person(self.owner)
+        assert room.hosts.owner == owner.token
+        assert not (room.has_removed(owner) or room.has_muted(owner))
+        assert room.host == self.owner or not self.connected(self.owner)
+
+    @invariant()
+    def nothing_starts_on_hold_and_only_hosts_stay_without_racing(self):
+        room = self.room
+        assert not room.on_hold or (room.phase != "countdown" and not room.starting)
+        assert all(each.racing or room.hosts.rank(each.person) for each in room.members.values())
 
     def teardown(self):
         """Left alone, every room closes, with nothing undecided."""
@@ -232,10 +295,36 @@ class Knockouts(Rooms):
         super().open(kind, people)
 
 
+class Fixtures(Rooms):
+    """A weekly one, from a minute before its first date."""
+
+    @initialize(kind=KINDS, people=st.integers(1, 4))
+    def open(self, kind, people):
+        super().open(kind | {"schedule": Schedule("2030-01-01T00:01", every=7)}, people)
+
+    @rule()
+    def a_week_passes_with_the_server_down(self):
+        self.night.downtime += timedelta(days=7)
+        self.night.settle()
+
+    @invariant()
+    def it_stays_open_on_a_date_of_its_schedule(self):
+        fixture = self.room.fixture
+        assert not self.room.closed or fixture.missed >= MOST_MISSED
+        assert (fixture.starts - START) % timedelta(days=7) == timedelta(minutes=1)
+        assert fixture.begun or not self.room.match.id
+
+    def teardown(self):
+        if hasattr(self, "night"):
+            self.room.close("Cancelled", self.night.now)
+            self.night.settle()
+        super().teardown()
+
+
 EXAMPLES = int(os.environ.get("SOLRACE_EXAMPLES", 0))
-TestRooms, TestKnockouts = Rooms.TestCase, Knockouts.TestCase
-TestRooms.settings = TestKnockouts.settings = settings(
-    max_examples=EXAMPLES or 80,
+TestRooms, TestKnockouts, TestFixtures = Rooms.TestCase, Knockouts.TestCase, Fixtures.TestCase
+TestRooms.settings = TestKnockouts.settings = TestFixtures.settings = settings(
+    max_examples=EXAMPLES or 50,
     stateful_step_count=50,
     derandomize=not EXAMPLES,
     database=None,

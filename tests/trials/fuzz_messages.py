@@ -18,13 +18,14 @@ from solrace import protocol as p
 from solrace.games import PRESETS
 from solrace.verify import verify
 from solrace.view import claim
+from solrace_server.api.names import token_of
 from solrace_server.deals.proofs import fresh_seed
 from solrace_server.logic import lifecycle
 from solrace_server.logic.deal import Deal
 from solrace_server.store.database import JOURNAL_FILE
 from solrace_server.store.figures import unpack
 from solrace_server.store.journal import Journal
-from tests.serving import Venue, serving, start
+from tests.serving import Venue, secret_of, serving, start
 from tests.trials import tools, wire
 from tests.trials.mutation import AWKWARD_TEXT, mutate_bytes, mutate_text
 from tests.trials.state import room_state, server_state
@@ -147,7 +148,8 @@ async def _scene(venue, rng, inputs, tally, errors):
         if rng.random() < 0.7:
             await start(victim)
         if rng.random() < 0.5:
-            room.host = "host"
+            room.hosts.names[token_of(secret_of("host"))] = "host"
+            room.hosts.owner = token_of(secret_of("host"))
 
         for _ in range(inputs):
             pest = rng.choice(pests)
@@ -166,7 +168,8 @@ async def _scene(venue, rng, inputs, tally, errors):
             tally["refused" if refused else "accepted"] += 1
             after = server_state(server)
             assert not errors, payload
-            assert not refused or after == before, (payload, replies)
+            listed = any(isinstance(reply, p.Problem) and reply.retry for reply in replies)
+            assert not refused or listed or after == before, (payload, replies)
             assert (
                 pest.codes or room.settings.public or after.get(room.code) == before.get(room.code)
             )
@@ -189,7 +192,8 @@ def _own(room):
 
 async def _pass_time(server, ms):
     """The clock moves only here, so that nothing falls due in the middle of a comparison."""
-    deadlines = {each: lifecycle.deadline(each.room, server.clock.now()) for each in server.rooms}
+    now, utc = server.clock.now(), server.clock.utc()
+    deadlines = {each: lifecycle.deadline(each.room, now, utc) for each in server.rooms}
     server.clock.stopped += ms
     for runner, deadline in deadlines.items():
         if deadline is not None and deadline <= server.clock.now():

@@ -22,10 +22,10 @@ import uvloop
 from solrace import protocol as p
 from solrace.moves import UNDO
 from solrace.record import read_record
-from solrace.scoring import Player
 from solrace.settings import Settings
 from solrace.verify import verify
 from solrace_server.logic import lifecycle
+from solrace_server.logic.admission import Person
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.policies import Hosted
 from solrace_server.logic.policies.base import Timing
@@ -129,7 +129,7 @@ def played_room(rng, racers, moves, game="freecell", journal=None):
     """A room whose race has had so many random moves on each board, with no server around it."""
     room = Room("PASTRACE", Hosted(), Settings((game,), limit=0), Timing(countdown=0), active=0)
     for n in range(racers):
-        room.admit(Player(f"racer {n}"), b"token", racers, now=0)
+        room.admit(Person(f"racer {n}", b"token"), racers, now=0)
     room.deal, room.start_wanted = Deal(game, "trial", salt=secrets.token_hex()), True
     lifecycle.advance(room, 0, datetime.now(UTC))
     race = room.race

@@ -19,6 +19,9 @@ class _Action(NamedTuple):
 
 _ACTIONS = {
     "races": _Action("", "list the open rooms", "No races are open."),
+    "who": _Action(
+        "", "list the people in every room or in CODE, with addresses", "Nobody is in a room."
+    ),
     "end": _Action("CODE", "close a room; its race is stored unrated"),
     "bans": _Action("", "list the bans", "Nobody is banned."),
     "ban": _Action("NAME or ADDRESS", "disconnect them, and keep them out"),

@@ -323,7 +323,9 @@ class Session:
         elif self._question and not self._question[2].done() and settles(*self._question[:2]):
             answer = self._question[2]
             if isinstance(message, p.Problem):
-                answer.set_exception(p.Rejected(message.code, printable(message.text)))
+                answer.set_exception(
+                    p.Rejected(message.code, printable(message.text), message.retry)
+                )
             elif isinstance(message, p.Message):
                 answer.set_result(message)
 

@@ -45,6 +45,9 @@ class LookUps:
                 count, reader = max(1, min(query.count, _MOST_LISTED)), records.reader(connection)
                 own = connection.key if reader is None else reader
                 send(p.History(await archive.history(reader, count, own)))
+            case p.GetFixtures():
+                fixtures = self._rooms.fixtures_of(connection.token)
+                send(p.Fixtures([runner.audience.listing() for runner in fixtures]))
             case p.GetRecord():
                 stored = await records.find(connection, query.id)
                 await self._downloads.send_record(connection, stored)

@@ -5,13 +5,17 @@ import hmac
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.protocol import Rejected, require
+from solrace.schedule import Schedule
 from solrace.settings import Settings
 from solrace.text import clean_code, clean_text
+from solrace.words import counted
 from solrace_server.api.names import Names
 from solrace_server.clock import Clock
+from solrace_server.logic.fixture import Fixture
 from solrace_server.logic.policies import Hosted, Quick
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
+from solrace_server.rooms.people import person_of
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.runner import RoomRunner
 
@@ -22,20 +26,50 @@ class RoomRequests:
 
     def enter(self, connection: Connection, entry: p.Open | p.Join | p.Watch | p.Quick) -> None:
         self.check_free(connection, racing=not isinstance(entry, p.Watch))
-        own = (runner.room.code for runner in self._rooms.places_of(connection))
-        if not (isinstance(entry, p.Join) and clean_code(entry.code) in own):
+        if not self._is_expected(connection, entry):
             self._limits.commands.spend(connection.address)
         match entry:
             case p.Watch():
                 self._watch(connection, self._find(connection, entry.code), clean_code(entry.key))
             case p.Join():
-                self.join(connection, self._find(connection, entry.code))
+                runner = self._find(connection, entry.code)
+                runner.check_admission(connection, invited=False)
+                self.join(connection, runner)
             case p.Open():
-                settings = checked(entry.settings, connection)
-                self.check_may_open(connection)
-                self.join(connection, self._rooms.open(Hosted(), settings, connection.address))
+                self._open(connection, entry)
             case p.Quick():
                 self.join(connection, self._quick_room(connection, entry.game))
+
+    def _is_expected(self, connection: Connection, entry: p.Entry) -> bool:
+        """Coming back to a place costs nothing, and nor does asking again while on a list."""
+        if not isinstance(entry, p.Join | p.Watch):
+            return False
+        runner = self._rooms.with_code(clean_code(entry.code))
+        if runner and connection.key in runner.room.admission.waiting:
+            return True
+        return isinstance(entry, p.Join) and runner in self._rooms.places_of(connection)
+
+    def _open(self, connection: Connection, entry: p.Open) -> None:
+        settings = checked(entry.settings, connection)
+        self.check_may_open(connection)
+        needs_owner = entry.schedule or not entry.racing or entry.entry != "open"
+        require(not (needs_owner and connection.player.bot), "A bot cannot organise a room")
+        fixture = self._fixture(connection, entry.schedule) if entry.schedule else None
+        runner = self._rooms.open(Hosted(), settings, connection.address)
+        runner.room.set_up(person_of(connection), entry.racing, entry.entry, fixture)
+        try:
+            self.join(connection, runner)
+        except Rejected as refusal:
+            runner.end(str(refusal))  # A fixture would stay open with nobody in it.
+            raise
+
+    def _fixture(self, connection: Connection, schedule: Schedule) -> Fixture:
+        require(not self._names.owner, "A fixture needs a server that stays up: 'solrace serve'")
+        most = connection.limits.fixtures_per_player
+        if len(self._rooms.fixtures_of(connection.token)) >= most:
+            text = f"You can have {counted(most, 'fixture')} here (limits.fixtures_per_player)"
+            raise Rejected("limit", f"{text}; 'solrace fixtures' lists yours")
+        return Fixture.on(schedule, self._clock.utc())
 
     def check_free(self, connection: Connection, racing: bool) -> None:
         require(not self._rooms.holding(connection), "Leave the room that you are in first")
@@ -59,9 +93,12 @@ class RoomRequests:
 
     def _watch(self, connection: Connection, runner: RoomRunner, key: str) -> None:
         """A link that is out of date still shows the standings."""
+        if connection.key in runner.room.admission.waiting:
+            runner.check_admission(connection, invited=False)  # Asking again is not a guess.
         invited = bool(key) and hmac.compare_digest(key.encode(), runner.room.watch_key.encode())
         if key and not invited:
             self._limits.wrong_codes.spend(connection.address)
+        runner.check_admission(connection, invited)
         runner.watch(connection, invited)
 
     def open_room(self, connection: Connection, code: str) -> RoomRunner | None:
@@ -76,7 +113,6 @@ class RoomRequests:
         if not (runner := self.open_room(connection, code)):
             self._limits.wrong_codes.spend(connection.address)
             raise Rejected("not_found", "No room has that code; check it, or it may have closed")
-        require(connection.key not in runner.room.barred, "The host removed you from this room")
         return runner
 
     def _quick_room(self, connection: Connection, game: str) -> RoomRunner:
@@ -91,10 +127,11 @@ class RoomRequests:
         return self._rooms.open(Quick(), settings, connection.address)
 
     def say(self, connection: Connection, runner: RoomRunner, message: p.Say) -> None:
+        require(not runner.room.has_muted(person_of(connection)), "The host has muted you")
         most = connection.limits.chat_length
         if text := clean_text(message.text, "A chat message (limits.chat_length)", most):
             self._limits.chat.spend(connection.key if connection.token else connection.address)
-            runner.audience.chat.say(connection, text, message.team, self._clock.now())
+            runner.audience.say(connection, text, message.team)
 
     def command(self, connection: Connection, runner: RoomRunner, command: p.Command) -> None:
         race = runner.room.race

@@ -257,10 +257,10 @@ class Session(Connection):
         if isinstance(error, StoreError):
             log.error("the store failed on %s (%s)", about, error)
             error = Rejected("unavailable", "The server cannot use its disk; try again later")
-        code: p.ProblemCode = error.code if isinstance(error, Rejected) else "bad_request"
-        self.send(p.Problem(code, str(error), about))
+        refusal = error if isinstance(error, Rejected) else Rejected("bad_request", str(error))
+        self.send(p.Problem(refusal.code, str(error), about, refusal.retry))
         if not self.key:
-            final = code not in ("limit", "unavailable")
+            final = refusal.code not in ("limit", "unavailable")
             self.dismiss(p.FINAL_CLOSE if final else CloseCode.TRY_AGAIN_LATER, str(error))
 
     def _unreadable(self, error: Exception) -> None:

@@ -1,21 +1,28 @@
 """What members may ask of a room, and when."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from solrace import protocol as p
 from solrace.bots import LEVELS
 from solrace.errors import quoted
 from solrace.protocol import Rejected, require
-from solrace.text import name_key
+from solrace.settings import MAX_ROUNDS
+from solrace.text import clean_name, name_key
+from solrace_server.logic.admission import Person
+from solrace_server.logic.hosts import Rank
+from solrace_server.logic.moderation import Moderation, moderate
 from solrace_server.logic.race import Race
+from solrace_server.logic.rights import check_right, rank_of
 from solrace_server.logic.room import Room
 
 
 class Circumstances(NamedTuple):
     """What a room does not keep track of itself. People are given by `name_key`."""
 
-    watchers: Collection[str] = ()
+    utc: datetime
+    watchers: Mapping[str, Person] = {}
     casters: Collection[str] = ()
     most_racers: int = 64
 
@@ -23,27 +30,40 @@ class Circumstances(NamedTuple):
 def obey(room: Room, key: str, command: p.Command, around: Circumstances, now: int) -> None:
     """Carry out the command of the member `key`, or raise `Rejected` and change nothing."""
     member = room.members[key]
+    check_right(room, key, command)
     match command:
         case p.Ready():
-            require(room.waiting, "There is no race to be ready for now")
+            require(room.waiting and member.racing, "There is no race to be ready for now")
             member.ready = command.ready
+            if command.ready:
+                room.stop_holding_for(key)
         case p.Start():
-            room.policy.check_start(member.player, key == room.host, room.attendance())
-            require(room.waiting, "The race has already started")
-            room.start_wanted = True
-            room.skip_proof |= command.unproven and key == room.host and not room.deal
+            _start(room, key, command.unproven, around.utc)
         case p.Configure():
-            require(key == room.host, "Only the host can change the settings")
-            room.reconfigure(command.settings, around.casters)
-        case p.Kick():
-            _kick(room, key, name_key(command.name), around, now)
+            room.reconfigure(command.settings, member, around.casters)
+        case _ if isinstance(command, Moderation):
+            moderate(room, key, command, around.watchers, now)
+        case p.Organise():
+            room.organise(member, command.racing, around.most_racers, now, key in around.casters)
+        case p.HoldRound():
+            _hold(room, command)
+        case p.VoidRound():
+            _void(room, command.round, now)
+        case p.Reschedule() | p.SkipDate():
+            _change_date(room, command, around.utc)
+        case p.CloseRoom():
+            require(room.phase != "running", "Wait for the race to end")
+            done = "cancelled this fixture" if room.fixture else "closed the room"
+            room.close(f"The host has {done}", now)
         case p.AddBot():
             _add_bot(room, key, command, around, now)
         case p.LetIn() | p.TurnOut():
-            _invite(room, key, name_key(command.name), isinstance(command, p.LetIn), around)
+            _invite(room, name_key(command.name), isinstance(command, p.LetIn), around)
         case p.PickTeam():
             settled = room.match.under_way and key in room.match.table
-            require(room.waiting and not settled, "Teams are picked before the match")
+            require(
+                room.waiting and member.racing and not settled, "Teams are picked before the match"
+            )
             require(1 <= command.team <= room.settings.teams, "There is no such team")
             member.team = command.team
         case p.Pause():
@@ -66,37 +86,74 @@ def _own_race(room: Room, key: str) -> Race:
     return room.race
 
 
-def _kick(room: Room, key: str, target: str, around: Circumstances, now: int) -> None:
-    _check_present(room, target, around)
-    require(key == room.host, "Only the host can remove somebody")
-    require(target != key, "You cannot remove yourself; leave instead")
-    rival = room.race is not None and room.race.rated and room.race.is_playing(target)
-    require(not rival, "Nobody can be removed from a rated race while they play")
-    room.barred.add(target)
-    room.remove(target, now)
+def _start(room: Room, key: str, unproven: bool, utc: datetime) -> None:
+    room.policy.check_start(room.members[key].player, room.attendance())
+    require(room.waiting, "The race has already started")
+    require(any(each.away_since is None for each in room.entrants()), "Nobody is here to race")
+    if room.fixture:
+        room.fixture.check_start(rank_of(room, key) >= Rank.COHOST, utc)
+    room.start_wanted, room.held_for = True, None
+    room.skip_proof |= unproven and room.policy.has_host and not room.deal
+
+
+def _hold(room: Room, command: p.HoldRound) -> None:
+    if command.held:
+        room.held_for = clean_name(command.name) if command.name.strip() else ""
+        room.put_off_start()
+    else:
+        room.held_for = None
+
+
+def _void(room: Room, number: int, now: int) -> None:
+    """Ratings stand, or a host who was losing could void the round to save theirs."""
+    match, race = room.match, room.race
+    require(room.settings.is_match and not room.closed, "Only a round of a match can be voided")
+    if len(match.voided) >= MAX_ROUNDS:
+        raise Rejected("limit", f"A match can have at most {MAX_ROUNDS} void rounds")
+    if race and room.phase == "running":
+        require(number == room.round, "Wait for this round to end before you void another")
+        require(race.id not in match.voided, "This round is void already")
+        match.void_race(race.id)
+        if not (race.rated or race.is_over):
+            race.abort(now)
+        return
+    if number not in (each.number for each in match.rounds):
+        raise Rejected("not_found", f"Round {number} is not in the match's table")
+    last = not match.knockout or number == match.played
+    require(last, "In a knockout, only the last round can be voided")
+    match.void_round(number)
+    room.put_off_start()
+    room.discard_deal()
+    for member in room.members.values():
+        member.ready = False
+
+
+def _change_date(room: Room, command: p.Reschedule | p.SkipDate, utc: datetime) -> None:
+    if not room.fixture:
+        raise Rejected("not_allowed", "This room is not a fixture")
+    if isinstance(command, p.Reschedule):
+        room.fixture.reschedule(command.schedule, utc)
+    else:
+        room.fixture.skip(utc)
+    if room.awaits_date:
+        room.put_off_start()
 
 
 def _add_bot(room: Room, key: str, command: p.AddBot, around: Circumstances, now: int) -> None:
     level = command.level.strip().lower()
     alone = room.people() == [room.members[key].player]
-    require(key == room.host if room.policy.has_host else alone, "Only the host can add a bot")
+    require(room.policy.has_host or alone, "Only the host can add a bot")
     if level not in LEVELS:
         text = f"There is no level {quoted(level)}; choose from {', '.join(LEVELS)}"
         raise Rejected("bad_request", text)
     room.add_bot(level, command.pace, around.most_racers, now)
 
 
-def _invite(room: Room, key: str, target: str, invited: bool, around: Circumstances) -> None:
+def _invite(room: Room, target: str, invited: bool, around: Circumstances) -> None:
     """For the room's members. Its watchers' invitations are kept with their connections."""
-    require(key == room.host, "Only the host can say who sees the boards")
     require(room.settings.by_invitation, "This room does not show its boards by invitation")
-    if target:
-        _check_present(room, target, around)
+    if target and target not in room.members and target not in around.watchers:
+        raise Rejected("not_found", "Nobody with that name is here")
     for other, member in room.members.items():
         if target in ("", other):
             member.invited = invited and not (room.race and room.race.is_playing(other))
-
-
-def _check_present(room: Room, target: str, around: Circumstances) -> None:
-    if target not in room.members and target not in around.watchers:
-        raise Rejected("not_found", "Nobody here has that name")

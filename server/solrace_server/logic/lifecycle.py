@@ -5,10 +5,11 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from solrace.protocol import Results
+from solrace_server.logic.admission import WAIT_LASTS
 from solrace_server.logic.match import Match
 from solrace_server.logic.race import ABSENCE, Race, RaceState, Seat, Terms
 from solrace_server.logic.race_clock import RaceClock
-from solrace_server.logic.room import Room
+from solrace_server.logic.room import Member, Room
 
 HOST_ABSENCE = 15_000
 
@@ -18,18 +19,18 @@ def advance(room: Room, now: int, utc: datetime) -> None:
     away = {k: m.away_since for k, m in room.members.items() if m.away_since is not None}
     if room.race:
         room.race.advance(now, away, room.timing.countdown, bool(room.closed) or _deserted(room))
-    for key, since in away.items():
-        if now >= since + ABSENCE and not (room.race and room.race.is_playing(key)):
+    for key, member in list(room.members.items()):
+        gone = key in away and now >= away[key] + ABSENCE
+        playing = room.race and room.race.is_playing(key)
+        if not playing and (gone or room.has_removed(member.person)):
             del room.members[key]
+    room.admission.expire(now)
     if room.phase != "running" and not room.closed:
-        if _deserted(room):
-            room.closed = "Everybody has left"
-        elif now >= room.active + room.timing.idle:
-            room.closed = "The room was closed after standing idle (limits.idle_minutes)"
+        room.closed = _why_over(room, now, utc)
     if room.closed and room.phase != "running":
         room.match.abandon()
     if room.waiting and not room.closed:
-        _await_start(room, now)
+        _await_start(room, now, utc)
     if room.phase == "countdown" and not room.closed:
         _await_countdown(room, now, utc)
     if room.policy.has_host:
@@ -38,14 +39,32 @@ def advance(room: Room, now: int, utc: datetime) -> None:
         room.asked = now
 
 
-def deadline(room: Room, now: int) -> int | None:
+def deadline(room: Room, now: int, utc: datetime) -> int | None:
     times = [room.due, room.race.deadline() if room.race else None]
     if room.phase != "running":
         times += [room.active + room.timing.idle, room.slow_at]
     for member in room.members.values():
         if member.away_since is not None:
             times += [member.away_since + HOST_ABSENCE, member.away_since + ABSENCE]
+    times += [applicant.asked + WAIT_LASTS for applicant in room.admission.waiting.values()]
+    if room.fixture and room.awaits_date:
+        times.append(now + room.fixture.wakes_after(utc))
     return min((time for time in times if time is not None and time > now), default=None)
+
+
+def reopen(room: Room, utc: datetime) -> bool:
+    """Give a closed fixture a fresh lobby, if it has another date. Its match must be stored.
+
+    Everybody must enter again, or a window that was left open would race next week.
+    """
+    if not (room.fixture and room.fixture.move_on(utc)):
+        return False
+    if room.match.id:
+        _end_match(room)
+    room.clear_match()
+    room.members = {key: member for key, member in room.members.items() if member.level}
+    room.closed, room.held_for, room.due = "", None, None
+    return True
 
 
 def conclude(room: Room, results: Results, now: int) -> None:
@@ -54,11 +73,12 @@ def conclude(room: Room, results: Results, now: int) -> None:
     if room.race and room.race.state.deal.proof == "searching":
         room.race.state.deal = replace(room.race.state.deal, proof="unproven")
     room.match.add_round(results, room.settings)
-    room.match.check_rivals(room.members)
-    if room.match.under_way:
-        room.due = now + room.timing.intermission
-    else:
+    if not room.on_hold:
+        room.match.check_rivals(room.racers())
+    if not room.match.under_way:
         _end_match(room)
+    elif not room.on_hold:
+        room.due = now + room.timing.intermission
 
 
 def _end_match(room: Room) -> None:
@@ -74,28 +94,55 @@ def _deserted(room: Room) -> bool:
     return all(member.level for member in room.members.values())
 
 
+def _why_over(room: Room, now: int, utc: datetime) -> str:
+    if room.fixture and room.awaits_date:
+        if not room.fixture.is_missed(utc):
+            return ""
+        if not (room.on_hold or room.starting or room.phase == "countdown"):
+            return "The fixture's time has passed without a race"
+    if _deserted(room):
+        return "Everybody has left"
+    if now >= room.active + room.timing.idle:
+        return "The room was closed after standing idle (limits.idle_minutes)"
+    return ""
+
+
 def _pass_on_host(room: Room, now: int) -> None:
-    def unfitness(key: str) -> tuple[bool, bool, bool]:
-        member = room.members[key]
+    def unfitness(key: str) -> tuple[bool, bool, int, bool, bool]:
+        member, person = room.members[key], room.members[key].person
         absent = member.away_since is not None and now >= member.away_since + HOST_ABSENCE
-        return member.player.bot, absent, key != room.host
+        muted = room.has_muted(person)
+        return person.bot, absent, -room.hosts.rank(person), muted, key != room.host
 
     room.host = min(room.members, key=unfitness, default="")
+    # The first person to be host owns the room, if a bot opened it or an older server saved it.
+    if room.host and not (room.hosts.owner or room.members[room.host].player.bot):
+        room.hosts.give_to(room.members[room.host].person)
 
 
-def _await_start(room: Room, now: int) -> None:
+def _await_start(room: Room, now: int, utc: datetime) -> None:
+    if room.on_hold:
+        return
     if room.match.under_way:
-        room.match.check_rivals(room.members)
+        room.match.check_rivals(room.racers())
         if room.match.verdict:
             _end_match(room)
             return  # Everybody is told who won, and then says afresh whether they are ready.
+        room.due = room.due or now + room.timing.intermission
     elif room.phase == "lobby":
-        wait = room.policy.starts_after(room.attendance(), room.timing)
-        room.due = None if wait is None else room.due or now + wait
+        if room.fixture:
+            wait = room.fixture.starts_after(len(room.people()), room.timing.gathering, utc)
+        else:
+            wait = room.policy.starts_after(room.attendance(), room.timing)
+        room.due = None if wait is None else min(room.due or now + wait, now + wait)
     if room.due is not None and now >= room.due:
         room.start_wanted = True
     if room.starting and room.deal:
         _count_down(room, now)
+
+
+def _stays(member: Member) -> bool:
+    return member.away_since is None or not member.racing
 
 
 def _count_down(room: Room, now: int) -> None:
@@ -105,7 +152,7 @@ def _count_down(room: Room, now: int) -> None:
         room.members = {
             key: member
             for key, member in room.members.items()
-            if member.away_since is None or not (room.settings.rated or member.player.bot)
+            if _stays(member) or not (room.settings.rated or member.player.bot)
         }
     room.phase, room.race, room.results = "countdown", None, None
     room.start_wanted, room.due, room.active = False, now + room.timing.countdown, now
@@ -119,8 +166,8 @@ def _await_countdown(room: Room, now: int, utc: datetime) -> None:
     staying = room.members
     if due and room.would_be_rated() and not room.match.under_way:
         # Losing the connection in the countdown is no result, just as leaving it is.
-        staying = {key: m for key, m in staying.items() if m.away_since is None}
-    if sum(not room.match.is_out(key) for key in staying) < room.quorum:
+        staying = {key: m for key, m in staying.items() if _stays(m)}
+    if sum(m.racing and not room.match.is_out(key) for key, m in staying.items()) < room.quorum:
         room.phase, room.due = "lobby", None
     elif due:
         room.members = staying
@@ -131,6 +178,8 @@ def _begin(room: Room, now: int, utc: datetime) -> None:
     assert room.deal
     settings, rules, deal, entrants = room.settings, room.rules, room.deal, room.entrants()
     room.races += 1
+    if room.fixture:
+        room.fixture.begun = True
     terms = Terms(
         id=f"{room.code}-{room.races}",
         score=settings.score_for(rules),

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from solrace_server.logic.admission import Person
 from solrace_server.logic.room import Room
 
 Access = Literal["public", "code", "racers"]
@@ -14,14 +15,15 @@ class Viewer(NamedTuple):
     invited: bool = False
 
 
-def may_watch(room: Room, key: str) -> bool:
-    return key not in room.barred and room.settings.watch_mode != "off"
+def may_watch(room: Room, person: Person) -> bool:
+    return room.settings.watch_mode != "off" and not room.has_removed(person)
 
 
 def follows(room: Room, key: str) -> bool:
     """Whether somebody in the room is told of its race at all."""
     raced = key in room.match.table or (room.race is not None and key in room.race.seat_of)
-    return raced or room.settings.watch_mode != "off"
+    organises = key in room.members and not room.members[key].racing
+    return raced or organises or room.settings.watch_mode != "off"
 
 
 def is_embargoed_for(room: Room, key: str) -> bool:

@@ -5,10 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from msgspec.structs import replace
-
 from solrace.protocol import MatchResult, Results
-from solrace.verdict import RaceVerdict
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
 from solrace_server.logic.visibility import record_access
@@ -30,7 +27,7 @@ class Archiver:
         self.writing = 0
         """How many states of the match are on their way. The room must not close before them."""
         self._room, self._services, self._label, self._on_idle = room, services, label, on_idle
-        self._match_stored: tuple[str, int, RaceVerdict | None] | None = None
+        self._match_stored: tuple[str, int] | None = None
 
     async def store_race(self, race: Race) -> Results:
         room, services = self._room, self._services
@@ -50,16 +47,16 @@ class Archiver:
     def store_match(self) -> None:
         """If it has changed since it was last stored."""
         match = self._room.match
-        state = match.id, match.played, match.verdict
-        if self._room.settings.is_match and match.played and state != self._match_stored:
+        state = match.id, match.revision
+        if self._room.settings.is_match and match.id and state != self._match_stored:
             self._match_stored = state
-            table = [replace(tally) for tally in match.tallies()]
-            result = MatchResult(match.id, table, match.teams, match.verdict)
             self.writing += 1
-            self._services.tasks.spawn(self._write_match(result, match.played))
+            self._services.tasks.spawn(
+                self._write_match(match.result(), match.played, match.revision)
+            )
 
-    async def _write_match(self, result: MatchResult, rounds: int) -> None:
-        await self._retry(lambda: self._services.archive.save_match(result, rounds))
+    async def _write_match(self, result: MatchResult, rounds: int, revision: int) -> None:
+        await self._retry(lambda: self._services.archive.save_match(result, rounds, revision))
         self.writing -= 1
         if not self.writing and self._room.closed:
             self._on_idle()

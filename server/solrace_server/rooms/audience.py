@@ -6,11 +6,14 @@ from msgspec.structs import replace
 
 from solrace import protocol as p
 from solrace_server.logic import visibility
+from solrace_server.logic.hosts import Rank
+from solrace_server.logic.rights import rank_of, rights_of
 from solrace_server.logic.room import Room
 from solrace_server.net.connection import Connection, broadcast
 from solrace_server.rooms import lobby
 from solrace_server.rooms.chat import ChatRoom
 from solrace_server.rooms.feed import Feed
+from solrace_server.rooms.people import MOST_WATCHERS, attendees
 from solrace_server.rooms.services import Services
 
 
@@ -32,7 +35,7 @@ class Audience:
         return self.feed is not None and connection in self.feed.seat_of
 
     def listing(self) -> p.Listing:
-        return lobby.listing(self._room, len(self.watchers))
+        return lobby.listing(self._room, len(self.watchers), self._services.clock)
 
     # Coming and going.
 
@@ -62,6 +65,12 @@ class Audience:
             del self.members[connection.key]
         self.watchers.pop(connection, None)
         self.lobby_changed()
+
+    def say(self, speaker: Connection, text: str, to_team: bool) -> None:
+        self.chat.say(speaker, text, to_team, self._services.clock.now())
+        if speaker in self.watchers and len(self.watchers) > MOST_WATCHERS:
+            self.watchers[speaker] = self.watchers.pop(speaker)  # Onto the hosts' list.
+            self.lobby_changed()
 
     # Who sees the boards.
 
@@ -160,20 +169,40 @@ class Audience:
         room, message = self._room, self._lobby()
         with_key, plain, outside = (list[Connection]() for _ in range(3))
         for each in connections:
-            invited = self.watchers.get(each, each.key == room.host) and message.by_invitation
-            follows = room.race is None or visibility.follows(room, each.key)
-            (with_key if invited else plain if follows else outside).append(each)
+            if each not in self.watchers and (rank := self._rank(each.key)):
+                each.send(self._for_host(message, each.key, rank))
+            elif self.watchers.get(each) and message.by_invitation:
+                with_key.append(each)
+            else:
+                (plain if self._sees_results(each.key) else outside).append(each)
         broadcast(plain, message)
         if with_key:
             broadcast(with_key, replace(message, watch_key=room.watch_key))
         if outside:
             broadcast(outside, lobby.without_results(message))
 
+    def _rank(self, key: str) -> Rank:
+        return rank_of(self._room, key) if key in self._room.members else Rank.NONE
+
+    def _sees_results(self, key: str) -> bool:
+        return self._room.race is None or visibility.follows(self._room, key)
+
+    def _for_host(self, message: p.Lobby, key: str, rank: Rank) -> p.Lobby:
+        room = self._room
+        shown = message if self._sees_results(key) else lobby.without_results(message)
+        return replace(
+            shown,
+            rights=rights_of(rank),
+            people=attendees(room, self.watchers) if rank >= Rank.SUCCESSOR else [],
+            watch_key=room.watch_key if message.by_invitation and rank >= Rank.COHOST else "",
+        )
+
     def _lobby(self) -> p.Lobby:
         room, race = self._room, self._room.race
         # Those who came too late for a seat see all that a watcher does, so they are named too.
-        unseated = [c for key, c in self.members.items() if race and key not in race.seat_of]
+        late = room.racers().keys() - race.seat_of.keys() if race else set()
+        unseated = [connection for key, connection in self.members.items() if key in late]
         watchers = self._followers([*unseated, *self.watchers])
         idle = self.everybody() if race and not race.is_over else self.watchers
         viewers = [each for each in idle if visibility.is_shown_live(room, self._viewer(each))]
-        return lobby.describe(room, self.members, watchers, viewers, self._services.clock.now())
+        return lobby.describe(room, self.members, watchers, viewers, self._services.clock)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Mapping
 
 from solrace import protocol as p
+from solrace.text import name_key
 from solrace_server.logic.room import Room
 from solrace_server.logic.visibility import Viewer, knowledge
 from solrace_server.net.connection import Connection, broadcast
@@ -41,6 +42,12 @@ class ChatRoom:
             if self._held and self._held[-1][2] == kept:
                 kept = self._held[-1][2]  # One set serves a crowd's whole conversation.
             self._held.append((message, team, kept))
+
+    def discard(self, key: str) -> None:
+        """What this person said is not told to those who have yet to get it."""
+        if self._held:
+            kept = (held for held in self._held if name_key(held[0].name) != key)
+            self._held = deque(kept, maxlen=_MOST_HELD)
 
     def release(self) -> None:
         for message, team, kept in self._held or ():

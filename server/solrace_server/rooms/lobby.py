@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from solrace import protocol as p
 from solrace.difficulty import difficulties
 from solrace.words import game_title
+from solrace_server.clock import Clock
 from solrace_server.logic.policies import Challenge
 from solrace_server.logic.room import Room
 from solrace_server.net.connection import Connection
@@ -19,11 +20,11 @@ def describe(
     members: Mapping[str, Connection],
     watchers: Sequence[Connection],
     viewers: Sequence[Connection],
-    now: int,
+    clock: Clock,
 ) -> p.Lobby:
-    race, match = room.race, room.match
+    race, match, now = room.race, room.match, clock.now()
     racers = []
-    for key, member in room.members.items():
+    for key, member in room.racers().items():
         player, connection = member.player, members.get(key)
         presence = bool(connection or member.level), connection.ping if connection else 0
         seat = race.seats[race.seat_of[key]] if race and key in race.seat_of else None
@@ -36,7 +37,7 @@ def describe(
         settings=room.settings.shown(),
         watch=room.settings.watch_mode,
         game=room.rules.spec,
-        round=match.played if room.phase == "results" else room.round,
+        round=match.latest if room.phase == "results" else room.round,
         host=room.host_name,
         racers=racers,
         watchers=[connection.player.label for connection in watchers[:_NAMED]],
@@ -59,6 +60,16 @@ def describe(
         uninvited=len({*watchers} - {*viewers}) if room.settings.by_invitation else 0,
         attempt=room.attempt.purpose if room.attempt else "",
         challenge=room.policy.key if isinstance(room.policy, Challenge) else "",
+        owner=room.hosts.owner_name,
+        cohosts=list(room.hosts.cohosts.values()),
+        organisers=[each.player.name for each in room.members.values() if not each.racing],
+        entry=room.admission.rule,
+        on_hold=room.on_hold,
+        held_for=room.held_for or "",
+        mid_match=match.under_way,
+        counted=[each.number for each in match.rounds] if room.settings.is_match else [],
+        voided=list(match.voided),
+        fixture=_date(room, clock),
     )
 
 
@@ -66,18 +77,26 @@ def without_results(lobby: p.Lobby) -> p.Lobby:
     return replace(lobby, table=[], teams=[], champions=[], verdict=None)
 
 
-def listing(room: Room, watching: int) -> p.Listing:
+def listing(room: Room, watching: int, clock: Clock) -> p.Listing:
     return p.Listing(
         code=room.code,
         kind=room.policy.kind,
         game=room.rules.spec,
         phase=room.phase,
-        host=room.host_name,
-        racers=len(room.members),
+        host=room.hosts.owner_name if room.fixture else room.host_name,
+        racers=len(room.racers()),
         watching=watching,
         rated=room.settings.rated,
         title=game_title(room.rules),
+        fixture=_date(room, clock),
     )
+
+
+def _date(room: Room, clock: Clock) -> p.FixtureDate | None:
+    if not (fixture := room.fixture):
+        return None
+    starts = fixture.starts.strftime("%Y-%m-%dT%H:%M:%SZ")
+    return p.FixtureDate(fixture.schedule, starts, fixture.left(clock.utc()), fixture.begun)
 
 
 def _difficulty(room: Room) -> str:

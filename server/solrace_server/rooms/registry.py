@@ -42,6 +42,12 @@ class Registry:
         key, runners = connection.key, self._index.by_member.get(connection.key, ())
         return [each for each in runners if each.room.members[key].token == connection.token]
 
+    def fixtures_of(self, token: bytes) -> list[RoomRunner]:
+        """Those that this player owns, the soonest first."""
+        dated = {e: e.room.fixture.starts for e in self if e.room.fixture}
+        own = (each for each in dated if each.room.hosts.owner == token)
+        return sorted(own, key=dated.__getitem__)
+
     def opened_from(self, address: str) -> int:
         return self._index.opened[address]
 
@@ -70,8 +76,10 @@ class Registry:
         for room in services.journal.recover():
             # A power cut can take the journal's last moments and leave the result in the archive.
             if room.race and not room.race.is_over and await services.archive.has(room.race):
-                services.journal.rooms[room.code] = None
-                continue
+                if not room.fixture:
+                    services.journal.rooms[room.code] = None
+                    continue
+                room.phase, room.race, room.closed = "lobby", None, "Its last moments were lost"
             if room.unscored_rounds:
                 await self._rescore(room)
             room.hold(services.clock.now())

@@ -18,6 +18,7 @@ from solrace_server.rooms.audience import Audience
 from solrace_server.rooms.bots import BotPlayer
 from solrace_server.rooms.deal_supply import DealSupply
 from solrace_server.rooms.index import RoomIndex
+from solrace_server.rooms.people import person_of
 from solrace_server.rooms.services import Services
 
 log = logging.getLogger(__name__)
@@ -40,10 +41,19 @@ class RoomRunner:
 
     # What connections do.
 
+    def check_admission(self, connection: Connection, invited: bool) -> None:
+        waiting = self.room.admission.waiting
+        before = len(waiting)
+        try:
+            self.room.check_admission(person_of(connection), invited, self._services.clock.now())
+        finally:
+            if len(waiting) != before:
+                self.act()
+
     def join(self, connection: Connection, most: int) -> None:
         now = self._services.clock.now()
         try:
-            self.room.admit(connection.player, connection.token, most, now, connection.caster)
+            self.room.admit(person_of(connection), most, now, connection.caster)
         finally:
             self.act()  # A new room that nobody got into closes here.
         if self.is_open:
@@ -54,7 +64,7 @@ class RoomRunner:
             self.audience.add_member(connection)
 
     def watch(self, connection: Connection, invited: bool) -> None:
-        p.require(may_watch(self.room, connection.key), "This room is closed to watchers")
+        p.require(may_watch(self.room, person_of(connection)), "This room is closed to watchers")
         if connection.key in self.room.members:
             raise p.Rejected("name", "You are racing there; join it, or watch under another name")
         self._index.by_connection[connection] = self
@@ -65,23 +75,33 @@ class RoomRunner:
         watcher = connection in self.audience.watchers
         self._detach(connection)
         if not watcher:
-            go = self.room.remove if for_good else self.room.disconnect
+            go = self.room.leave if for_good else self.room.disconnect
             self.act(lambda: go(connection.key, self._services.clock.now()))
 
     def command(self, connection: Connection, command: p.Command, casters: Collection[str]) -> None:
         room, watchers = self.room, self.audience.watchers
         p.require(connection not in watchers, "A watcher cannot do that")
-        around = Circumstances({each.key for each in watchers}, casters, connection.limits.racers)
-        obey(room, connection.key, command, around, self._services.clock.now())
+        clock, people = self._services.clock, {each.key: person_of(each) for each in watchers}
+        around = Circumstances(clock.utc(), people, casters, connection.limits.racers)
+        obey(room, connection.key, command, around, clock.now())
+        if isinstance(command, p.Kick | p.Mute):
+            self._note_sanction(command)
         if isinstance(command, p.LetIn | p.TurnOut):
             self.audience.invite(name_key(command.name), isinstance(command, p.LetIn))
-        barred = [each for each in watchers if not may_watch(room, each.key)]
+        barred = [each for each in watchers if not may_watch(room, person_of(each))]
         # Whoever loses the boards must not get them back with the link that they hold.
         if isinstance(command, p.TurnOut) or any(watchers[each] for each in barred):
             room.watch_key = new_code()
         for watcher in barred:
             self._evict(watcher, "The host has closed the room to you")
         self.settle()
+
+    def _note_sanction(self, command: p.Kick | p.Mute) -> None:
+        key = name_key(command.name)
+        if isinstance(command, p.Kick) and (person := self.room.admission.removed.get(key)):
+            log.info("room %s: a host removed %r, from %s", self.label, person.name, person.address)
+        if isinstance(command, p.Kick) or command.muted:
+            self.audience.chat.discard(key)
 
     def _detach(self, connection: Connection) -> None:
         del self._index.by_connection[connection]
@@ -124,8 +144,15 @@ class RoomRunner:
                 services.tasks.spawn(self._conclude(room.race))
         elif room.closed and not self._archiver.writing:
             audience.flush_lobby()  # It may hold the match's verdict.
-            return self._close(room.closed)
-        return self._set_timer(lifecycle.deadline(room, now), now)
+            why = room.closed
+            return self._reopened() if lifecycle.reopen(room, utc) else self._close(why)
+        return self._set_timer(lifecycle.deadline(room, now, utc), now)
+
+    def _reopened(self) -> None:
+        log.info("room %s waits for its fixture's next date", self.label)
+        for connection in list(self.audience.members.values()):
+            self._evict(connection, "This date is over; the same link works for the next one")
+        self.settle()
 
     def end(self, why: str) -> None:
         """A race under way is stored first, so the room may close a little later."""

@@ -140,12 +140,12 @@ class Archive(AttemptStore):
         return int(seq)
 
     @writes
-    def save_match(self, db: Sql, match: MatchResult, rounds: int) -> None:
+    def save_match(self, db: Sql, match: MatchResult, rounds: int, revision: int) -> None:
         """Its earlier state is replaced, unless this one has been overtaken."""
         db.execute(
-            f"{upsert('matches', 'id', 'rounds, result')} "
-            "WHERE matches.rounds < excluded.rounds + ?",
-            (match.id, rounds, json.encode(match), int(match.verdict is not None)),
+            f"{upsert('matches', 'id', 'rounds, result, revision')} "
+            "WHERE matches.revision <= excluded.revision",
+            (match.id, rounds, json.encode(match), revision),
         )
 
     @writes
@@ -239,15 +239,16 @@ class Archive(AttemptStore):
 
 
 def _past(row: Any) -> Past:
-    id, started, game, score, racers, stored, round, match, attempt, *own, assisted = row
+    id, started, game, score, racers, stored, round, stored_match, attempt, *own, assisted = row
     verdict = json.decode(stored, type=RaceVerdict)
+    match = json.decode(stored_match, type=MatchResult) if stored_match else None
     return Past(
         *(id, started, game, score, racers),
         winners=verdict.labels,
         title=game_title(game),
         verdict=verdict,
         round=round,
-        match_verdict=json.decode(match, type=MatchResult).verdict if match else None,
+        match_verdict=match.verdict if match and id not in match.voided else None,
         own=replace(OwnResult(*own), assisted=bool(assisted)) if own[0] else None,
         attempt=attempt,
     )

@@ -48,7 +48,8 @@ _FORMAT_2 = """
     CREATE INDEX public_races ON races (seq) WHERE access = 'public';
     CREATE TABLE entries (player TEXT, race INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
     CREATE TABLE matches (
-        id TEXT PRIMARY KEY, rounds INTEGER NOT NULL, result BLOB NOT NULL) WITHOUT ROWID;
+        id TEXT PRIMARY KEY, rounds INTEGER NOT NULL, result BLOB NOT NULL,
+        revision INTEGER NOT NULL) WITHOUT ROWID;
 
     CREATE TABLE results (
         player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,

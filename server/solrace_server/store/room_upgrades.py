@@ -38,6 +38,7 @@ def _room_in_format_2(room: dict[str, Any]) -> dict[str, Any]:
         room["deal"] = None  # It followed from the first round's seed.
     host = room["members"].get(room["host"])
     room["seed_key"] = host["token"] if host else secrets.token_bytes()
+    room["admission"] = {"removed": {key: {"name": key} for key in room["barred"]}}
     room["watch_key"], room["start_wanted"] = new_code(), room["starting"]
     room["match"], room["unscored_rounds"] = {}, room["match"]["played"]
     return room

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from solrace.difficulty import Difficulty
 from solrace.protocol.base import Kind, Message, Phase
-from solrace.protocol.news import Boards, Race, Results, Row
+from solrace.protocol.news import Boards, FixtureDate, Race, Results, Row
 from solrace.rules import Score
 from solrace.scoring import Outcome, Standing, Tally, TeamScore
 from solrace.verdict import RaceVerdict
@@ -20,10 +20,15 @@ class Listing(Struct):
     watching: int
     rated: bool
     title: str = ""
+    fixture: FixtureDate | None = None
 
 
 class Races(Message):
     races: list[Listing]
+
+
+class Fixtures(Message):
+    fixtures: list[Listing]
 
 
 class OwnResult(Struct):
@@ -62,6 +67,8 @@ class MatchResult(Message):
     verdict: RaceVerdict | None
     """None while it goes on."""
     rounds: list[Past] = []
+    voided: list[str] = []
+    """The ids of those of its races that do not count."""
 
 
 class History(Message):
@@ -195,6 +202,7 @@ class DailyTable(Message):
 
 Answer = (
     Races
+    | Fixtures
     | History
     | RecordText
     | Replay

@@ -18,6 +18,7 @@ Kind = Literal["race", "quick", "daily"]
 Phase = Literal["lobby", "countdown", "running", "results"]
 Proof = Literal["searching", "slow", "proven", "unproven", "needless"]
 """`slow`: still searching, and the host may start on an unproven deal."""
+EntryRule = Literal["open", "approval", "locked"]
 ProblemCode = Literal[
     "version", "name", "banned", "not_found", "not_allowed", "limit", "bad_request", "unavailable"
 ]
@@ -32,9 +33,9 @@ class Message(Struct, tag=lambda name: re.sub(r"(?<=.)(?=[A-Z])", "_", name).low
 class Rejected(BadInput):
     """A request that the server turns down; it travels as a `Problem`."""
 
-    def __init__(self, code: ProblemCode, text: str) -> None:
+    def __init__(self, code: ProblemCode, text: str, retry: int | None = None) -> None:
         super().__init__(text)
-        self.code = code
+        self.code, self.retry = code, retry
 
 
 def require(allowed: bool, otherwise: str) -> None:

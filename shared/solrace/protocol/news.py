@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from solrace.piles import Fan, Role
-from solrace.protocol.base import Kind, Message, Phase, ProblemCode, Proof
+from solrace.protocol.base import EntryRule, Kind, Message, Phase, ProblemCode, Proof
 from solrace.rules import Score
+from solrace.schedule import Schedule
 from solrace.scoring import Outcome, Player, Standing, Tally, TeamScore
 from solrace.settings import Settings, WatchMode
 from solrace.verdict import RaceVerdict
@@ -51,6 +52,8 @@ class Problem(Message):
     text: str
     about: str = ""
     """The type of the message that it answers."""
+    retry: int | None = None
+    """You are waiting for a host's approval: send the same request again after so long."""
 
 
 class Racer(Struct):
@@ -66,6 +69,28 @@ class Racer(Struct):
     @property
     def label(self) -> str:
         return Player(self.name, self.bot).label
+
+
+class Attendee(Struct):
+    """Somebody on the hosts' list."""
+
+    name: str
+    bot: bool
+    status: str
+    """`waiting`, `racing`, `organising`, `watching`, `absent` or `removed`."""
+    guest: bool = False
+    muted: bool = False
+    same_address_as: str = ""
+    """For somebody who is waiting: a removed person whom they could be."""
+
+
+class FixtureDate(Struct):
+    schedule: Schedule
+    starts: str
+    """The date that the room is waiting for, or playing: ISO 8601, in UTC."""
+    left: int
+    """How long until then; negative after it."""
+    begun: bool
 
 
 class Lobby(Message):
@@ -116,6 +141,23 @@ class Lobby(Message):
     """In a room of the kind `daily`: whether it is for `daily`, a `challenge` or `practice`."""
     challenge: str = ""
     """The challenge's code."""
+    owner: str = ""
+    cohosts: list[str] = []
+    organisers: list[str] = []
+    """The hosts who are in the room without racing. They are not in `racers`."""
+    entry: EntryRule = "open"
+    on_hold: bool = False
+    held_for: str = ""
+    mid_match: bool = False
+    counted: list[int] = []
+    """The rounds that are in `table`, in the order of play."""
+    voided: list[str] = []
+    """The ids of this match's races that do not count."""
+    fixture: FixtureDate | None = None
+    rights: list[str] = []
+    """The types of the hosts' commands that you may send."""
+    people: list[Attendee] = []
+    """Told only to those who may remove somebody."""
 
 
 class Spot(Struct):

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta
 
 from solrace.difficulty import Difficulty
-from solrace.protocol.base import Message
+from solrace.protocol.base import EntryRule, Message
+from solrace.schedule import Schedule
 from solrace.settings import Settings
 
 
@@ -29,6 +30,11 @@ class Hello(Message):
 
 class Open(Message):
     settings: Settings = Settings()
+    schedule: Schedule | None = None
+    """Makes the room a fixture."""
+    racing: bool = True
+    """False to organise without racing."""
+    entry: EntryRule = "open"
 
 
 class Join(Message):
@@ -77,6 +83,64 @@ class Configure(Message):
 
 class Kick(Message):
     name: str
+
+
+class Readmit(Message):
+    """Undo a removal."""
+
+    name: str
+
+
+class Mute(Message):
+    name: str
+    muted: bool = True
+
+
+class SetEntry(Message):
+    entry: EntryRule
+
+
+class Approve(Message):
+    """With no name, all who wait, except those at the address of somebody who was removed."""
+
+    name: str = ""
+
+
+class Appoint(Message):
+    name: str
+    cohost: bool = True
+
+
+class HandOver(Message):
+    name: str
+
+
+class Organise(Message):
+    """Stay in the room as a host, but out of its races; or race again."""
+
+    racing: bool = False
+
+
+class HoldRound(Message):
+    held: bool = True
+    name: str = ""
+    """The hold ends when this person enters, or says that they are ready."""
+
+
+class VoidRound(Message):
+    round: int
+
+
+class Reschedule(Message):
+    schedule: Schedule
+
+
+class SkipDate(Message):
+    pass
+
+
+class CloseRoom(Message):
+    """For a fixture, this cancels all of its dates."""
 
 
 class AddBot(Message):
@@ -128,6 +192,10 @@ class Challenge(Message):
 
 
 class GetRaces(Message):
+    pass
+
+
+class GetFixtures(Message):
     pass
 
 
@@ -186,6 +254,18 @@ Command = (
     | Start
     | Configure
     | Kick
+    | Readmit
+    | Mute
+    | SetEntry
+    | Approve
+    | Appoint
+    | HandOver
+    | Organise
+    | HoldRound
+    | VoidRound
+    | Reschedule
+    | SkipDate
+    | CloseRoom
     | AddBot
     | LetIn
     | TurnOut
@@ -197,6 +277,7 @@ Command = (
 )
 Query = (
     GetHistory
+    | GetFixtures
     | GetRecord
     | GetReplay
     | GetMatch

@@ -8,7 +8,9 @@ from solrace.errors import BadInput, quoted
 from solrace.text import clean_code
 from solrace_server.api.admin.channel import Action, Order
 from solrace_server.rooms.notices import Notice, Notices
+from solrace_server.rooms.people import everybody
 from solrace_server.rooms.registry import Registry
+from solrace_server.rooms.runner import RoomRunner
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ class RoomEnded(Notice):
 class RoomAdmin:
     def __init__(self, rooms: Registry, notices: Notices) -> None:
         self._rooms, self._notices = rooms, notices
-        self.actions: dict[str, Action] = {"races": self._races, "end": self._end}
+        self.actions: dict[str, Action] = {"races": self._races, "who": self._who, "end": self._end}
         notices.on(RoomEnded, self._on_ended)
 
     async def _races(self, order: Order) -> object:
@@ -31,11 +33,24 @@ class RoomAdmin:
             for runner in self._rooms
         ]
 
+    async def _who(self, order: Order) -> object:
+        """In one room, or with no code in all."""
+        runners = [self._find(order.subject)] if order.subject else self._rooms
+        return [
+            {"code": runner.room.code, "log": runner.label, "status": status}
+            | {"name": person.name, "bot": person.bot, "address": person.address}
+            for runner in runners
+            for status, person in everybody(runner.room, runner.audience.watchers)
+        ]
+
+    def _find(self, code: str) -> RoomRunner:
+        if not (runner := self._rooms.with_code(clean_code(code))):
+            raise BadInput(f"No room has the code {quoted(code)}; 'solrace admin races' lists them")
+        return runner
+
     async def _end(self, order: Order) -> str:
-        if not (runner := self._rooms.with_code(code := clean_code(order.subject))):
-            text = f"No room has the code {quoted(order.subject)}; 'solrace admin races' lists them"
-            raise BadInput(text)
-        await self._notices.post(RoomEnded(code))
+        runner = self._find(order.subject)
+        await self._notices.post(RoomEnded(runner.room.code))
         log.info("operator: ended room %s", runner.label)
         return f"Ended room {runner.label}"
 

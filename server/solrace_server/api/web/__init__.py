@@ -6,6 +6,7 @@ from urllib.parse import parse_qs
 from websockets.http11 import Request, Response
 
 from solrace.text import CODE_LENGTH
+from solrace_server.api.web.calendar import calendar_file
 from solrace_server.api.web.files import INDEX, site
 from solrace_server.api.web.qr import qr_code
 from solrace_server.net.http import response
@@ -30,6 +31,8 @@ def page(request: Request) -> Response:
     if request.method not in ("GET", "HEAD"):
         return response(405, "Only GET and HEAD work here", headers={"Allow": "GET, HEAD"})
     path, _, query = request.path.partition("?")
+    if path == "/fixture.ics":
+        return calendar_file(request, query)
     return _qr_code(request, query) if path == "/qr.svg" else _file(request, path)
 
 

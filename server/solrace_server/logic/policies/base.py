@@ -50,7 +50,7 @@ class Policy(Struct, frozen=True):
     def check_entry(self, player: Player, room: Attendance) -> None:
         """Raise `Rejected` if this newcomer may not take a place."""
 
-    def check_start(self, player: Player, is_host: bool, room: Attendance) -> None:
+    def check_start(self, player: Player, room: Attendance) -> None:
         """Raise `Rejected` if this member may not start the race."""
         raise Rejected("not_allowed", "This race starts by itself")
 

@@ -12,7 +12,6 @@ class Hosted(Policy, frozen=True, tag="race"):
     def check_entry(self, player: Player, room: Attendance) -> None:
         require(not (player.bot and room.settings.rated), "Bots cannot enter a rated race")
 
-    def check_start(self, player: Player, is_host: bool, room: Attendance) -> None:
-        require(is_host, "Only the host can start the race")
+    def check_start(self, player: Player, room: Attendance) -> None:
         enough = not room.settings.rated or len(room.people) > 1 or room.mid_match
         require(enough, "A rated race needs two people")

@@ -18,7 +18,7 @@ class Quick(Policy, frozen=True, tag="quick"):
         rated = room.settings.rated and len(room.people) > 1
         require(not (player.bot and rated), "Bots cannot enter a rated race")
 
-    def check_start(self, player: Player, is_host: bool, room: Attendance) -> None:
+    def check_start(self, player: Player, room: Attendance) -> None:
         require(room.people == [player], "A quick race starts by itself")
 
     def starts_after(self, room: Attendance, timing: Timing) -> int | None:

@@ -1,0 +1,96 @@
+"""Every action is refused to everybody who lacks the right to it, and changes nothing."""
+
+from datetime import timedelta
+
+import pytest
+from msgspec import to_builtins
+
+from solrace import protocol as p
+from solrace.schedule import Schedule
+from solrace.settings import Settings
+from tests.raw import Raw, only
+from tests.trials.state import server_state
+
+OWNER = {"owner"}
+HOSTS = {"owner", "cohost"}
+EVERYBODY = {*HOSTS, "stand-in", "racer", "watcher", "guest", "waiting", "removed", "stranger"}
+
+# In an order in which each makes sense, once the one before has been carried out.
+ROOM_ACTIONS = [
+    (p.Configure(Settings(("golf",), rounds=3, any_deal=True)), HOSTS),
+    (p.AddBot(), HOSTS),
+    (p.Kick("regular"), HOSTS),
+    (p.LetIn("watcher"), HOSTS),
+    (p.TurnOut(), HOSTS),
+    (p.Mute("target"), HOSTS),
+    (p.Mute("target", muted=False), HOSTS),
+    (p.Mute("owner"), set()),
+    (p.Kick("target"), HOSTS),
+    (p.Kick("owner"), set()),
+    (p.Readmit("target"), HOSTS),
+    (p.Approve("waiting"), HOSTS),
+    (p.SetEntry("locked"), HOSTS),
+    (p.Organise(), HOSTS),
+    (p.Organise(racing=True), HOSTS),
+    (p.HoldRound(), HOSTS),
+    (p.HoldRound(held=False), HOSTS),
+    (p.Reschedule(Schedule("2020-01-01T20:00", every=1)), OWNER),
+    (p.SkipDate(), OWNER),
+    (p.Appoint("watcher"), OWNER),
+    (p.Kick("watcher"), OWNER),  # A co-host by now.
+    (p.Appoint("racer"), OWNER),
+    (p.Appoint("racer", cohost=False), OWNER),
+    (p.HandOver("racer"), OWNER),
+    (p.VoidRound(1), HOSTS),
+    (p.CloseRoom(), OWNER),
+]
+FOR_SHOW = p.HandOver, p.VoidRound, p.CloseRoom
+"""Only their refusals are tried here. test_hosts.py carries them out."""
+
+
+async def send(client, action):
+    await client.send(to_builtins(action))
+    return [(each["code"], each["about"]) for each in only(await client.sync(), "problem")]
+
+
+async def a_full_room(venue):
+    """A fixture with somebody in each role. The stand-in is only a racer while a host is there."""
+    people = {name: await Raw.connect(venue, name) for name in [*EVERYBODY - {"guest"}, "target"]}
+    people["guest"], owner = await Raw.connect(venue), people["owner"]
+    at = (venue.server.clock.utc() + timedelta(days=1)).strftime("%Y-%m-%dT%H:%M")
+    await send(owner, p.Open(Settings(("golf",), any_deal=True), Schedule(at)))
+    code = only(owner.stream, "lobby")[0]["code"]
+    for name in "stand-in", "cohost", "racer", "target", "removed":
+        await people[name].say("join", code=code)
+    for name in "watcher", "guest":
+        await people[name].say("watch", code=code)
+    assert not await send(owner, p.Appoint("cohost")) + await send(owner, p.Kick("removed"))
+    assert only(await people["waiting"].say("join", code=code), "problem")[0]["retry"]
+    return people, code
+
+
+async def check_refused(venue, client, action):
+    before = server_state(venue.server)
+    assert await send(client, action) == [("not_allowed", action.tag())], action
+    assert server_state(venue.server) == before, action
+
+
+@pytest.mark.parametrize("actor", sorted(HOSTS))
+async def test_a_room_action_needs_its_right(venue, actor):
+    people, _ = await a_full_room(venue)
+    venue.server.clock.stop()
+    for action, allowed in ROOM_ACTIONS:
+        for name in EVERYBODY - allowed:
+            await check_refused(venue, people[name], action)
+        if allowed and not isinstance(action, FOR_SHOW):
+            assert await send(people[actor if actor in allowed else "owner"], action) == [], action
+
+
+async def test_a_stand_in_has_none_of_those_rights(venue):
+    people, code = await a_full_room(venue)
+    for name in HOSTS:
+        await people[name].say("leave")
+    venue.server.clock.stop()
+    assert venue.server.rooms.with_code(code).room.host == "stand-in"
+    for action, _ in ROOM_ACTIONS:
+        await check_refused(venue, people["stand-in"], action)
