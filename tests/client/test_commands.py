@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import json
+import logging
 import re
 import stat
 
@@ -14,6 +15,7 @@ from solrace import protocol as p
 from solrace.settings import Settings
 from solrace_client import profile
 from solrace_client.cli import main
+from solrace_client.cli.held_logs import held_logs
 from solrace_client.cli.local import local_server
 from solrace_client.session import Session
 from solrace_client.target import Target, parse_target
@@ -282,3 +284,11 @@ async def test_a_race_on_this_computer_becomes_a_challenge_on_a_server(venue, so
     assert (row["link"], row["new"]) == (target.link, ["bob"])
     assert id in (await solrace("history"))[1]
     assert "No finished race" in (await solrace("challenge", "AAAA2222-1"))[2]
+
+
+def test_a_local_servers_errors_wait_until_the_table_has_gone(capsys):
+    with held_logs():
+        for _ in range(3):
+            logging.getLogger("solrace_server.rooms").error("cannot store %s", "the result")
+        assert capsys.readouterr().err == ""
+    assert capsys.readouterr().err == "cannot store the result\n"

@@ -19,6 +19,7 @@ from solrace.text import clean_name
 from solrace_client import profile, tui
 from solrace_client.arguments import OWN_DEAL, add_looks, add_options, looks_for, plan_for
 from solrace_client.cli.garbage import collect_less_often
+from solrace_client.cli.held_logs import held_logs
 from solrace_client.cli.journals import has_interrupted_game
 from solrace_client.cli.looks_file import read_looks
 from solrace_client.cli.solve import board_from
@@ -79,7 +80,8 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise BadInput("Solrace needs a terminal; run it in one, without a pipe or redirection")
     collect_less_often()
-    return asyncio.run(_run(environment))
+    with held_logs():
+        return asyncio.run(_run(environment))
 
 
 async def _run(environment: tui.Environment) -> int:
