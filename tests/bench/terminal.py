@@ -84,11 +84,13 @@ def there_and_back():
 
 async def report_latency(label, client, count):
     lap = there_and_back()
+    before = client.cpu_seconds
     times = sorted([await client.latency(key) for key in lap * max(1, round(count / len(lap)))])
     figures = (times[len(times) // 2], times[int(0.99 * len(times))], times[-1])
     print(
         f"{label:46}",
         "p50 {:5.1f}  p99 {:5.1f}  max {:5.1f} ms".format(*(1000 * t for t in figures)),
+        f" CPU {1000 * (client.cpu_seconds - before) / len(times):4.1f} ms a key",
     )
 
 

@@ -267,3 +267,9 @@ def test_flailing_breaks_nothing(name, options):
             player.controls.mouse(chance.choice(["down", "up", "right"]), spot)
         assert "no move like" not in player.controls.message
     assert player.game.moves == len(player.played)
+
+
+@pytest.mark.parametrize("name", ["poker-squares", "cribbage-squares"])
+def test_u_places_no_card_in_the_squares_games(name):
+    player = Player(Game.deal(name, "x"))
+    assert player.press(*"au") == ["s-p1"]

@@ -9,6 +9,7 @@ from solrace import protocol as p
 from solrace.games import FAMILIES
 from solrace.positions import write_position
 from solrace.settings import Settings
+from solrace.solver.solving import find_win
 from solrace.words import clock
 from solrace_client.session.codec import decode
 from solrace_client.tui import Plan
@@ -192,3 +193,13 @@ async def test_an_older_server_that_sends_no_verdict_is_no_trouble(client, monke
     ann = await client("ann")
     ann.press("y")
     await ann.sees("History", "Placed first: ann")
+
+
+async def test_tripeaks_plays_its_last_cards_by_itself(client):
+    seed = "last cards"
+    deal = Game.deal("tripeaks", seed)
+    keys, game = keys_for("tripeaks", seed, find_win(deal.rules, deal.now))
+    assert len(keys) < game.moves
+    ann, _ = await racing(client, "tripeaks", "--seed", seed, "--any-deal")
+    ann.press(keys)
+    await ann.sees("solved")
