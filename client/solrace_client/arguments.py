@@ -14,10 +14,10 @@ import msgspec
 from solrace.bots import LEVELS
 from solrace.difficulty import Difficulty
 from solrace.errors import BadInput, quoted
-from solrace.games import rules_for
 from solrace.protocol import DEFAULT_PORT
 from solrace.rules import Score
 from solrace.settings import Settings, WatchMode
+from solrace.typed_deals import game_and_deal
 from solrace_client.target import Target, parse_target
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS
@@ -164,7 +164,7 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
     if command == "quick" and not server:
         raise BadInput("A quick race needs a server: add --server host:port")
     if command in OWN_DEAL and args.seed is None:
-        args.game, args.seed = _game_and_deal(args.game)
+        args.game, args.seed = game_and_deal(args.game)
     games = [" ".join(args.game) or "klondike"]
     if playlist := getattr(args, "playlist", None):
         if args.game:
@@ -176,21 +176,6 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
     bots, level = getattr(args, "bots", 0), getattr(args, "level", None) or ""
     my_pace, par = getattr(args, "my_pace", False), getattr(args, "par", False)
     return Plan(command, server, "", settings, bots, level, my_pace=my_pace, par=par).checked()
-
-
-def _game_and_deal(words: list[str]) -> tuple[list[str], str | None]:
-    """`freecell 617` is a game and a deal's number. A number that is part of a game stays so."""
-    for end in range(len(words), 0, -1):
-        try:
-            rules, rest = rules_for(" ".join(words[:end])), " ".join(words[end:])
-        except BadInput:
-            continue
-        if rest and rules.deal_name(rules.read_seed(rest)):
-            return words[:end], rest
-        if rest.removeprefix("#").isdecimal():
-            raise BadInput(f"{rules.title} has no numbered deals; choose one with --seed {rest}")
-        break
-    return words, None
 
 
 def _requoted(words: Sequence[str]) -> list[str]:

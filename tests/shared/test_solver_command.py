@@ -34,8 +34,9 @@ def test_standard_input():
     assert (answer["result"], answer["moves"], len(answer["missing"])) == ("impossible", [], 51)
 
 
-def test_a_number_is_the_deal_that_freecell_players_mean(capsys):
-    assert main(["solve", "freecell", "--seed", "#617"]) == 0
+@pytest.mark.parametrize("deal", [["--seed", "#617"], ["617"]])
+def test_a_number_is_the_deal_that_freecell_players_mean(deal, capsys):
+    assert main(["solve", "freecell", *deal, "--time-limit", "15"]) == 0
     headline, moves = capsys.readouterr().out.split("\n", 1)
     game = Game.deal("freecell", "ms-617")
     for move in moves.split():

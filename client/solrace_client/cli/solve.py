@@ -20,6 +20,7 @@ from solrace.positions import MAX_CHARACTERS
 from solrace.rules import Rules
 from solrace.solver import Verdict, solve
 from solrace.standard_notation import check_has_standard_notation, standard_notation
+from solrace.typed_deals import game_and_deal
 
 DEFAULT_SECONDS = 60
 _PROGRESS_EVERY = 1
@@ -52,10 +53,13 @@ def solve_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def solve_command(args: argparse.Namespace) -> int:
-    if args.seed is None:
-        rules, position, note = _from_file(args.what)
+    game, seed = args.what, args.seed
+    if seed is None and not _is_file(game[-1]):
+        game, seed = game_and_deal(game)
+    if seed is None:
+        rules, position, note = _from_file(game)
     else:
-        rules, position, note = _from_seed(" ".join(args.what), args.seed)
+        rules, position, note = _from_seed(" ".join(game), seed)
     if args.notation == "standard":
         check_has_standard_notation(rules)
     with _progress(args.time_limit) as show:
