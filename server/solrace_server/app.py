@@ -15,11 +15,13 @@ from solrace.protocol import FINAL_CLOSE
 from solrace_server.api import admin
 from solrace_server.api.admin.bans import BanAdmin
 from solrace_server.api.admin.channel import Action
+from solrace_server.api.admin.members import MemberAdmin
 from solrace_server.api.admin.names import NameAdmin
 from solrace_server.api.admin.rooms import RoomAdmin
 from solrace_server.api.attempts import Attempts
 from solrace_server.api.challenges import ChallengeRequests
 from solrace_server.api.daily import DailyRequests
+from solrace_server.api.devices import DeviceRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
 from solrace_server.api.practice import PracticeRequests
@@ -94,7 +96,7 @@ class Server:
         await self.rooms.recover()
         if not self._owner:
             self._limits.bans |= await self.stores.accounts.bans()
-            await self._names.add_casters(config.casters)
+            await self._names.start(config.casters)
             stack.callback((await admin.listen(self._admin_actions(), data)).close)
             stack.callback((data / admin.KEY_FILE).unlink, missing_ok=True)
         if config.metrics_port is not None:
@@ -142,7 +144,10 @@ class Server:
         self.rooms = rooms = Registry(config, services)
         self._limits = limits = RateLimits(config)
         self._presence = Presence(self.connections, rooms)
-        self._names = names = Names(self.stores.accounts, limits, self._owner, self._presence.names)
+        devices = DeviceRequests(self.connections, services)
+        self._names = names = Names(
+            services, devices, limits, self._owner, self._presence.names, config.members_only
+        )
         requests = RoomRequests(rooms, names, limits, clock)
         attempts = Attempts(rooms, requests)
         daily = DailyRequests(attempts, services)
@@ -160,6 +165,7 @@ class Server:
             keepalive=Keepalive(config.limits.ping_seconds),
             rooms=rooms,
             names=names,
+            devices=devices,
             requests=requests,
             daily=daily,
             practice=PracticeRequests(attempts, services),
@@ -172,8 +178,14 @@ class Server:
         return {
             **RoomAdmin(self.rooms, notices).actions,
             **BanAdmin(accounts, self._limits.bans, self._presence, notices).actions,
-            **NameAdmin(accounts, self._names, self._presence, notices).actions,
+            **NameAdmin(self._services, self._names, self._presence).actions,
+            **MemberAdmin(self._services, self.config.members_only, self._site()).actions,
         }
+
+    def _site(self) -> str:
+        config = self.config
+        host = f"[{config.host}]" if ":" in config.host else config.host
+        return f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
 
     async def _maintain(self) -> None:
         for second in itertools.count():

@@ -1,6 +1,6 @@
 """The server's clock: monotonic milliseconds that stand still whenever nobody can play."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from time import monotonic_ns
 
 
@@ -24,6 +24,10 @@ class Clock:
     def utc(self) -> datetime:
         """The date and time of day, which never stand still."""
         return datetime.now(UTC)
+
+    def timestamp(self, later: timedelta = timedelta()) -> str:
+        """ISO 8601 in UTC, which sorts as text."""
+        return (self.utc() + later).strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def today(self) -> str:
         return self.utc().date().isoformat()

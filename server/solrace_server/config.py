@@ -62,6 +62,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     trusted_proxies: tuple[str, ...] = ()
     origins: tuple[str, ...] = ()
     casters: tuple[str, ...] = ()
+    members_only: bool = False
     ssh_command: Annotated[str, Meta(max_length=200)] = ""
     metrics_host: Text = "127.0.0.1"
     metrics_port: Port | None = None

@@ -7,6 +7,8 @@ from solrace.errors import BadInput
 
 NAME_LENGTH = 20
 CODE_LENGTH = 8
+RECOVERY_CODE_LENGTH = 12
+INVITATION_LENGTH = 16
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # No 0, O, 1, I, L or U: each looks like another.
 
 _JOINERS = "\u200c\u200d"  # Emoji and several scripts need these two.
@@ -50,8 +52,17 @@ def name_key(name: str) -> str:
     return " ".join(folded.translate(_INVISIBLE).split())
 
 
-def new_code() -> str:
-    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+def new_code(length: int = CODE_LENGTH) -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(length))
+
+
+def in_groups(code: str) -> str:
+    """A one-time code as it is shown, such as K7MQ-2XAB."""
+    return "-".join(code[at : at + 4] for at in range(0, len(code), 4))
+
+
+def ungrouped(code: str) -> str:
+    return clean_code(code).replace("-", "")
 
 
 def clean_code(code: str) -> str:

@@ -230,7 +230,7 @@ async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, clients):
     await owner.sees("2 racers", name)
     status, said = await (await clients.window(name="ANN", key=new_key())).parting()
     assert status == 1
-    assert f"is taken on this server; pick another with ssh -t -p {clients.port} NAME@" in said
+    assert f"; pick another with ssh -t -p {clients.port} NAME@" in said
     namesake = await clients.window(f"join {await guest.code()}", source=elsewhere())
     await namesake.sees("3 racers")
 

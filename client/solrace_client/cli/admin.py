@@ -27,7 +27,18 @@ _ACTIONS = {
     "ban": _Action("NAME or ADDRESS", "disconnect them, and keep them out"),
     "unban": _Action("NAME or ADDRESS", "lift a ban"),
     "free": _Action("NAME", "give a name to whoever uses it next"),
+    "recover": _Action("NAME", "make a code that gives a name back to its owner"),
+    "invite": _Action("", "make an invitation link; any words are a note on whom it is for"),
+    "invitations": _Action("", "list the invitations that still work", "No invitation is open."),
+    "revoke": _Action("ID", "stop an invitation; with --all, expel those who used it"),
+    "members": _Action("", "list the members", "Nobody is a member."),
+    "admit": _Action("", "make a member of NAME, or with --all of every owned name"),
+    "expel": _Action("NAME", "end a membership"),
 }
+
+
+_OPTIONS = "uses", "days", "watch", "all"
+"""Those that go to the server, if they are given."""
 
 
 def admin_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +47,12 @@ def admin_arguments(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("action", choices=_ACTIONS, type=str.lower, metavar="ACTION")
     parser.add_argument("words", nargs="*", metavar="WORD", help="what the action needs")
+    group = parser.add_argument_group("for invitations", argument_default=argparse.SUPPRESS)
+    add = group.add_argument
+    add("--uses", type=int, metavar="N", help="how many people can use it (default: 1)")
+    add("--days", type=int, metavar="N", help="how long it works (default: 7)")
+    add("--watch", action="store_true", help="it lets guests watch, and makes no members")
+    add("--all", action="store_true", help="see admit and revoke")
     add_data_options(parser)
     add_format_options(parser)
 
@@ -44,7 +61,8 @@ def admin_command(args: argparse.Namespace) -> int:
     action = _ACTIONS[args.action]
     if action.needs and not args.words:
         raise BadInput(f"'solrace admin {args.action}' needs a {action.needs}")
-    answer = admin.request(data_folder(args), args.action, *args.words)
+    options = {name: value for name, value in vars(args).items() if name in _OPTIONS}
+    answer = admin.request(data_folder(args), args.action, *args.words, **options)
     if isinstance(answer, list):
         print_rows(args, answer, action.when_empty)
     elif args.json or args.csv:

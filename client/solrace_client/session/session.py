@@ -35,6 +35,9 @@ class Session:
         bot: bool = False,
         headers: Mapping[str, str] | None = None,
         round_trip: RoundTrip | None = None,
+        device: str = "",
+        link_code: str = "",
+        invitation: str = "",
     ) -> None:
         """A gateway gives `round_trip`, so that its player's own connection counts for lag."""
         self.url, self.name, self.headers = url, name, dict(headers or {})
@@ -56,7 +59,9 @@ class Session:
         """Why the session is over for good, once it is."""
         self.listeners: list[Callable[[p.ServerMessage | None], None]] = []
         """Called after each message has been applied, and with None when the connection changes."""
-        self._hello = p.Hello(p.VERSION, name, secret, bot)
+        self._hello = p.Hello(
+            p.VERSION, name, secret, bot, device=device, link_code=link_code, invitation=invitation
+        )
         self._round_trip = round_trip
         self._replay_frames: list[tuple[int, p.Row]] = []
         self._outbox: asyncio.Queue[p.ClientMessage] = asyncio.Queue()

@@ -17,6 +17,7 @@ from solrace.text import clean_code, printable
 from solrace_server.api import web
 from solrace_server.api.challenges import MOST_RECORD_CHARACTERS, ChallengeRequests
 from solrace_server.api.daily import DailyRequests
+from solrace_server.api.devices import DeviceRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
 from solrace_server.api.practice import PracticeRequests
@@ -55,6 +56,7 @@ class SessionContext:
     keepalive: Keepalive
     rooms: Registry
     names: Names
+    devices: DeviceRequests
     requests: RoomRequests
     daily: DailyRequests
     practice: PracticeRequests
@@ -117,6 +119,7 @@ class Session(Connection):
             if not (own or origin in context.config.origins):
                 return response(403, "Pages from other sites cannot connect here (origins)")
         accepted = parser.accept(request)
+        accepted.headers[p.SERVER_ID_HEADER] = context.names.server_id
         if name := parser.subprotocol:
             self.pack, self._decode = PACKERS[name], p.SERVER_CODECS[name].decode
         return accepted
@@ -181,6 +184,8 @@ class Session(Connection):
         elif isinstance(message, p.GetRaces):
             context.limits.queries.spend(self.address)
             self.send(context.look_ups.public_rooms())
+        elif isinstance(message, p.DeviceRequest):
+            self._run(message, context.devices.answer(self, message))
         elif isinstance(message, p.Query):
             self._run(message, context.look_ups.answer(self, message))
         elif not (runner := context.rooms.holding(self)):
@@ -201,7 +206,10 @@ class Session(Connection):
         self.thin = hello.thin
         codes = sorted(runner.room.code for runner in context.rooms.places_of(self))
         opens_rooms = context.names.owner in (b"", self.token)
-        self.send(p.Welcome(self.player.name, codes, context.config.ssh_command, opens_rooms))
+        welcome = p.Welcome(self.player.name, codes, context.config.ssh_command, opens_rooms)
+        welcome.device = self.device if self.token else ""
+        welcome.members_only = context.names.members_only
+        self.send(welcome)
         context.keepalive.start(self)
 
     def _challenge(self, message: p.Challenge) -> None:

@@ -30,7 +30,7 @@ class Sender(Protocol):
 class Connection(WebSocket):
     __slots__ = (
         *("_queue", "_sender", "address", "caster", "closing", "key", "outbox", "pack", "ping"),
-        *("player", "thin", "token", "trailer"),
+        *("device", "player", "thin", "token", "trailer"),
     )
 
     def __init__(self, limits: Limits, sender: Sender) -> None:
@@ -41,6 +41,8 @@ class Connection(WebSocket):
         self.closing: tuple[int, str] | None = None
         # Who this is. A guest has a name of our making, and no token.
         self.address, self.player, self.key, self.token = "", _NOBODY, "", b""
+        self.device = ""
+        """The id of the device that let it in, or of the invitation to watch."""
         self.caster = self.thin = False
         self.trailer: Callable[[], bytes] | None = None
         """Gives the frames that end each write: news of which only the latest matters."""

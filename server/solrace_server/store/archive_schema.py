@@ -1,6 +1,7 @@
 """The archive's tables, and the steps from each released format to the next."""
 
 import logging
+import secrets
 
 from solrace_server.store import figures
 from solrace_server.store.database import Migration, Sql
@@ -33,7 +34,24 @@ _FORMAT_1 = """
 
 # `careers` and `bests` are kept up to date with each race, so no table of players reads the races.
 _FORMAT_2 = """
-    CREATE TABLE names (key TEXT PRIMARY KEY, token BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE server (id TEXT NOT NULL);
+    CREATE TABLE names (
+        key TEXT PRIMARY KEY, token BLOB NOT NULL UNIQUE, name TEXT NOT NULL DEFAULT ''
+    ) WITHOUT ROWID;
+    CREATE TABLE former_names (token BLOB, key TEXT, PRIMARY KEY (token, key)) WITHOUT ROWID;
+    CREATE TABLE devices (
+        secret BLOB, token BLOB, id TEXT NOT NULL, label TEXT NOT NULL, added TEXT NOT NULL,
+        PRIMARY KEY (secret, token)) WITHOUT ROWID;
+    CREATE INDEX devices_by_owner ON devices (token);
+    CREATE TABLE link_codes (
+        token BLOB, recovery INTEGER, code BLOB NOT NULL, expires TEXT NOT NULL,
+        misses INTEGER NOT NULL, PRIMARY KEY (token, recovery)) WITHOUT ROWID;
+    CREATE TABLE invitations (
+        id TEXT PRIMARY KEY, code BLOB NOT NULL UNIQUE, note TEXT NOT NULL,
+        watch_only INTEGER NOT NULL, uses_left INTEGER NOT NULL, expires TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE members (
+        token BLOB PRIMARY KEY, invitation TEXT NOT NULL, since TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE skeletons (skeleton TEXT, key TEXT, PRIMARY KEY (skeleton, key)) WITHOUT ROWID;
     CREATE TABLE bans (banned TEXT PRIMARY KEY) WITHOUT ROWID;
 
@@ -101,6 +119,7 @@ def _format_1(db: Sql) -> None:
 
 def _format_2(db: Sql) -> None:
     db.create(_FORMAT_2)
+    db.execute("INSERT INTO server VALUES (?)", (secrets.token_hex(16),))
 
 
 def _from_format_1(db: Sql) -> None:

@@ -1,6 +1,6 @@
 """The journal's tables, the changes made to them, and the steps from each format to the next."""
 
-from solrace_server.store.accounts import add_name
+from solrace_server.store.accounts import NewDevice, add_name
 from solrace_server.store.database import Migration, Sql
 from solrace_server.store.room_upgrades import rooms_to_format_2
 
@@ -34,8 +34,8 @@ def move_accounts(journal: Sql, archive: Sql) -> None:
         return
     with archive.transaction():
         if not archive.one("SELECT 1 FROM names UNION ALL SELECT 1 FROM bans LIMIT 1"):
-            for key, token in journal.execute("SELECT key, token FROM names"):
-                add_name(archive, key, token)
+            for key, token in journal.execute("SELECT key, token FROM names ORDER BY key"):
+                add_name(archive, key, NewDevice(token))
             archive.executemany(
                 "INSERT INTO bans VALUES (?)", journal.execute("SELECT * FROM bans")
             )

@@ -10,13 +10,19 @@ from typing import Any
 from msgspec import msgpack
 
 from solrace.text import new_code
+from solrace_server.store.accounts import next_token
 from solrace_server.store.database import Sql
 
 
 def rooms_to_format_2(db: Sql) -> None:
+    first_names = dict(db.execute("SELECT token, min(key) FROM names GROUP BY token").fetchall())
     for code, state in db.execute("SELECT code, state FROM rooms").fetchall():
         with suppress(ValueError, LookupError, TypeError):  # Recovery reports a damaged room.
             room = _room_in_format_2(msgpack.decode(state))
+            # Names that shared a secret shared a token, which now stays with the first of them.
+            for key, member in room["members"].items():
+                if first_names.get(member["token"], key) != key:
+                    member["token"] = next_token(member["token"], key)
             db.execute("UPDATE rooms SET state = ? WHERE code = ?", (msgpack.encode(room), code))
 
 

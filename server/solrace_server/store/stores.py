@@ -5,7 +5,9 @@ from typing import Protocol
 from solrace_server.store.accounts import Accounts
 from solrace_server.store.archive import Archive
 from solrace_server.store.database import Damaged, Database
+from solrace_server.store.devices import Devices
 from solrace_server.store.journal import Journal
+from solrace_server.store.members import Members
 from solrace_server.store.threaded import Store
 
 
@@ -15,6 +17,8 @@ class Stores:
     def __init__(self, database: Database) -> None:
         self.accounts = Accounts(database)
         self.archive = Archive(database)
+        self.devices = Devices(database)
+        self.members = Members(database)
 
     def _all(self) -> list[Store]:
         return list(vars(self).values())

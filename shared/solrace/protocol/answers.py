@@ -200,9 +200,29 @@ class DailyTable(Message):
     title: str = ""
 
 
+class LinkCode(Message):
+    code: str
+    lasts: int
+
+
+class Device(Struct):
+    id: str
+    label: str
+    added: str
+    """ISO 8601, in UTC. Empty for one from before devices were listed."""
+    current: bool
+    """Whether it is the one that asked."""
+
+
+class DeviceList(Message):
+    devices: list[Device]
+
+
 Answer = (
     Races
     | Fixtures
+    | LinkCode
+    | DeviceList
     | History
     | RecordText
     | Replay

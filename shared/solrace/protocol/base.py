@@ -11,6 +11,9 @@ VERSION = 1
 DEFAULT_PORT = 7654
 MSGPACK, JSON = "solrace.msgpack", "solrace.json"
 
+SERVER_ID_HEADER = "X-Solrace-Server"
+"""In the handshake's answer. A server gives the same value at each of its addresses."""
+
 FINAL_CLOSE = 4000
 """The websocket close code that means "do not reconnect"; the reason says why."""
 

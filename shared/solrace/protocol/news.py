@@ -41,6 +41,9 @@ class Welcome(Message):
     """The command that reaches the server's SSH gateway, if it has one."""
     opens_rooms: bool = True
     """False on somebody else's own server, where you can only join and watch."""
+    device: str = ""
+    """This device's id. Empty for a guest, and where the name is not owned."""
+    members_only: bool = False
 
 
 class Pong(Message):

@@ -26,6 +26,12 @@ class Hello(Message):
     bot: bool = False
     thin: bool = False
     """A client with no rules. It gets a `Guide` with its seat, and `Choices`."""
+    device: str = ""
+    """What a new device is listed as, such as "Firefox on Android"."""
+    link_code: str = ""
+    """A link code or a recovery code, which adds this secret to the name's devices."""
+    invitation: str = ""
+    """The code in an invitation link."""
 
 
 class Open(Message):
@@ -248,6 +254,19 @@ class GetDaily(Message):
     """YYYY-MM-DD; empty for today."""
 
 
+class LinkDevice(Message):
+    """Asks for a `LinkCode`, which replaces any earlier one."""
+
+
+class GetDevices(Message):
+    pass
+
+
+class DropDevice(Message):
+    id: str
+
+
+DeviceRequest = LinkDevice | GetDevices | DropDevice
 Entry = Open | Join | Watch | Quick | Daily | Practice
 Command = (
     Ready
@@ -288,4 +307,6 @@ Query = (
     | GetChallenge
     | GetChallenges
 )
-ClientMessage = Step | Hello | Entry | Ping | Leave | Command | Challenge | GetRaces | Query
+ClientMessage = (
+    Step | Hello | DeviceRequest | Entry | Ping | Leave | Command | Challenge | GetRaces | Query
+)
