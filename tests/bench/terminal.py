@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -42,6 +43,11 @@ class Timed(Process):
     def __init__(self, *args, **options):
         self.began, self.arrivals = time.perf_counter(), []
         super().__init__(*args, **options)
+
+    async def __aexit__(self, *error):
+        """It is killed, and the next client must not stop to ask about its game."""
+        await super().__aexit__(*error)
+        shutil.rmtree(Path(os.environ["XDG_DATA_HOME"], "solrace", "solo"), ignore_errors=True)
 
     def receive(self, data):
         super().receive(data)
