@@ -3,8 +3,8 @@
 python -m tests.bench.page [loading] [taps] [keys]
 
 Tap to paint comes from winning Klondike by touch against a racer on the terminal's session code,
-through 150 ms of round trip and a reload. It is taken twice: with frames at 60 Hz, where most of
-it is the wait for the next one, and with frames made as soon as they are wanted.
+through 150 ms of round trip and a reload. Most of it is the wait for the browser's next frame, so
+that and the page's own work are given apart.
 
 Last, the page and the terminal's controls get the same keys at the same pace, at 150 ms.
 """
@@ -14,7 +14,6 @@ import shutil
 import statistics
 import sys
 import tempfile
-from functools import partial
 from itertools import product
 
 from playwright.async_api import async_playwright, expect
@@ -24,7 +23,7 @@ from solrace import protocol as p
 from solrace.assist import finishing_line
 from solrace_client.session import Session
 from solrace_client.table import Controls
-from tests.e2e.pages import shows_own
+from tests.e2e.pages import NO_GPU, shows_own
 from tests.e2e.touch import (
     TOUCH,
     Finger,
@@ -43,7 +42,6 @@ ROUND_TRIP_4G, BYTES_A_SECOND_4G = 0.06, 9_000_000 // 8
 LOADS = 5
 PACES = 0.1, 0.2
 """Seconds a move. The first is beyond any person's pace for a whole game."""
-UNPACED = ["--disable-frame-rate-limit", "--disable-gpu-vsync"]
 
 NOTE_ARRIVALS = """new MutationObserver(() => {
     if (document.querySelector(".joining")) window.asked ??= performance.now();
@@ -57,12 +55,13 @@ TIME_TAPS = """addEventListener("pointerup", ({ timeStamp, target }) => {
     const before = cards(), began = performance.now();
     addEventListener("pointerup", () => {
         const handling = performance.now() - began, moved = cards() !== before;
-        requestAnimationFrame(() => {
+        requestAnimationFrame((due) => {
             const frame = performance.now(), { port1, port2 } = new MessageChannel();
             port1.onmessage = () => {  // This runs once the frame has been painted.
                 const now = performance.now();
-                const work = handling + now - frame;
-                noteTap({ moved, work, handled: now - began, whole: now - timeStamp });
+                const work = handling + now - frame, idle = now - began - work;
+                const onTime = moved && now < due + 1000 / 60;
+                noteTap({ onTime, work, idle, handled: now - began, whole: now - timeStamp });
             };
             port2.postMessage(0);
         });
@@ -108,15 +107,15 @@ async def loading(site, browser):
         print(f"link to {what}: median {statistics.median(times):.0f} ms, worst {max(times):.0f}")
 
 
-async def tapping(site, browser, name):
+async def tapping(site, browser):
     (bob,) = await site.lobby("bob", games=("klondike",), any_deal=False, seed="phone")
     await bob.until(lambda: bob.lobby.proof == "proven")
     page, taps = await browser.new_page(**TOUCH | {"reduced_motion": "no-preference"}), []
     await page.expose_function("noteTap", lambda tap: taps.append(tap))
     await page.add_init_script(TIME_TAPS)
     async with bad_line(site.port, round_trip=0.15) as proxy:
-        await sit_down(page, bob, name, http(proxy, bob.lobby.code))
-        finger, run = await Finger.on(page), own_run(site, bob, name)
+        await sit_down(page, bob, "Pat", http(proxy, bob.lobby.code))
+        finger, run = await Finger.on(page), own_run(site, bob, "Pat")
         line, game, drags = site.room(bob).race.state.deal.solution, Game(run.rules, run.now), 0
         await play(bob, line[:30])
         for count, text in enumerate(line):
@@ -133,8 +132,9 @@ async def tapping(site, browser, name):
         headline = await page.locator(".results h2").inner_text()
         await page.close()
     print(f"{headline}: {count + 1 - drags} taps and {drags} drags")
-    print(f"shown in the tap's own frame: {sum(tap['moved'] for tap in taps)} of {len(taps)}")
-    spans = {"work": "the page's work", "handled": "from the event", "whole": "from the touch"}
+    print(f"painted in the very next frame: {sum(tap['onTime'] for tap in taps)} of {len(taps)}")
+    spans = {"work": "the page's work", "idle": "waiting for the frame"}
+    spans |= {"handled": "from the event", "whole": "from the touch"}
     for key, what in spans.items():
         cuts = statistics.quantiles((tap[key] for tap in taps), n=100, method="inclusive")
         print(f"tap to paint, {what}: median {cuts[49]:.1f} ms, p99 {cuts[98]:.1f}")
@@ -173,19 +173,17 @@ async def typing(site, browser, game, pace):
 async def main(parts):
     with tempfile.TemporaryDirectory() as data:
         async with serving(data) as site, async_playwright() as playwright:
-            launch = partial(playwright.chromium.launch, executable_path=shutil.which("chromium"))
-            async with await launch() as browser:
-                if "loading" in parts:
-                    await loading(site, browser)
-                if "keys" in parts:
-                    for game, pace in product(["freecell", "klondike"], PACES):
-                        await typing(site, browser, game, pace)
-            for name, args in (
-                {"At 60 Hz": [], "Unpaced": UNPACED}.items() if "taps" in parts else ()
-            ):
-                async with await launch(args=args) as browser:
-                    await tapping(site, browser, name)
+            chromium = shutil.which("chromium")
+            browser = await playwright.chromium.launch(executable_path=chromium, args=NO_GPU)
+            if "loading" in parts:
+                await loading(site, browser)
+            if "taps" in parts:
+                await tapping(site, browser)
+            if "keys" in parts:
+                for game, pace in product(["freecell", "klondike"], PACES):
+                    await typing(site, browser, game, pace)
+            await browser.close()
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1:] or ["loading", "keys", "taps"]))
+    asyncio.run(main(sys.argv[1:] or ["loading", "taps", "keys"]))

@@ -7,7 +7,7 @@ import pytest_asyncio
 from playwright.async_api import async_playwright
 
 from tests.e2e.outside import program
-from tests.e2e.pages import DESK
+from tests.e2e.pages import DESK, NO_GPU
 from tests.e2e.touch import TOUCH
 from tests.serving import Venue, serving
 
@@ -21,7 +21,7 @@ async def chromium(tmp_path_factory):
     home = str(tmp_path_factory.mktemp("home"))
     env = os.environ | dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], home)
     async with async_playwright() as playwright:
-        launched = await playwright.chromium.launch(executable_path=path, env=env)
+        launched = await playwright.chromium.launch(executable_path=path, env=env, args=NO_GPU)
         yield launched
         await launched.close()
 

@@ -7,6 +7,8 @@ from playwright.async_api import expect
 from solrace.cards import DOWN, label
 
 DESK, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
+NO_GPU = ["--disable-gpu"]
+"""Headless Chromium would emulate one, which costs more than drawing without it."""
 expect.set_options(timeout=20_000)
 
 CARDS = """(board) => [...board.querySelectorAll(".card")]

@@ -106,6 +106,16 @@ async def test_a_burst_of_keys_wins_without_waiting_for_any_answer(phone, site):
     assert sum(">" in text for text in frames) > 0.8 * len(keys)
 
 
+async def test_safe_cards_go_home_between_the_moves_of_a_burst(phone, site):
+    (ann,) = await site.lobby("ann", seed="ms-1")
+    await phone.add_init_script("localStorage.setItem('auto home', 'true')")
+    await sit_down(phone, ann, "Hom", link(site, ann.lobby.code))
+    run = own_run(site, ann, "Hom")
+    await type_keys(phone, ["6a6s1du"])
+    await wait_until(lambda: run.moves == 7)
+    assert [*map(str, run.log[2:])] == ["t6-f", "c2-f", "t6-f", "t1-c3", "u"]
+
+
 async def test_a_wrong_key_that_was_sent_ahead_locks_and_cancels_what_follows(phone, site):
     (ann,) = await site.lobby("ann", games=("black-hole",), any_deal=False, seed="lock")
     await sit_down(phone, ann, "Lok", link(site, ann.lobby.code))
@@ -157,6 +167,17 @@ async def test_a_very_long_column_can_be_read_and_tapped_on_a_phone_held_sideway
     await phone.mouse.down()
     await phone.mouse.move(400, 200)
     await expect(phone.locator(".dragged")).to_have_count(4)
+
+
+async def test_own_cards_glide_unless_motion_is_reduced(phone, site):
+    (ann,) = await site.lobby("ann", seed="ms-1")
+    await sit_down(phone, ann, "Gil", link(site, ann.lobby.code))
+    await phone.evaluate("addEventListener('transitionrun', (e) => e.target.dataset.glided = '')")
+    await phone.keyboard.type("1a")
+    await expect(phone.locator(".time-taken")).to_contain_text("1 move")
+    await phone.emulate_media(reduced_motion="no-preference")
+    await phone.keyboard.type("2s")
+    await expect(phone.locator(".card[data-glided]")).to_have_attribute("aria-label", "c2 9♣")
 
 
 async def test_a_team_shares_a_board_between_a_phone_and_a_terminal(phone, site):

@@ -96,7 +96,9 @@ export class Controls {
 
   /** Takes the server's `choices`, and goes on with what was typed ahead. */
   tell(choices) {
-    this.#queue.unshift(...this.#hand.tell(choices));
+    const returned = this.#hand.tell(choices);
+    if (returned.length) this.#following = returned[0].following;
+    this.#queue.unshift(...returned);
     this.#resume();
   }
 
@@ -125,7 +127,9 @@ export class Controls {
     }
     while (this.#queue.length && !this.#shared) {
       const gesture = readAhead(this.#queue, this.#guide, this.#layout);
-      if (!gesture || !hand.sendAhead(gesture, this.#queue.slice(0, gesture.uses), this.autoHome && this.#following !== null)) break;
+      if (!gesture) break;
+      const inputs = this.#queue.slice(0, gesture.uses).map((input) => ({ ...input, following: this.#following }));
+      if (!hand.sendAhead(gesture, inputs, Boolean(this.#following?.safe && this.autoHome))) break;
       this.#queue.splice(0, gesture.uses);
       this.#following = gesture.text === "u" ? null : { safe: this.autoHome };
     }
