@@ -92,7 +92,8 @@ async def play_like_a_person(venue, session, moves):
 async def serving(data, limits=None, owner="", **settings):
     settings = {"port": 0, "countdown": 0, "gathering": 0} | settings
     if not owner:
-        settings.setdefault("database", database_for(data))
+        # A long lease, since a busy machine must not look like a dead server.
+        settings = {"database": database_for(data), "lease_seconds": 60} | settings
     config = Config(data=str(data), limits=Limits(**limits or {}), **settings)
     async with Server(config, owner) as server, AsyncExitStack() as stack:
         yield Venue(stack, server.port, server)

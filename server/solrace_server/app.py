@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sized
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from filelock import Timeout
 from websockets.frames import CloseCode
@@ -29,7 +29,8 @@ from solrace_server.api.presence import Presence
 from solrace_server.api.records import Records
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.api.session import Session, SessionContext
-from solrace_server.clock import Clock
+from solrace_server.backends.base import Backend
+from solrace_server.backends.embedded import Embedded
 from solrace_server.config import Config
 from solrace_server.deals.dealer import Dealer
 from solrace_server.net.connection import Connection
@@ -37,15 +38,17 @@ from solrace_server.net.fair_reads import FairReads
 from solrace_server.net.keepalive import Keepalive
 from solrace_server.net.listener import Listener, port_in_use
 from solrace_server.net.rate_limits import RateLimits
-from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
+from solrace_server.rooms.directory import Directory
 from solrace_server.rooms.notices import Notices
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.services import Services
-from solrace_server.store.data_folder import DataFolder
-from solrace_server.store.database import JOURNAL_FILE, Damaged, StoreError
-from solrace_server.store.stores import Storage
+from solrace_server.store.database import JOURNAL_FILE, Damaged, StoreError, require_driver
 from solrace_server.tasks import Tasks
 from solrace_server.workers import Workers
+
+if TYPE_CHECKING:  # A lone server never loads these.
+    from solrace_server.api.routing import Router
+    from solrace_server.backends.cluster import Cluster
 
 _HOST_QUIT = "The host has quit, and the race has ended"
 
@@ -69,7 +72,8 @@ class Server:
         self._own_loop = own_loop
         self.port = self.metrics_port = 0
         self.connections: set[Connection] = set()
-        self._running = AsyncExitStack()
+        self.cluster: Cluster | None = None
+        self._notices, self._running = Notices(), AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
@@ -86,25 +90,29 @@ class Server:
 
     async def _start(self, stack: AsyncExitStack) -> None:
         config, data = self.config, Path(self.config.data).expanduser()
-        self._open_stores(stack, data)
+        self._open_backend(data)
+        stack.callback(self._backend.close)
         self.workers = Workers()
         stack.push_async_callback(self.workers.close)
         context = self._assemble(data)
         listener = Listener(config, lambda: Session(context))
         self.port = await listener.bind()
         stack.push_async_callback(self._stop, listener)
-        await self.rooms.recover()
+        await self._backend.start(self.rooms, self.port)
+        self._tasks.spawn(self._backend.run(self.rooms))
         if not self._owner:
             self._limits.bans |= await self.stores.accounts.bans()
             await self._names.start(config.casters)
-            stack.callback((await admin.listen(self._admin_actions(), data)).close)
-            stack.callback((data / admin.KEY_FILE).unlink, missing_ok=True)
+            key_file = data / (f"{admin.KEY_FILE}-{self.port}" if self.cluster else admin.KEY_FILE)
+            stack.callback((await admin.listen(self._admin_actions(), key_file)).close)
+            stack.callback(key_file.unlink, missing_ok=True)
         if config.metrics_port is not None:
             from solrace_server.api.metrics import ServerMetrics, serve_metrics
 
             metrics = ServerMetrics(self.connections, self.rooms, self._services, self._trouble)
+            name = self.cluster.url if self.cluster else ""
             self.metrics_port, stop = serve_metrics(
-                metrics, config.metrics_host, config.metrics_port
+                metrics, name, config.metrics_host, config.metrics_port
             )
             stack.callback(stop)
         self._tasks.spawn(self.dealer.run())
@@ -112,36 +120,47 @@ class Server:
         await listener.start()
         if not self._owner:
             self._tasks.spawn(context.daily.deal_ahead())
-            self._tasks.spawn(self._folder.scan())
 
-    def _open_stores(self, stack: AsyncExitStack, data: Path) -> None:
-        self._folder: Storage
+    def _open_backend(self, data: Path) -> None:
+        self._backend: Backend
         try:
             if self.config.database:
-                from solrace_server.store.shared_database import SharedDatabase
-
-                self._folder = SharedDatabase(self.config.database, data)
+                self._backend = self.cluster = self._join_cluster(data)
             else:
-                self._folder = DataFolder(data, self._journal_file)
+                self._backend = Embedded(data, self._journal_file, self._own_loop)
         except Timeout:
             if self._owner:
                 raise port_in_use(self.config.port) from None
             text = f"Another server is using {data}; stop it, or choose another --data"
             raise BadInput(text) from None
-        stack.callback(self._folder.close)
-        self.journal, self.stores = self._folder.journal, self._folder.stores
-        self.archive = self.stores.archive
+        backend = self._backend
+        self.journal, self.commits, self.clock = backend.journal, backend.commits, backend.clock
+        self.stores, self.archive = backend.stores, backend.stores.archive
+        self.commits.on_failure = self._on_write_failure
+
+    def _join_cluster(self, data: Path) -> "Cluster":
+        require_driver()
+        from solrace_server.backends.cluster import Cluster
+
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return Cluster(self.config, self._notices, self._own_loop)
+
+    def _router(self) -> "Router | None":
+        if not self.cluster:
+            return None
+        from solrace_server.api.routing import Router
+
+        return Router(self.cluster, self.rooms, self._limits)
 
     def _assemble(self, data: Path) -> SessionContext:
-        config, journal = self.config, self.journal
-        self.clock = clock = Clock(journal.clock)
-        self.commits = GroupCommit(journal, clock, self._own_loop, self._on_write_failure)
+        config, journal, clock = self.config, self.journal, self.clock
+        directory = self.cluster or Directory()
         self.dealer, self._tasks = Dealer(self.workers, data / "stock"), Tasks()
         self._services = services = Services(
-            *(clock, journal, self.stores, Notices()),
+            *(clock, journal, self.stores, self._notices),
             *(self.commits, self.dealer, self.workers, self._tasks),
         )
-        self.rooms = rooms = Registry(config, services)
+        self.rooms = rooms = Registry(config, services, directory)
         self._limits = limits = RateLimits(config)
         self._presence = Presence(self.connections, rooms)
         devices = DeviceRequests(self.connections, services)
@@ -150,7 +169,7 @@ class Server:
         )
         requests = RoomRequests(rooms, names, limits, clock)
         attempts = Attempts(rooms, requests)
-        daily = DailyRequests(attempts, services)
+        daily = DailyRequests(attempts, services, directory.clock_skew)
         records = Records(self.archive, rooms, daily, limits, names.owner)
         challenges = ChallengeRequests(attempts, records, limits, services, lasting=not self._owner)
         return SessionContext(
@@ -171,6 +190,7 @@ class Server:
             practice=PracticeRequests(attempts, services),
             challenges=challenges,
             look_ups=LookUps(rooms, records, daily, challenges, services),
+            router=self._router(),
         )
 
     def _admin_actions(self) -> dict[str, Action]:
@@ -190,23 +210,17 @@ class Server:
     async def _maintain(self) -> None:
         for second in itertools.count():
             await asyncio.sleep(1)
-            # Writes the time, so a crash refunds at most a second; or retries after a failure.
-            if len(self.rooms) or self.commits.failed:
-                self.journal.carry_forward()
-                self.commits.commit()
-            if not await self.journal.sync():
-                self.commits.commit()  # Fails too, which holds the races.
             if self._owner and (damage := self.stores.damage):
                 self._tell_of_damage(damage)
             if not second % 60:
                 self._limits.sweep()
 
     def _trouble(self) -> str:
-        if trouble := self._folder.trouble():
+        if trouble := self._backend.trouble():
             return trouble
         if self.stores.cannot_store_results:
             return "The server cannot store results; its log says why"
-        return CANNOT_WRITE if self.commits.failed else ""
+        return self.commits.failure if self.commits.failed else ""
 
     def _tell_of_damage(self, damage: Damaged) -> None:
         """A player sees no log and no health check, and would wait for results for ever."""
@@ -215,9 +229,9 @@ class Server:
             is_owner = connection.token == self._names.owner
             connection.dismiss(FINAL_CLOSE, fix if is_owner else "The host's files are damaged")
 
-    def _on_write_failure(self) -> None:
-        self._drop_everybody(CloseCode.TRY_AGAIN_LATER, CANNOT_WRITE)
-        self.rooms.hold_races()
+    def _on_write_failure(self, since: int) -> None:
+        self._drop_everybody(CloseCode.TRY_AGAIN_LATER, self.commits.failure)
+        self.rooms.hold_races(since)
 
     def _drop_everybody(self, code: CloseCode, why: str) -> None:
         for connection in list(self.connections):
@@ -233,7 +247,7 @@ class Server:
             for connection in self.connections:
                 connection.dismiss(FINAL_CLOSE, _HOST_QUIT)
         self.clock.stop()
-        self.commits.close()
+        await self._backend.stop()
         for runner in self.rooms:
             runner.suspend()
         self._drop_everybody(CloseCode.SERVICE_RESTART, "The server is stopping")

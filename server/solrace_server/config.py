@@ -57,6 +57,8 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     port: Port = DEFAULT_PORT
     data: Text = field(default_factory=_own_folder)
     database: str = ""
+    node_url: str = ""
+    lease_seconds: Annotated[float, Meta(ge=0.5, le=600)] = 4
     tls_cert: str = ""
     tls_key: str = ""
     trusted_proxies: tuple[str, ...] = ()
@@ -73,6 +75,11 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:
+        if self.database and not self.database.startswith(("postgresql://", "postgres://")):
+            raise ValueError("Expected a URL that begins with postgresql:// - at `database`")
+        if self.node_url and not re.fullmatch(r"wss?://[^/\s@]+(/\S*)?", self.node_url):
+            text = f"{quoted(self.node_url)} is not a URL such as wss://example.com/node/1"
+            raise ValueError(f"{text} - at `node_url`")
         for network in self.trusted_proxies:
             try:
                 ipaddress.ip_network(network, strict=False)
@@ -161,6 +168,8 @@ def _environment() -> Iterator[tuple[str, dict[str, Any]]]:
 def _tidy(name: str, value: object) -> object:
     if name == "log_level" and isinstance(value, str):
         return value.lower()
+    if name == "node_url" and isinstance(value, str):
+        return re.sub(r"(?i)^(?:http|ws)(s?)://", lambda m: f"ws{m[1].lower()}://", value.strip())
     if name == "origins" and isinstance(value, list):  # As a browser sends them.
         return [str(origin).lower().rstrip("/") for origin in value]
     return value

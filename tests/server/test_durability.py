@@ -13,7 +13,7 @@ import pytest
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
-from solrace_server.store import journal as journal_module
+from solrace_server.store import journal_buffer
 from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError
 from solrace_server.store.journal import Journal
 from solrace_server.store.sqlite import open_database
@@ -214,7 +214,7 @@ async def test_a_long_race_does_not_keep_the_journal_from_shrinking(tmp_path, mo
             (again,) = reopened.recover()
             return room_state(again)
 
-    monkeypatch.setattr(journal_module, "_CARRY_AFTER", 10)
+    monkeypatch.setattr(journal_buffer, "_CARRY_AFTER", 10)
     path = tmp_path / JOURNAL_FILE
     with closing(Journal(path)) as journal:
         room = tools.played_room(random.Random(1), racers=2, moves=30, journal=journal)

@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from solrace.errors import BadInput
-from solrace_server.app import Server
 from solrace_server.config import Config, load_config
+from solrace_server.service import serve
 from solrace_server.store.database import StoreError
-
-log = logging.getLogger("solrace_server")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -28,14 +26,22 @@ def data_folder(args: argparse.Namespace) -> Path:
     return Path(load_config(args.config, data=args.data).data).expanduser()
 
 
+def _add_database_option(parser: argparse.ArgumentParser) -> None:
+    about = "postgresql://..., which several servers can share"
+    parser.add_argument("--database", metavar="URL", help=about)
+
+
 def serve_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, help=f"default: {Config().port}; 0 for any free port")
+    parser.add_argument("--node-url", metavar="URL", help="how clients reach this one of several")
     add_data_options(parser)
+    _add_database_option(parser)
 
 
 def serve_command(args: argparse.Namespace) -> int:
-    config = load_config(args.config, host=args.host, port=args.port, data=args.data)
+    flags = {name: vars(args)[name] for name in ("host", "port", "data", "database", "node_url")}
+    config = load_config(args.config, **flags)
     logging.basicConfig(
         level=config.log_level.upper(), format="%(asctime)s %(levelname)s %(message)s"
     )
@@ -64,15 +70,7 @@ async def _serve(config: Config) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     # Racers would feel a long collection: keep the young ones short, and the full ones rare.
     gc.set_threshold(4000, 0, 250)
-    async with Server(config, own_loop=True) as server:
-        gc.freeze()
-        host = f"[{config.host}]" if ":" in config.host else config.host
-        scheme = "wss" if config.tls_cert else "ws"
-        log.info("listening on %s://%s:%d with data in %s", scheme, host, server.port, config.data)
-        if server.metrics_port:
-            log.info("metrics on http://%s:%d/metrics", config.metrics_host, server.metrics_port)
-        await stop.wait()
-    log.info("stopped; open races resume at the next start")
+    await serve(config, stop, on_start=gc.freeze)
 
 
 def backup_arguments(parser: argparse.ArgumentParser) -> None:

@@ -46,7 +46,9 @@ class _Direct(connect):
         return exc  # Following it would hand the player's secret to another server.
 
 
-async def open_connection(url: str, headers: Mapping[str, str]) -> ClientConnection:
+async def open_connection(
+    url: str, headers: Mapping[str, str], seconds: float = 8
+) -> ClientConnection:
     where = Target(url)
     proxy = _proxy_for(where)
     try:
@@ -56,9 +58,9 @@ async def open_connection(url: str, headers: Mapping[str, str]) -> ClientConnect
             additional_headers=headers,
             compression=None,
             proxy=proxy,
-            open_timeout=8,
-            ping_interval=5,
-            ping_timeout=8,
+            open_timeout=seconds,
+            ping_interval=3,
+            ping_timeout=5,
             close_timeout=1,
             max_size=_LARGEST_MESSAGE,
         )

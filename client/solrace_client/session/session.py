@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from solrace import protocol as p
 from solrace.record import TimedMove
@@ -62,6 +62,8 @@ class Session:
         self._hello = p.Hello(
             p.VERSION, name, secret, bot, device=device, link_code=link_code, invitation=invitation
         )
+        # A gateway stays on the address that it was given, where its headers are trusted.
+        self._hello.follows = not headers
         self._round_trip = round_trip
         self._replay_frames: list[tuple[int, p.Row]] = []
         self._outbox: asyncio.Queue[p.ClientMessage] = asyncio.Queue()
@@ -149,13 +151,14 @@ class Session:
 
     # The connection.
 
-    async def _log_in(self) -> ClientConnection:
-        connection = await open_connection(self.url, self.headers)
+    async def _log_in(self, url: str = "", avoid: str = "") -> ClientConnection:
+        """At the server's own address, or at a `url` to which it has sent us."""
+        connection = await open_connection(url or self.url, self.headers, 2 if url else 8)
         if self._round_trip:
             delay_pongs(connection, self._round_trip)
         try:
             async with asyncio.timeout(10):
-                await connection.send(encode(self._hello))
+                await connection.send(encode(replace(self._hello, avoid=avoid)))
                 reply = await _next_message(connection)
             if isinstance(reply, p.Problem):
                 raise p.Rejected(reply.code, printable(reply.text))
@@ -192,6 +195,29 @@ class Session:
             self._notify(None)
 
     async def _exchange(self, connection: ClientConnection) -> None:
+        """Until the connection drops. Being sent on to another server does not count."""
+        url = ""
+        try:
+            while elsewhere := await self._converse(connection):
+                connection.transport.abort()
+                self._outbox = asyncio.Queue()
+                self._outbox.put_nowait(elsewhere.entry)
+                self._abandoned.clear()
+                connection, url = await self._follow_redirect(elsewhere.url, url), elsewhere.url
+        except ConnectionClosed as closed:
+            if closed.rcvd and closed.rcvd.code == p.FINAL_CLOSE:
+                raise Unreachable(printable(closed.rcvd.reason), final=True) from None
+        except (Unreachable, p.Rejected):
+            pass  # If it is for good, reconnecting finds that out.
+        finally:
+            self.connected, self._outbox = False, asyncio.Queue()
+            self._replay_frames = []
+            self._abandoned.clear()
+            if self._question and not self._question[2].done():
+                self._question[2].set_exception(Unreachable("The connection dropped; try again"))
+            await connection.close()
+
+    async def _converse(self, connection: ClientConnection) -> p.Elsewhere:
         async def write() -> None:
             with suppress(ConnectionClosed):
                 while True:
@@ -199,19 +225,19 @@ class Session:
 
         writer = asyncio.create_task(write())
         try:
-            while True:
-                self._receive(await _next_message(connection))
-        except ConnectionClosed as closed:
-            if closed.rcvd and closed.rcvd.code == p.FINAL_CLOSE:
-                raise Unreachable(printable(closed.rcvd.reason), final=True) from None
+            while not isinstance(message := await _next_message(connection), p.Elsewhere):
+                self._receive(message)
+            return message
         finally:
             writer.cancel()
-            self.connected, self._outbox = False, asyncio.Queue()
-            self._replay_frames = []
-            self._abandoned.clear()
-            if self._question and not self._question[2].done():
-                self._question[2].set_exception(Unreachable("The connection dropped; try again"))
-            await connection.close()
+
+    async def _follow_redirect(self, url: str, last: str) -> ClientConnection:
+        """If we cannot get there, the server that we do reach passes our messages on."""
+        as_safe = url.startswith("wss://" if self.url.startswith("wss:") else ("ws://", "wss://"))
+        if as_safe and url != last:
+            with suppress(Unreachable, p.Rejected, ValueError, WebSocketException):
+                return await self._log_in(url)
+        return await self._log_in(avoid=url)
 
     async def _reconnect(self) -> ClientConnection:
         delay = _FIRST_RETRY

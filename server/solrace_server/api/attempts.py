@@ -5,24 +5,36 @@ from collections.abc import Awaitable, Callable
 
 from solrace.protocol import Rejected, require
 from solrace.settings import Settings
-from solrace.text import room_code
+from solrace.text import clean_code, room_code
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.policies import AnyAttempt
 from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.net.connection import Connection
+from solrace_server.rooms.directory import attempt_tag, deal_tag
+from solrace_server.rooms.notices import Notice
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.runner import RoomRunner
 
 _PROOF_SECONDS = 60
 
 
+class RaceChallenged(Notice):
+    id: str
+
+
 class Attempts:
     def __init__(self, rooms: Registry, requests: RoomRequests) -> None:
         self._rooms, self._requests = rooms, requests
 
-    def is_room(self, connection: Connection, code: str) -> bool:
-        return self._requests.open_room(connection, code) is not None
+    async def is_room(self, connection: Connection, code: str) -> bool:
+        here = self._requests.open_room(connection, code)
+        return bool(here or await self._rooms.find(clean_code(code)))
+
+    async def is_playing(self, connection: Connection, code: str) -> bool:
+        """Whether their attempt at this challenge is under way, on any server."""
+        here = self.under_way(connection, lambda attempt: attempt.key == code)
+        return bool(here or await self._rooms.elsewhere(attempt_tag(connection.key, code)))
 
     def under_way(
         self, connection: Connection, wanted: Callable[[Attempt], bool]
@@ -50,16 +62,17 @@ class Attempts:
         else:
             runner.act()  # Closing the empty room gives the attempt back.
 
-    def close_source(self, id: str) -> None:
+    def close_source(self, notice: RaceChallenged) -> None:
         """The room of the race that a challenge came from may still be showing its results."""
-        runner = self._rooms.with_code(room_code(id))
-        if runner and runner.room.race and runner.room.race.id == id:
+        runner = self._rooms.with_code(room_code(notice.id))
+        if runner and runner.room.race and runner.room.race.id == notice.id:
             runner.room.race.state.challenged = True
             runner.act()
 
-    def in_play(self, key: str, game: str) -> bool:
+    async def in_play(self, key: str, game: str) -> bool:
         attempts = (each.room.attempt for each in self._rooms if each.room.phase != "results")
-        return any(each and (each.key, each.deal.game) == (key, game) for each in attempts)
+        here = any(each and (each.key, each.deal.game) == (key, game) for each in attempts)
+        return here or bool(await self._rooms.elsewhere(deal_tag(key, game), 1))
 
 
 async def in_time(deal: Awaitable[Deal]) -> Deal:

@@ -14,7 +14,7 @@ from solrace.settings import Settings
 from solrace.text import clean_code, name_key, new_code
 from solrace.verify import final_standings, replayed_runs, verify
 from solrace.words import game_title
-from solrace_server.api.attempts import Attempts
+from solrace_server.api.attempts import Attempts, RaceChallenged
 from solrace_server.api.records import Records
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.policies import Challenge
@@ -49,11 +49,9 @@ class ChallengeRequests:
     ) -> None:
         """`lasting` is false on a player's own server, which ends when they quit."""
         self._attempts, self._records, self._limits = attempts, records, limits
-        self._archive, self._pool, self._lasting = (
-            services.archive,
-            services.workers.replays,
-            lasting,
-        )
+        self._archive, self._pool = services.archive, services.workers.replays
+        self._notices, self._lasting = services.notices, lasting
+        services.notices.on(RaceChallenged, attempts.close_source)
 
     async def create(self, connection: Connection, id: str, record: str) -> None:
         """From a race that is stored here, or else from the text of a record."""
@@ -78,7 +76,7 @@ class ChallengeRequests:
             raise BadInput(source)
         new = StoredChallenge(new_code(), connection.player.name, source.settings, source.origin)
         code = await self._archive.add_challenge(new, source.deal, source.run, race, source.racers)
-        self._attempts.close_source(race)
+        await self._notices.post(RaceChallenged(race))
         return connection.send(p.Challenged(code))
 
     async def enter(self, connection: Connection, code: str) -> None:
@@ -97,7 +95,7 @@ class ChallengeRequests:
 
     async def table(self, connection: Connection, code: str) -> p.ChallengeTable:
         archive, key = self._archive, connection.key
-        if self._attempts.is_room(connection, code):  # Clients ask this before they join.
+        if await self._attempts.is_room(connection, code):  # Clients ask before they join.
             raise Rejected("not_found", "That is the code of a room, not of a challenge")
         code, sender, settings, _ = await self._find(connection, code)
         rules = settings.rules(1)
@@ -108,7 +106,7 @@ class ChallengeRequests:
         if played and key == name_key(sender):
             await archive.mark_answers_seen(code, rules.spec)
         about = code, rules.spec, game_title(rules), settings.score_for(rules), sender, count
-        playing = bool(self._attempts.under_way(connection, lambda attempt: attempt.key == code))
+        playing = await self._attempts.is_playing(connection, code)
         return p.ChallengeTable(
             *about, played, standings if played else [], records if played else [], playing
         )

@@ -22,8 +22,8 @@ _SETTLING_SECONDS = 60
 
 
 class DailyRequests:
-    def __init__(self, attempts: Attempts, services: Services) -> None:
-        self._attempts = attempts
+    def __init__(self, attempts: Attempts, services: Services, clock_skew: int) -> None:
+        self._attempts, self._skew = attempts, timedelta(seconds=clock_skew)
         self._clock, self._archive, self._dealer = services.clock, services.archive, services.dealer
 
     async def enter(self, connection: Connection, game: str) -> None:
@@ -48,13 +48,15 @@ class DailyRequests:
     async def table(self, query: p.GetDaily) -> p.DailyTable:
         rules, day = rules_for(query.game), _day(query.day.strip() or self._clock.today())
         count, standings, records = await self._archive.attempt_table(day, rules.spec)
-        shown = [] if self.is_embargoed(day, rules.spec) else records
+        shown = [] if await self.is_embargoed(day, rules.spec) else records
         score, title = rules.scores[0], game_title(rules)
         return p.DailyTable(rules.spec, day, score, count, standings, shown, title)
 
-    def is_embargoed(self, day: str, game: str) -> bool:
+    async def is_embargoed(self, day: str, game: str) -> bool:
         """Whether anybody is playing this daily deal, or still could."""
-        return day >= self._clock.today() or self._attempts.in_play(day, game)
+        # Another server may not have reached midnight yet.
+        is_open = day >= self._clock.today() or day == str((self._clock.utc() - self._skew).date())
+        return is_open or await self._attempts.in_play(day, game)
 
     async def deal_ahead(self) -> None:
         """Keep today's and tomorrow's deals ready, for every game and each variant in use."""

@@ -11,6 +11,7 @@ from solrace_server.api.daily import DailyRequests
 from solrace_server.api.downloads import Downloads
 from solrace_server.api.records import Records
 from solrace_server.net.connection import Connection
+from solrace_server.rooms.directory import PUBLIC, PUBLIC_LOBBY
 from solrace_server.rooms.registry import Registry
 from solrace_server.rooms.services import Services
 
@@ -30,13 +31,20 @@ class LookUps:
         self._daily, self._challenges = daily, challenges
         self._archive, self._downloads = services.archive, Downloads(services.workers.replays)
 
-    def public_rooms(self) -> p.Races:
+    async def list_public_rooms(self, connection: Connection) -> None:
         """Open lobbies first, and then the most watched."""
+        listings = [
+            each.listing
+            for tag in (PUBLIC_LOBBY, PUBLIC)
+            for each in await self._rooms.elsewhere(tag, _MOST_LISTED)
+        ]
         public = (runner for runner in self._rooms if runner.room.settings.public)
         best = nsmallest(
             _MOST_LISTED, public, key=lambda r: (r.room.phase != "lobby", -len(r.audience.watchers))
         )
-        return p.Races([runner.audience.listing() for runner in best])
+        listings += [runner.audience.listing() for runner in best]
+        listings.sort(key=lambda each: (each.phase != "lobby", -each.watching))
+        connection.send(p.Races(listings[:_MOST_LISTED]))
 
     async def answer(self, connection: Connection, query: p.Query) -> None:
         archive, records, send = self._archive, self._records, connection.send
@@ -46,8 +54,7 @@ class LookUps:
                 own = connection.key if reader is None else reader
                 send(p.History(await archive.history(reader, count, own)))
             case p.GetFixtures():
-                fixtures = self._rooms.fixtures_of(connection.token)
-                send(p.Fixtures([runner.audience.listing() for runner in fixtures]))
+                send(p.Fixtures(await self._rooms.fixtures_of(connection.token)))
             case p.GetRecord():
                 stored = await records.find(connection, query.id)
                 await self._downloads.send_record(connection, stored)

@@ -37,11 +37,25 @@ class ServerMetrics(Collector):
         yield rooms
 
 
-def serve_metrics(metrics: ServerMetrics, host: str, port: int) -> tuple[int, Callable[[], None]]:
+class _Named(Collector):
+    """Says which of several servers each sample is from."""
+
+    def __init__(self, collector: Collector, name: str) -> None:
+        self._collector, self._label = collector, {"server": name} if name else {}
+
+    def collect(self) -> Iterator[Metric]:
+        for metric in self._collector.collect():
+            metric.samples = [s._replace(labels=s.labels | self._label) for s in metric.samples]
+            yield metric
+
+
+def serve_metrics(
+    metrics: ServerMetrics, name: str, host: str, port: int
+) -> tuple[int, Callable[[], None]]:
     """The port that it listens on, and how to stop it."""
     registry = CollectorRegistry()
-    registry.register(metrics)
-    ProcessCollector(registry=registry)
+    for collector in metrics, ProcessCollector(registry=None):
+        registry.register(_Named(collector, name))
     try:
         server, _ = start_http_server(port, host, registry)
     except OSError as error:

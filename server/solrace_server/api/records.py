@@ -39,7 +39,7 @@ class Records:
             text = "No finished race has that id; 'solrace history' lists them"
             raise Rejected("not_found", text)
         self._limits.wrong_codes.refund(connection.address)
-        closed = stored.day and self._daily.is_embargoed(stored.day, stored.game)
+        closed = stored.day and await self._daily.is_embargoed(stored.day, stored.game)
         require(not closed, "A daily deal stays closed until its day and last attempt end")
         require(
             not stored.withheld, "That deal is a challenge, and opens to those who have played it"

@@ -24,7 +24,9 @@ class RoomRequests:
     def __init__(self, rooms: Registry, names: Names, limits: RateLimits, clock: Clock) -> None:
         self._rooms, self._names, self._limits, self._clock = rooms, names, limits, clock
 
-    def enter(self, connection: Connection, entry: p.Open | p.Join | p.Watch | p.Quick) -> None:
+    async def enter(
+        self, connection: Connection, entry: p.Open | p.Join | p.Watch | p.Quick
+    ) -> None:
         self.check_free(connection, racing=not isinstance(entry, p.Watch))
         if not self._is_expected(connection, entry):
             self._limits.commands.spend(connection.address)
@@ -36,7 +38,7 @@ class RoomRequests:
                 runner.check_admission(connection, invited=False)
                 self.join(connection, runner)
             case p.Open():
-                self._open(connection, entry)
+                await self._open(connection, entry)
             case p.Quick():
                 self.join(connection, self._quick_room(connection, entry.game))
 
@@ -49,12 +51,12 @@ class RoomRequests:
             return True
         return isinstance(entry, p.Join) and runner in self._rooms.places_of(connection)
 
-    def _open(self, connection: Connection, entry: p.Open) -> None:
+    async def _open(self, connection: Connection, entry: p.Open) -> None:
         settings = checked(entry.settings, connection)
         self.check_may_open(connection)
         needs_owner = entry.schedule or not entry.racing or entry.entry != "open"
         require(not (needs_owner and connection.player.bot), "A bot cannot organise a room")
-        fixture = self._fixture(connection, entry.schedule) if entry.schedule else None
+        fixture = await self._fixture(connection, entry.schedule) if entry.schedule else None
         runner = self._rooms.open(Hosted(), settings, connection.address)
         runner.room.set_up(person_of(connection), entry.racing, entry.entry, fixture)
         try:
@@ -63,10 +65,10 @@ class RoomRequests:
             runner.end(str(refusal))  # A fixture would stay open with nobody in it.
             raise
 
-    def _fixture(self, connection: Connection, schedule: Schedule) -> Fixture:
+    async def _fixture(self, connection: Connection, schedule: Schedule) -> Fixture:
         require(not self._names.owner, "A fixture needs a server that stays up: 'solrace serve'")
         most = connection.limits.fixtures_per_player
-        if len(self._rooms.fixtures_of(connection.token)) >= most:
+        if len(await self._rooms.fixtures_of(connection.token)) >= most:
             text = f"You can have {counted(most, 'fixture')} here (limits.fixtures_per_player)"
             raise Rejected("limit", f"{text}; 'solrace fixtures' lists yours")
         return Fixture.on(schedule, self._clock.utc())
@@ -84,6 +86,7 @@ class RoomRequests:
             raise Rejected("limit", text)
 
     def join(self, connection: Connection, runner: RoomRunner) -> None:
+        require(connection.open, "The connection has closed")  # While it waited for the store.
         limits, places = connection.limits, self._rooms.places_of(connection)
         if runner not in places and len(places) >= limits.races_per_player:
             runner.act()  # Closes it, if it is new and so empty.

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
@@ -29,10 +29,14 @@ from solrace_server.net.fair_reads import SMALL_READ, FairReads
 from solrace_server.net.http import response, wants_websocket
 from solrace_server.net.keepalive import Keepalive
 from solrace_server.net.rate_limits import RateLimits, address_group
-from solrace_server.rooms.group_commit import CANNOT_WRITE, GroupCommit
+from solrace_server.rooms.directory import place_tag
+from solrace_server.rooms.group_commit import GroupCommit
 from solrace_server.rooms.registry import Registry
 from solrace_server.store.database import StoreError
 from solrace_server.tasks import Tasks
+
+if TYPE_CHECKING:  # A lone server never loads these.
+    from solrace_server.api.routing import Route, Router
 
 log = logging.getLogger(__name__)
 
@@ -62,17 +66,20 @@ class SessionContext:
     practice: PracticeRequests
     challenges: ChallengeRequests
     look_ups: LookUps
+    router: "Router | None"
+    """For one of several servers."""
 
 
 class Session(Connection):
-    __slots__ = ("_context", "_decode", "_early", "_last_task", "_upload")
+    __slots__ = ("_context", "_decode", "_early", "_last_task", "_route", "_upload")
 
     def __init__(self, context: SessionContext) -> None:
         super().__init__(context.config.limits, context.commits)
         self._context, self._upload = context, ""
         self._last_task: asyncio.Task[None] | None = None
-        self._early: list[bytes] | None = None
-        """Messages that wait for the answer to an earlier one."""
+        self._early: asyncio.Queue[bytes] | None = None
+        """Messages that wait for the answer to an earlier one, or go to another server."""
+        self._route: Route | None = None
 
     # Getting in.
 
@@ -98,10 +105,19 @@ class Session(Connection):
         self._context.limits.connect(group)
         self.address = group
 
+    def _uncount_address(self) -> None:
+        if self.address:
+            self._context.limits.disconnect(self.address)
+            self._context.limits.connects.refund(self.address)
+            self.address = ""
+
     def respond(self, request: Request, parser: ServerProtocol) -> Response:
         context, headers = self._context, request.headers
         try:
-            if not self.address:
+            if context.router and (address := context.router.relayed_address(request)):
+                self._uncount_address()
+                self._count_address(address.removesuffix("/64"))
+            elif not self.address:
                 self._count_address(
                     context.limits.client_address(self._peer(), headers.get_all("X-Forwarded-For"))
                 )
@@ -111,7 +127,7 @@ class Session(Connection):
             status, text = (503, trouble) if (trouble := context.trouble()) else (200, "ok")
             return response(status, text, headers={"X-Client-Address": self.address})
         if context.commits.failed:
-            return response(503, CANNOT_WRITE)
+            return response(503, context.commits.failure)
         if not wants_websocket(request):
             return web.page(request)
         for origin in headers.get_all("Origin"):
@@ -122,6 +138,7 @@ class Session(Connection):
         accepted.headers[p.SERVER_ID_HEADER] = context.names.server_id
         if name := parser.subprotocol:
             self.pack, self._decode = PACKERS[name], p.SERVER_CODECS[name].decode
+            self._route = context.router.route_for(self, name) if context.router else None
         return accepted
 
     # Messages.
@@ -135,9 +152,9 @@ class Session(Connection):
         if self.closing:
             return None
         if self._early is not None:
-            if len(self._early) >= _MOST_EARLY:
+            if self._early.qsize() >= _MOST_EARLY:
                 self.close(CloseCode.POLICY_VIOLATION, "Too many messages ahead of their answers")
-            return self._early.append(payload)
+            return self._early.put_nowait(payload)
         try:
             message = self._decode(payload)
         except p.UNREADABLE as error:
@@ -171,19 +188,13 @@ class Session(Connection):
         elif isinstance(message, p.Leave):
             context.rooms.leave(self, for_good=True)
             self.send(p.Left("You left the room"))
-        elif isinstance(message, p.Daily):
-            self._run(message, context.daily.enter(self, message.game))
-        elif isinstance(message, p.Practice):
-            self._run(message, context.practice.enter(self, message))
+        elif isinstance(message, p.Entry):
+            self._run_first(message, self._enter(message))
         elif isinstance(message, p.Challenge):
             self._challenge(message)
-        elif isinstance(message, p.Join) and not context.rooms.with_code(clean_code(message.code)):
-            self._run(message, context.challenges.enter(self, message.code))
-        elif isinstance(message, p.Open | p.Join | p.Watch | p.Quick):
-            context.requests.enter(self, message)
         elif isinstance(message, p.GetRaces):
             context.limits.queries.spend(self.address)
-            self.send(context.look_ups.public_rooms())
+            self._run_first(message, context.look_ups.list_public_rooms(self))
         elif isinstance(message, p.DeviceRequest):
             self._run(message, context.devices.answer(self, message))
         elif isinstance(message, p.Query):
@@ -204,13 +215,32 @@ class Session(Connection):
         context = self._context
         await context.names.identify(self, hello)
         self.thin = hello.thin
-        codes = sorted(runner.room.code for runner in context.rooms.places_of(self))
+        if self._route:
+            self._route.hello = hello
+        elsewhere = await context.rooms.elsewhere(place_tag(self.key, self.token))
+        here = [runner.room.code for runner in context.rooms.places_of(self)]
+        codes = sorted({*here, *(room.code for room in elsewhere)})
         opens_rooms = context.names.owner in (b"", self.token)
         welcome = p.Welcome(self.player.name, codes, context.config.ssh_command, opens_rooms)
         welcome.device = self.device if self.token else ""
         welcome.members_only = context.names.members_only
         self.send(welcome)
         context.keepalive.start(self)
+
+    async def _enter(self, entry: p.Entry) -> None:
+        context = self._context
+        if self._route and not context.rooms.holding(self):
+            assert self._early
+            if await self._route.send_on(entry, self._early):
+                return
+        if isinstance(entry, p.Daily):
+            self._run(entry, context.daily.enter(self, entry.game))
+        elif isinstance(entry, p.Practice):
+            self._run(entry, context.practice.enter(self, entry))
+        elif isinstance(entry, p.Join) and not context.rooms.with_code(clean_code(entry.code)):
+            self._run(entry, context.challenges.enter(self, entry.code))
+        else:
+            await context.requests.enter(self, entry)
 
     def _challenge(self, message: p.Challenge) -> None:
         record = (self._upload + message.record)[: MOST_RECORD_CHARACTERS + 1]
@@ -237,12 +267,11 @@ class Session(Connection):
 
         async def then_the_rest() -> None:
             await self._in_turn(None, message, job)
-            early, self._early = self._early, None
-            for payload in early or ():
-                if self.open:
-                    self.on_message(payload)
+            self._early = None
+            while self.open and not early.empty():
+                self.on_message(early.get_nowait())
 
-        self._early = []
+        self._early = early = asyncio.Queue[bytes]()
         self._context.tasks.spawn(then_the_rest())
 
     async def _in_turn(
@@ -264,7 +293,7 @@ class Session(Connection):
     def _refuse(self, error: Exception, about: str) -> None:
         if isinstance(error, StoreError):
             log.error("the store failed on %s (%s)", about, error)
-            error = Rejected("unavailable", "The server cannot use its disk; try again later")
+            error = Rejected("unavailable", "The server cannot use its storage; try again later")
         refusal = error if isinstance(error, Rejected) else Rejected("bad_request", str(error))
         self.send(p.Problem(refusal.code, str(error), about, refusal.retry))
         if not self.key:
@@ -287,11 +316,15 @@ class Session(Connection):
                 runner.audience.lobby_changed()
 
     def on_echo(self, tag: bytes) -> None:
-        if (runner := self._context.rooms.holding(self)) and runner.audience.feed:
+        if self._route and self._route.relay:
+            self._route.relay.on_echo(tag)
+        elif (runner := self._context.rooms.holding(self)) and runner.audience.feed:
             runner.audience.feed.on_echo(self, tag, self._context.clock.now())
 
     def on_gone(self) -> None:
         self._context.rooms.leave(self, for_good=False)
+        if self._route and self._route.relay:
+            self._route.relay.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)

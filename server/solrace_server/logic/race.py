@@ -199,6 +199,12 @@ class Race:
             self.state.stops[board] = outcome, ms
             run.end(outcome, ms)
 
+    def hold(self, since: int, brief: bool) -> None:
+        """An outage is noticed a moment after it begins, and what was played meanwhile stands."""
+        people = (run for run in self.runs if _has_person(run))
+        played = max((run.times[-1] for run in people if run.times), default=0)
+        self.clock.hold(max(since, self.clock.began + played), brief)
+
     def mark_watched(self) -> None:
         playing = (n for n, run in enumerate(self.runs) if run.outcome == "playing")
         self.state.watched |= {n for n in playing if _has_person(self.runs[n])}

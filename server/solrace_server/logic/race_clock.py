@@ -4,6 +4,8 @@ from msgspec import Struct
 
 _LONGEST_HOLD = 15_000
 """How long those who are back after an outage wait for those who are not."""
+_BRIEF = 1500
+"""After a handover that took less than this, the racers need no countdown."""
 
 
 class RaceClock(Struct):
@@ -16,6 +18,8 @@ class RaceClock(Struct):
     held: bool = False
     """Whether it stands for an outage, rather than by a racer's wish."""
     resumes: int | None = None
+    brief: bool = False
+    """Whether it is held only for a handover."""
 
     def read(self, now: int) -> int:
         return (now if self.paused_since is None else self.paused_since) - self.began
@@ -27,7 +31,12 @@ class RaceClock(Struct):
         elif not self.held:
             self._resume(now)
 
-    def hold(self, now: int) -> None:
+    def shift(self, ms: int) -> None:
+        self.began += ms
+        self.paused_since, self.resumes = shifted(self.paused_since, ms), shifted(self.resumes, ms)
+
+    def hold(self, now: int, brief: bool = False) -> None:
+        self.brief = brief and self.paused_since is None
         if self.paused_since is None:
             self.paused_since, self.held = now, True
         self.resumes = None
@@ -38,7 +47,8 @@ class RaceClock(Struct):
             return
         waited = now >= self.paused_since + _LONGEST_HOLD
         if self.resumes is None and (back == expected or (back and waited)):
-            self.resumes = now + countdown
+            unnoticed = self.brief and now < self.paused_since + _BRIEF
+            self.resumes = now if unnoticed else now + countdown
         if self.resumes is not None and now >= self.resumes:
             self._resume(now)
 
@@ -52,3 +62,7 @@ class RaceClock(Struct):
         if self.paused_since is not None:
             self.began += now - self.paused_since
         self.paused_since, self.held, self.resumes = None, False, None
+
+
+def shifted(time: int | None, ms: int) -> int | None:
+    return None if time is None else time + ms

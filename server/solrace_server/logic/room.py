@@ -21,6 +21,7 @@ from solrace_server.logic.policies import AnyPolicy
 from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.logic.policies.base import Attendance, Timing
 from solrace_server.logic.race import Race
+from solrace_server.logic.race_clock import shifted
 
 PROOF_WAIT = 10_000
 """How long a lobby waits for a proven deal before its host may take an unproven one."""
@@ -293,13 +294,24 @@ class Room(Struct):
         taken = [member.team for member in self.racers().values()]
         return min(range(1, self.settings.teams + 1), key=taken.count, default=0)
 
-    def hold(self, now: int) -> None:
+    def hold(self, now: int, brief: bool = False) -> None:
         """An outage has cut everybody off. A race under way waits for them."""
         for key, member in self.members.items():
             if not member.level:
                 self.disconnect(key, now)
         if self.race and not self.race.is_over:
-            self.race.clock.hold(now)
+            self.race.hold(now, brief)
+
+    def shift(self, ms: int) -> None:
+        """Move to a clock that reads this much more, as another server's does."""
+        self.active += ms
+        self.asked, self.due = shifted(self.asked, ms), shifted(self.due, ms)
+        for member in self.members.values():
+            member.away_since = shifted(member.away_since, ms)
+        for applicant in self.admission.waiting.values():
+            applicant.asked += ms
+        if self.race:
+            self.race.clock.shift(ms)
 
     def disconnect(self, key: str, now: int) -> None:
         """The place is kept for a while."""

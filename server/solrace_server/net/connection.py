@@ -78,6 +78,17 @@ class Connection(WebSocket):
         if self.closing:
             self.close(*self.closing)
 
+    def take_output(self) -> bytes:
+        """The first half of `flush`, for a sender that must wait for a commit in between."""
+        output, self.outbox = self.outbox, b""
+        return output + self.trailer() if self.trailer and self.open else output
+
+    def put_out(self, output: bytes) -> None:
+        if self.open:
+            self.write(output)
+        if self.closing and not self.outbox:
+            self.close(*self.closing)
+
     def drop(self, code: CloseCode, reason: str) -> None:
         """Close, and never send what is waiting."""
         self.outbox = b""

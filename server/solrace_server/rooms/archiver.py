@@ -40,8 +40,7 @@ class Archiver:
             rivals=[tally.player for tally in room.match.table.values()],
         )
         # The race's end goes in the journal first, or a crash could reopen a stored race.
-        while not services.commits.commit():
-            await asyncio.sleep(1)
+        await services.commits.durable()
         return await self._retry(lambda: services.archive.save(race, context))
 
     def store_match(self) -> None:

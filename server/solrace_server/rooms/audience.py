@@ -28,6 +28,10 @@ class Audience:
         self._phase, self._results = room.phase, room.results
         self._lobby_changed = False
 
+    @property
+    def size(self) -> int:
+        return len(self.members) + len(self.watchers)
+
     def everybody(self) -> list[Connection]:
         return [*self.members.values(), *self.watchers]
 

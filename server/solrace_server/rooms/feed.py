@@ -17,7 +17,7 @@ from solrace_server.logic.race import Race
 from solrace_server.net.connection import Connection, broadcast
 from solrace_server.rooms.choices import ThinSeat
 from solrace_server.rooms.waits import NOTICEABLE, Waits
-from solrace_server.store.journal import Journal
+from solrace_server.store.journal_buffer import JournalBuffer
 
 _MOST_DEFERRED = 1000
 
@@ -29,7 +29,9 @@ class Feed:
         *("race", "seat_of"),
     )
 
-    def __init__(self, race: Race, journal: Journal, request_tick: Callable[[int], None]) -> None:
+    def __init__(
+        self, race: Race, journal: JournalBuffer, request_tick: Callable[[int], None]
+    ) -> None:
         self.race, self._journal, self._request_tick = race, journal, request_tick
         self.seat_of: dict[Connection, int] = {}
         # Everybody is in one of these three, which are dicts for their order.

@@ -1,9 +1,12 @@
 """News for every server, such as a ban. With one server, a notice just goes to its handler."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from msgspec import Struct, convert, json
+
+log = logging.getLogger(__name__)
 
 
 class Notice(Struct):
@@ -33,4 +36,7 @@ class Notices:
         name, fields = json.decode(text)
         if name in self._handlers:
             kind, handler = self._handlers[name]
-            handler(convert(fields, kind))
+            try:
+                handler(convert(fields, kind))
+            except Exception:
+                log.exception("could not act on another server's notice, %s", name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from solrace.protocol import Listing
 from solrace.settings import Settings
 from solrace.text import new_code
 from solrace_server.config import Config
@@ -12,7 +13,15 @@ from solrace_server.logic.policies import AnyPolicy
 from solrace_server.logic.policies.base import Timing
 from solrace_server.logic.room import Room
 from solrace_server.net.connection import Connection
+from solrace_server.rooms.directory import (
+    Directory,
+    ListedPerson,
+    RoomSummary,
+    fixture_tag,
+    tags_of,
+)
 from solrace_server.rooms.index import RoomIndex
+from solrace_server.rooms.people import everybody
 from solrace_server.rooms.runner import RoomRunner
 from solrace_server.rooms.services import Services
 
@@ -20,11 +29,12 @@ log = logging.getLogger(__name__)
 
 
 class Registry:
-    def __init__(self, config: Config, services: Services) -> None:
+    def __init__(self, config: Config, services: Services, directory: Directory) -> None:
         seconds = config.countdown, config.intermission, config.gathering
         idle = 60 * config.limits.idle_minutes
         self._timing = Timing(*(int(1000 * each) for each in (*seconds, idle)))
-        self._services = services
+        self._services, self._directory = services, directory
+        self._most_racers = config.limits.racers
         self._index = RoomIndex[RoomRunner]()
         self.with_code = self._index.by_code.get
         self.holding = self._index.by_connection.get
@@ -42,11 +52,40 @@ class Registry:
         key, runners = connection.key, self._index.by_member.get(connection.key, ())
         return [each for each in runners if each.room.members[key].token == connection.token]
 
-    def fixtures_of(self, token: bytes) -> list[RoomRunner]:
+    async def fixtures_of(self, token: bytes) -> list[Listing]:
         """Those that this player owns, the soonest first."""
-        dated = {e: e.room.fixture.starts for e in self if e.room.fixture}
-        own = (each for each in dated if each.room.hosts.owner == token)
-        return sorted(own, key=dated.__getitem__)
+        found = [each.listing for each in await self.elsewhere(fixture_tag(token))]
+        here = (each for each in self if each.room.fixture and each.room.hosts.owner == token)
+        found += [runner.audience.listing() for runner in here]
+        return sorted(found, key=lambda each: each.fixture.starts if each.fixture else "")
+
+    def summary(self, runner: RoomRunner) -> RoomSummary:
+        racers = [member.player.label for member in runner.room.members.values()]
+        people = [
+            ListedPerson(status, person.name, person.bot, person.address)
+            for status, person in everybody(runner.room, runner.audience.watchers)
+        ]
+        return RoomSummary(
+            runner.audience.listing(), runner.label, runner.room.address, racers, people
+        )
+
+    def tags(self, room: Room) -> list[str]:
+        return tags_of(room, self._most_racers)
+
+    async def find(self, code: str) -> RoomSummary | None:
+        """On any server."""
+        runner = self.with_code(code)
+        return self.summary(runner) if runner else await self._directory.with_code(code)
+
+    async def elsewhere(self, tag: str, most: int | None = None) -> list[RoomSummary]:
+        """The other servers' rooms that have a tag, the most watched first."""
+        found = await self._directory.with_tag(tag, most)
+        return [each for each in found if not self.with_code(each.code)]
+
+    async def everywhere(self, tag: str) -> list[RoomSummary]:
+        """It looks through every room here, so it is for rare requests."""
+        elsewhere = await self.elsewhere(tag)
+        return [self.summary(each) for each in self if tag in self.tags(each.room)] + elsewhere
 
     def opened_from(self, address: str) -> int:
         return self._index.opened[address]
@@ -65,30 +104,25 @@ class Registry:
         if runner := self.holding(connection):
             runner.leave(connection, for_good)
 
-    def hold_races(self) -> None:
+    def hold_races(self, since: int) -> None:
         """Called when everybody is cut off."""
         for runner in self:
-            runner.room.hold(self._services.clock.now())
+            runner.room.hold(since)
 
-    async def recover(self) -> None:
-        """Open the rooms that are in the journal, and start the clock."""
+    async def reopen(self, room: Room, clock: int, brief: bool = False) -> RoomRunner | None:
+        """For a room from a journal, whose server's clock stopped at `clock`. Then call `act`."""
         services = self._services
-        for room in services.journal.recover():
-            # A power cut can take the journal's last moments and leave the result in the archive.
-            if room.race and not room.race.is_over and await services.archive.has(room.race):
-                if not room.fixture:
-                    services.journal.rooms[room.code] = None
-                    continue
-                room.phase, room.race, room.closed = "lobby", None, "Its last moments were lost"
-            if room.unscored_rounds:
-                await self._rescore(room)
-            room.hold(services.clock.now())
-            RoomRunner(room, services, self._index)
-        services.clock.start()
-        for runner in self:
-            runner.act()
-        if len(self):
-            log.info("recovered %d rooms", len(self))
+        # A power cut can take the journal's last moments and leave the result in the archive.
+        if room.race and not room.race.is_over and await services.archive.has(room.race):
+            if not room.fixture:
+                services.journal.rooms[room.code] = None
+                return None
+            room.phase, room.race, room.closed = "lobby", None, "Its last moments were lost"
+        if room.unscored_rounds:
+            await self._rescore(room)
+        room.shift((now := services.clock.now()) - clock)
+        room.hold(now, brief)
+        return RoomRunner(room, services, self._index)
 
     async def _rescore(self, room: Room) -> None:
         last = room.races - 1 if room.phase == "running" else room.races

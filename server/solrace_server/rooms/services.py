@@ -7,7 +7,7 @@ from solrace_server.deals.dealer import Dealer
 from solrace_server.rooms.group_commit import GroupCommit
 from solrace_server.rooms.notices import Notices
 from solrace_server.store.archive import Archive
-from solrace_server.store.journal import Journal
+from solrace_server.store.journal_buffer import JournalBuffer
 from solrace_server.store.stores import Stores
 from solrace_server.tasks import Tasks
 from solrace_server.workers import Workers
@@ -15,7 +15,7 @@ from solrace_server.workers import Workers
 
 class Services(NamedTuple):
     clock: Clock
-    journal: Journal
+    journal: JournalBuffer
     stores: Stores
     notices: Notices
     commits: GroupCommit

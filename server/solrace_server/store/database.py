@@ -9,8 +9,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
+
+from solrace.errors import BadInput
 
 JOURNAL_FILE, ARCHIVE_FILE = "journal.db", "archive.db"
 
@@ -104,3 +107,8 @@ def upsert(table: str, key: str, others: str) -> str:
         f"INSERT INTO {table} ({key}, {others}) VALUES ({marks}) "
         f"ON CONFLICT ({key}) DO UPDATE SET {changes}"
     )
+
+
+def require_driver() -> None:
+    if not find_spec("psycopg"):
+        raise BadInput("PostgreSQL needs an extra: in Solrace's folder, pip install '.[postgres]'")

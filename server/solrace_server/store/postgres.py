@@ -4,7 +4,7 @@ import re
 import socket
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 from weakref import WeakSet
@@ -92,22 +92,6 @@ class Postgres:
     def connect(self) -> "PostgresConnection":
         return PostgresConnection(self)
 
-    def migrate(self, part: str, migrations: Sequence[Migration], first: int = 1) -> None:
-        """Bring some tables up to date. The first migration makes the format numbered `first`."""
-        ours = first + len(migrations) - 1
-        with closing(self.connect()) as db, db.in_use(), db.transaction():
-            db.lock("migrations")
-            db.create("CREATE TABLE IF NOT EXISTS formats (part TEXT PRIMARY KEY, version INTEGER)")
-            (theirs,) = db.one("SELECT version FROM formats WHERE part = ?", part) or (first - 1,)
-            if theirs > ours:
-                raise BadInput(
-                    f"{self} is from a newer Solrace ({part} {theirs}; this one knows {ours}); "
-                    "upgrade Solrace"
-                )
-            for migration in migrations[theirs - first + 1 :]:
-                migration(db)
-            db.execute(upsert("formats", "part", "version"), (part, ours))
-
     def interrupt(self) -> None:
         """Make every call that is waiting for the database fail now."""
         for connection in list(_connections):
@@ -178,6 +162,24 @@ class PostgresConnection(Sql):
         """In one order on every server, so that no two can wait for each other."""
         modes = dict.fromkeys(map(_lock_id, shared), 1) | dict.fromkeys(map(_lock_id, names), 0)
         self.execute(_LOCK, (ids := sorted(modes), [modes[id] for id in ids]))
+
+    def migrate(self, part: str, migrations: Sequence[Migration], first: int) -> None:
+        """Bring some tables up to date. The first migration makes the format numbered `first`."""
+        self.create("CREATE TABLE IF NOT EXISTS formats (part TEXT PRIMARY KEY, version INTEGER)")
+        (theirs,) = self.one("SELECT version FROM formats WHERE part = ?", part) or (first - 1,)
+        if theirs > (ours := first + len(migrations) - 1):
+            raise BadInput(
+                f"{self.database} is from a newer Solrace ({part} schema {theirs}; "
+                f"this one knows {ours}); upgrade Solrace"
+            )
+        for migration in migrations[theirs - first + 1 :]:
+            migration(self)
+        self.execute(upsert("formats", "part", "version"), (part, ours))
+
+    def own_address(self) -> str:
+        """Empty on a Unix socket."""
+        name = self._socket.getsockname() if self._socket else ""
+        return str(name[0]) if isinstance(name, tuple) else ""
 
     def interrupt(self) -> None:
         """Safe on any thread."""

@@ -1,12 +1,9 @@
 """All that is kept for good, in one database."""
 
-from typing import Protocol
-
 from solrace_server.store.accounts import Accounts
 from solrace_server.store.archive import Archive
 from solrace_server.store.database import Damaged, Database
 from solrace_server.store.devices import Devices
-from solrace_server.store.journal import Journal
 from solrace_server.store.members import Members
 from solrace_server.store.threaded import Store
 
@@ -34,21 +31,3 @@ class Stores:
     def close(self) -> None:
         for store in self._all():
             store.close()
-
-
-class Storage(Protocol):
-    """A data folder, or a database that several servers share."""
-
-    @property
-    def journal(self) -> Journal: ...
-
-    @property
-    def stores(self) -> Stores: ...
-
-    async def scan(self) -> None:
-        """Look for damage."""
-
-    def trouble(self) -> str:
-        """Why it needs the operator, if it does. Anybody may read this."""
-
-    def close(self) -> None: ...

@@ -1,6 +1,7 @@
 """Messages as bytes, as the server reads and writes them."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ from solrace.protocol.base import JSON, MSGPACK
 from solrace.protocol.news import (
     Chat,
     Choices,
+    Elsewhere,
     Guide,
     Left,
     Lobby,
@@ -20,12 +22,15 @@ from solrace.protocol.news import (
 )
 from solrace.protocol.requests import ClientMessage
 
-ServerMessage = Welcome | Pong | Problem | Lobby | Chat | Left | RaceNews | Guide | Choices | Answer
+ServerMessage = (
+    Welcome | Elsewhere | Pong | Problem | Lobby | Chat | Left | RaceNews | Guide | Choices | Answer
+)
 
 
 class Codec(NamedTuple):
     encode: Callable[[Any], bytes]
     decode: Callable[[bytes], ClientMessage]
+    decode_redirect: Callable[[bytes], Elsewhere]
     text: bool
     """Whether it travels in text frames."""
 
@@ -33,8 +38,13 @@ class Codec(NamedTuple):
 UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 """All that `Codec.decode` raises."""
 
-_PACK = msgspec.msgpack.Encoder().encode
-SERVER_CODECS: dict[str, Codec] = {
-    MSGPACK: Codec(_PACK, msgspec.msgpack.Decoder(ClientMessage).decode, text=False),
-    JSON: Codec(msgspec.json.encode, msgspec.json.Decoder(ClientMessage).decode, text=True),
+
+def _codec(encoding: ModuleType, text: bool) -> Codec:
+    requests, redirects = encoding.Decoder(ClientMessage), encoding.Decoder(Elsewhere)
+    return Codec(encoding.Encoder().encode, requests.decode, redirects.decode, text)
+
+
+SERVER_CODECS = {
+    MSGPACK: _codec(msgspec.msgpack, text=False),
+    JSON: _codec(msgspec.json, text=True),
 }

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from solrace.piles import Fan, Role
 from solrace.protocol.base import EntryRule, Kind, Message, Phase, ProblemCode, Proof
+from solrace.protocol.requests import Entry
 from solrace.rules import Score
 from solrace.schedule import Schedule
 from solrace.scoring import Outcome, Player, Standing, Tally, TeamScore
@@ -44,6 +45,13 @@ class Welcome(Message):
     device: str = ""
     """This device's id. Empty for a guest, and where the name is not owned."""
     members_only: bool = False
+
+
+class Elsewhere(Message):
+    """The room is on another server. Connect to it, say hello, and send `entry` again."""
+
+    url: str
+    entry: Entry
 
 
 class Pong(Message):

@@ -32,6 +32,10 @@ class Hello(Message):
     """A link code or a recovery code, which adds this secret to the name's devices."""
     invitation: str = ""
     """The code in an invitation link."""
+    follows: bool = False
+    """Whether the client can be sent to another server, with `Elsewhere`."""
+    avoid: str = ""
+    """The URL of a server that it could not reach. It is not sent there."""
 
 
 class Open(Message):

@@ -15,6 +15,7 @@ from solrace.errors import BadInput, quoted
 from solrace_server.store.database import StoreError
 
 KEY_FILE = "admin.key"
+"""Servers that share a database may share a folder too, so theirs have a port in the name."""
 
 
 class Order(Struct):
@@ -32,7 +33,7 @@ Action = Callable[[Order], Awaitable[object]]
 """Gives a sentence that says what was done, or else rows to list."""
 
 
-async def listen(actions: Mapping[str, Action], data: Path) -> asyncio.Server:
+async def listen(actions: Mapping[str, Action], key_file: Path) -> asyncio.Server:
     key = secrets.token_hex()
 
     async def carry_out(action: str, order: Order) -> dict[str, object]:
@@ -51,21 +52,28 @@ async def listen(actions: Mapping[str, Action], data: Path) -> asyncio.Server:
                 writer.write(json.encode(await carry_out(action, order)))
 
     server = await asyncio.start_server(serve, "127.0.0.1", 0)
-    (data / KEY_FILE).touch(mode=0o600)
-    (data / KEY_FILE).write_text(f"{server.sockets[0].getsockname()[1]} {key}\n")
+    key_file.touch(mode=0o600)
+    key_file.write_text(f"{server.sockets[0].getsockname()[1]} {key}\n")
     return server
 
 
 def request(data: Path, action: str, *words: str, **options: object) -> Any:
-    """Ask the server that is running on a data folder."""
-    try:
-        port, key = (data / KEY_FILE).read_text().split()
-        with socket.create_connection(("127.0.0.1", int(port)), timeout=10) as server:
-            server.sendall(json.encode([key, action, Order(list(words), options)]) + b"\n")
-            server.settimeout(None)  # Some actions work through all of history.
-            reply = json.decode(server.makefile("rb").read())
-    except (FileNotFoundError, ConnectionError, ValueError):
-        raise BadInput(f"No server is running on {data}; name its folder with --data") from None
+    """Ask a server that is running on a data folder."""
+    order = Order(list(words), options)
+    for key_file in sorted(data.glob(f"{KEY_FILE}*")):
+        with suppress(FileNotFoundError, ConnectionRefusedError, ValueError):  # It has gone.
+            reply = _ask(key_file, action, order)
+            break
+    else:
+        raise BadInput(f"No server is running on {data}; name its folder with --data")
     if "error" in reply:
         raise BadInput(reply["error"])
     return reply["answer"]
+
+
+def _ask(key_file: Path, action: str, order: Order) -> Any:
+    port, key = key_file.read_text().split()
+    with socket.create_connection(("127.0.0.1", int(port)), timeout=10) as server:
+        server.sendall(json.encode([key, action, order]) + b"\n")
+        server.settimeout(None)  # Some actions work through all of history.
+        return json.decode(server.makefile("rb").read())

@@ -3,14 +3,14 @@
 import logging
 
 from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from solrace.errors import BadInput, quoted
 from solrace.text import clean_code
 from solrace_server.api.admin.channel import Action, Order
+from solrace_server.rooms.directory import ANY, RoomSummary
 from solrace_server.rooms.notices import Notice, Notices
-from solrace_server.rooms.people import everybody
 from solrace_server.rooms.registry import Registry
-from solrace_server.rooms.runner import RoomRunner
 
 log = logging.getLogger(__name__)
 
@@ -27,32 +27,30 @@ class RoomAdmin:
 
     async def _races(self, order: Order) -> object:
         return [
-            to_builtins(runner.audience.listing())
-            | {"log": runner.label, "address": runner.room.address}
-            | {"racers": [member.player.label for member in runner.room.members.values()]}
-            for runner in self._rooms
+            to_builtins(room.listing)
+            | {"log": room.label, "address": room.address, "racers": room.racers}
+            for room in await self._rooms.everywhere(ANY)
         ]
 
     async def _who(self, order: Order) -> object:
         """In one room, or with no code in all."""
-        runners = [self._find(order.subject)] if order.subject else self._rooms
+        rooms = [await self._find(order)] if order.subject else await self._rooms.everywhere(ANY)
         return [
-            {"code": runner.room.code, "log": runner.label, "status": status}
-            | {"name": person.name, "bot": person.bot, "address": person.address}
-            for runner in runners
-            for status, person in everybody(runner.room, runner.audience.watchers)
+            {"code": room.code, "log": room.label} | asdict(person)
+            for room in rooms
+            for person in room.people
         ]
 
-    def _find(self, code: str) -> RoomRunner:
-        if not (runner := self._rooms.with_code(clean_code(code))):
+    async def _find(self, order: Order) -> RoomSummary:
+        if not (room := await self._rooms.find(clean_code(code := order.subject))):
             raise BadInput(f"No room has the code {quoted(code)}; 'solrace admin races' lists them")
-        return runner
+        return room
 
     async def _end(self, order: Order) -> str:
-        runner = self._find(order.subject)
-        await self._notices.post(RoomEnded(runner.room.code))
-        log.info("operator: ended room %s", runner.label)
-        return f"Ended room {runner.label}"
+        room = await self._find(order)
+        await self._notices.post(RoomEnded(room.code))
+        log.info("operator: ended room %s", room.label)
+        return f"Ended room {room.label}"
 
     def _on_ended(self, notice: RoomEnded) -> None:
         if runner := self._rooms.with_code(notice.code):

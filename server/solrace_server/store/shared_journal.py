@@ -1,0 +1,117 @@
+"""One server's journal in PostgreSQL, and the lease under which it writes.
+
+A commit is a single statement, so a server that is paused or cut off holds no lock. It renews the
+lease, and writes nothing if the server has been fenced or if the same commit has been made before.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from solrace_server.store.database import Sql
+from solrace_server.store.journal_buffer import JournalBuffer
+from solrace_server.store.postgres import Postgres
+from solrace_server.store.saved_rooms import encode
+from solrace_server.store.threaded import Store
+
+_LEASE_AND_MOVES = """
+    WITH lease AS (
+        UPDATE nodes SET last_batch = :id, clock = :clock,
+            expires = clock_timestamp() + :lease * interval '1 s'
+        WHERE id = :node AND last_batch = :id - 1 AND NOT fenced RETURNING id),
+    batch AS (INSERT INTO batches SELECT id, :id, :moves FROM lease WHERE length(:moves) > 1)
+"""
+_ROOMS = """,
+    saved AS (
+        INSERT INTO rooms
+        SELECT code, id, id, first, watching, string_to_array(tags, e'\\n'), summary, state
+        FROM lease, unnest(
+            :codes::text[], :states::bytea[], :firsts::bigint[], :tags::text[],
+            :watching::bigint[], :summaries::bytea[]
+        ) AS room (code, state, first, tags, watching, summary)
+        ON CONFLICT (code) DO UPDATE SET (log, first_batch, watching, tags, summary, state) = (
+            excluded.log, excluded.first_batch, excluded.watching, excluded.tags,
+            excluded.summary, excluded.state)),
+    closed AS (DELETE FROM rooms USING lease WHERE code = ANY (:closed::text[])),
+    dropped AS (
+        DELETE FROM batches USING lease
+        WHERE node = lease.id AND batches.id >= :dropped AND batches.id < :oldest)
+"""
+_DROP_EVERY = 1000
+"""Batches, if no room has changed meanwhile."""
+
+
+class Listed(NamedTuple):
+    """What the other servers can find out about a room."""
+
+    tags: list[str]
+    watching: int
+    summary: bytes
+
+
+class Fenced(Exception):
+    """The lease ran out, and the server's rooms belong to others."""
+
+
+Batch = dict[str, Any]
+
+
+class SharedJournal(JournalBuffer):
+    def __init__(self, database: Postgres, lease: float) -> None:
+        super().__init__(last_batch=0)
+        self.node = 0
+        self.describe: Callable[[str], Listed] = lambda code: Listed([], 0, b"")
+        self._store, self.lease = Store(database), lease
+        self._dropped = self._looked = 0
+
+    async def register(self, url: str) -> None:
+        sql = "INSERT INTO nodes (url, expires) VALUES (?, now() + ? * interval '1 s') RETURNING id"
+        (self.node,) = await self._store.run(lambda db: db.one(sql, url, self.lease))
+
+    def seal(self, now: int) -> Batch:
+        """Take what has gathered. It must be written before the next batch is."""
+        id = self._last_batch + 1
+        moves = encode(self.moves)
+        batch = {"node": self.node, "id": id, "clock": now, "lease": self.lease, "moves": moves}
+        if self.rooms or id - self._looked >= _DROP_EVERY:
+            batch |= self._room_changes(id)
+        self._end_batch()
+        return batch
+
+    def _room_changes(self, id: int) -> Batch:
+        changes, dropped = self._changes(), self._dropped
+        saved = [values for kind, *values in changes if kind == "save room"]
+        listed = [self.describe(code) for code, _, _ in saved]
+        if id - self._looked >= _DROP_EVERY or not self._saved:
+            self._looked = id
+            self._dropped = min((each.first_batch for each in self._saved.values()), default=id)
+        return {
+            "codes": [code for code, _, _ in saved],
+            "states": [state for _, state, _ in saved],
+            "firsts": [first for _, _, first in saved],
+            "tags": ["\n".join(each.tags) for each in listed],
+            "watching": [each.watching for each in listed],
+            "summaries": [each.summary for each in listed],
+            "closed": [code for kind, code, *_ in changes if kind == "close room"],
+            "dropped": dropped,
+            "oldest": self._dropped,
+        }
+
+    async def write(self, batch: Batch) -> None:
+        """After a `StoreError` the outcome is unknown: call it again with the same batch."""
+
+        def commit(db: Sql) -> bool:
+            sql = f"{_LEASE_AND_MOVES}{_ROOMS if 'codes' in batch else ''} SELECT 1 FROM lease"
+            if db.execute(sql, batch).fetchone():
+                return True
+            return bool(db.one("SELECT 1 FROM nodes WHERE id = ? AND NOT fenced", self.node))
+
+        if not await self._store.run(commit):
+            raise Fenced
+
+    async def hand_over(self) -> None:
+        """Give up the lease, so that the others take the rooms now."""
+        sql = "UPDATE nodes SET fenced = true, handed_over = true WHERE id = ? AND NOT fenced"
+        await self._store.run(lambda db: db.execute(sql, (self.node,)))
+
+    def close(self) -> None:
+        self._store.close()
