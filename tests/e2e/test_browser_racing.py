@@ -113,7 +113,7 @@ async def test_safe_cards_go_home_between_the_moves_of_a_burst(phone, site):
     run = own_run(site, ann, "Hom")
     await type_keys(phone, ["6a6s1du"])
     await wait_until(lambda: run.moves == 7)
-    assert [*map(str, run.log[2:])] == ["t6-f", "c2-f", "t6-f", "t1-c3", "u"]
+    assert [*map(str, run.log[2:])] == ["t6-f", "t6-f", "c2-f", "t1-c3", "u"]
 
 
 async def test_a_wrong_key_that_was_sent_ahead_locks_and_cancels_what_follows(phone, site):
