@@ -15,9 +15,12 @@ from solrace.protocol import FINAL_CLOSE
 from solrace_server.api import admin
 from solrace_server.api.admin.bans import BanAdmin
 from solrace_server.api.admin.channel import Action
+from solrace_server.api.admin.exports import ExportAdmin
 from solrace_server.api.admin.members import MemberAdmin
 from solrace_server.api.admin.names import NameAdmin
 from solrace_server.api.admin.rooms import RoomAdmin
+from solrace_server.api.admin.seasons import SeasonAdmin
+from solrace_server.api.announcements import Announcements
 from solrace_server.api.attempts import Attempts
 from solrace_server.api.challenges import ChallengeRequests
 from solrace_server.api.daily import DailyRequests
@@ -28,7 +31,9 @@ from solrace_server.api.practice import PracticeRequests
 from solrace_server.api.presence import Presence
 from solrace_server.api.records import Records
 from solrace_server.api.rooms import RoomRequests
+from solrace_server.api.seasons import SeasonRequests
 from solrace_server.api.session import Session, SessionContext
+from solrace_server.api.webhook import WebhookSender
 from solrace_server.backends.base import Backend
 from solrace_server.backends.embedded import Embedded
 from solrace_server.config import Config
@@ -120,6 +125,7 @@ class Server:
         await listener.start()
         if not self._owner:
             self._tasks.spawn(context.daily.deal_ahead())
+            self._tasks.spawn(self._webhook.run())
 
     def _open_backend(self, data: Path) -> None:
         self._backend: Backend
@@ -159,7 +165,9 @@ class Server:
         self._services = services = Services(
             *(clock, journal, self.stores, self._notices),
             *(self.commits, self.dealer, self.workers, self._tasks),
+            has_webhook=bool(config.webhook),
         )
+        self._webhook = WebhookSender(config, services)
         self.rooms = rooms = Registry(config, services, directory)
         self._limits = limits = RateLimits(config)
         self._presence = Presence(self.connections, rooms)
@@ -172,6 +180,8 @@ class Server:
         daily = DailyRequests(attempts, services, directory.clock_skew)
         records = Records(self.archive, rooms, daily, limits, names.owner)
         challenges = ChallengeRequests(attempts, records, limits, services, lasting=not self._owner)
+        seasons = SeasonRequests(self.stores.seasons, limits)
+        self._announcements = Announcements(self.connections, clock, services.notices)
         return SessionContext(
             config=config,
             clock=clock,
@@ -189,13 +199,19 @@ class Server:
             daily=daily,
             practice=PracticeRequests(attempts, services),
             challenges=challenges,
-            look_ups=LookUps(rooms, records, daily, challenges, services),
+            look_ups=LookUps(rooms, records, daily, challenges, seasons, services),
             router=self._router(),
+            seasons=seasons,
+            announcements=self._announcements,
         )
 
     def _admin_actions(self) -> dict[str, Action]:
         accounts, notices = self.stores.accounts, self._services.notices
         return {
+            **self._announcements.actions,
+            **self._webhook.actions,
+            **SeasonAdmin(self.rooms, self._services).actions,
+            **ExportAdmin(self.stores).actions,
             **RoomAdmin(self.rooms, notices).actions,
             **BanAdmin(accounts, self._limits.bans, self._presence, notices).actions,
             **NameAdmin(self._services, self._names, self._presence).actions,
@@ -205,7 +221,7 @@ class Server:
     def _site(self) -> str:
         config = self.config
         host = f"[{config.host}]" if ":" in config.host else config.host
-        return f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
+        return config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
 
     async def _maintain(self) -> None:
         for second in itertools.count():

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import msgspec
 import platformdirs
@@ -66,6 +67,8 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     casters: tuple[str, ...] = ()
     members_only: bool = False
     ssh_command: Annotated[str, Meta(max_length=200)] = ""
+    public_url: str = ""
+    webhook: str = ""
     metrics_host: Text = "127.0.0.1"
     metrics_port: Port | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -90,6 +93,30 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
             if not re.fullmatch(r"https?://[^/\s]+", origin):
                 text = f"{quoted(origin)} is not a site such as https://example.com"
                 raise ValueError(f"{text} - at `origins`")
+        if self.public_url and not re.fullmatch(r"https?://[\w.:\[\]-]+", self.public_url):
+            text = f"{quoted(self.public_url)} is not a site such as https://example.com"
+            raise ValueError(f"{text} - at `public_url`")
+        if self.webhook and not is_webhook(self.webhook):
+            raise ValueError(f"{NOT_A_WEBHOOK} - at `webhook`")
+
+    @property
+    def other_origins(self) -> tuple[str, ...]:
+        """A tunnel may change the Host header, so that our own page seems to be another site's."""
+        return (*self.origins, self.public_url) if self.public_url else self.origins
+
+
+NOT_A_WEBHOOK = "A webhook's address is the whole https:// link that Discord or Slack gave you"
+"""It does not quote the address, which is a secret."""
+
+
+def is_webhook(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        host = (parts.hostname or "").encode("idna")
+        plain = bool(re.fullmatch("[!-~]{1,1000}", url)) and "@" not in parts.netloc
+        return plain and parts.scheme in ("http", "https") and bool(host) and parts.port != 0
+    except ValueError:
+        return False
 
 
 _SETTINGS = [
@@ -170,6 +197,10 @@ def _tidy(name: str, value: object) -> object:
         return value.lower()
     if name == "node_url" and isinstance(value, str):
         return re.sub(r"(?i)^(?:http|ws)(s?)://", lambda m: f"ws{m[1].lower()}://", value.strip())
+    if name == "webhook" and isinstance(value, str):
+        return value.strip()
+    if name == "public_url" and isinstance(value, str):  # As a browser sends it for an origin.
+        return re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", value.lower().strip(" /"))
     if name == "origins" and isinstance(value, list):  # As a browser sends them.
         return [str(origin).lower().rstrip("/") for origin in value]
     return value

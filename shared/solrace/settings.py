@@ -11,7 +11,7 @@ from solrace.fitness import check_fit_to_race
 from solrace.games import rules_for
 from solrace.positions import read_position, write_position
 from solrace.rules import Rules, Score
-from solrace.text import clean_seed
+from solrace.text import clean_season, clean_seed
 
 WatchMode = Literal["live", "sealed", "off"]
 
@@ -47,6 +47,8 @@ class Settings(Struct, frozen=True):
     difficulty: Difficulty = "normal"
     board: str = ""
     """Position text, to race on in place of a deal."""
+    season: str = ""
+    """The name of the season that its matches count towards."""
 
     def checked(self) -> "Settings":
         """These settings in their standard spelling, or BadInput if they do not make sense."""
@@ -65,6 +67,7 @@ class Settings(Struct, frozen=True):
             games=tuple(rules.spec for rules in games),
             seed=clean_seed(self.seed),
             board=self._checked_board(games[0]),
+            season=clean_season(self.season),
             teams=self.teams or int(self.coop),
         )
         if self.rated:

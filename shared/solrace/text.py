@@ -6,6 +6,7 @@ import unicodedata
 from solrace.errors import BadInput
 
 NAME_LENGTH = 20
+SEASON_LENGTH = 40
 CODE_LENGTH = 8
 RECOVERY_CODE_LENGTH = 12
 INVITATION_LENGTH = 16
@@ -44,6 +45,10 @@ def clean_name(name: str) -> str:
 
 def clean_seed(seed: str) -> str:
     return clean_text(seed, "A seed", 100)
+
+
+def clean_season(name: str) -> str:
+    return clean_text(name, "A season's name", SEASON_LENGTH)
 
 
 def name_key(name: str) -> str:

@@ -88,6 +88,7 @@ def test_every_line_of_the_example_is_a_setting_and_shows_a_true_default(load):
     assert all(re.search(rf"(?m)^\[?{name}\b", text) for name in Config.__struct_fields__)
     changed = {k for k, v in asdict(load(text)).items() if v != getattr(Config(), k)}
     examples = {"tls_cert", "tls_key", "origins", "casters", "ssh_command", "metrics_port"}
+    examples |= {"public_url", "webhook"}
     assert changed == {"data", "database", "node_url", "trusted_proxies"} | examples
 
 

@@ -23,6 +23,7 @@ _ACTIONS = {
         "", "list the people in every room or in CODE, with addresses", "Nobody is in a room."
     ),
     "end": _Action("CODE", "close a room; its race is stored unrated"),
+    "say": _Action("MESSAGE", "tell everybody who is online"),
     "bans": _Action("", "list the bans", "Nobody is banned."),
     "ban": _Action("NAME or ADDRESS", "disconnect them, and keep them out"),
     "unban": _Action("NAME or ADDRESS", "lift a ban"),

@@ -17,17 +17,18 @@ from solrace_server.net.listener import LOOPBACK_OF
 
 @asynccontextmanager
 async def local_server(
-    owner: str, port: int | None = None, remember: bool = True
+    owner: str, port: int | None = None, remember: bool = True, public_url: str = ""
 ) -> AsyncIterator[Target]:
     """A server on which only the holder of the secret `owner` can open races.
 
     With a port it listens to the network, and its races survive a restart. Without one it is
     private to this computer, and good only for look-ups. Finished races are kept in the user's data
-    folder. With `remember`, that is where `history` will look next.
+    folder. With `remember`, that is where `history` will look next. `public_url` is where a tunnel
+    or a forwarded port makes it appear.
     """
     host = "127.0.0.1" if port is None else _shared_host()
     journal = f"journal-{port}.db" if port else None
-    async with Server(_config(host, port or 0), owner, journal) as server:
+    async with Server(_config(host, port or 0, public_url), owner, journal) as server:
         if remember:
             profile.remember(server=profile.LOCAL)
         yield _target(server)
@@ -49,11 +50,12 @@ async def solo_server(owner: str, name: str, resume: bool) -> AsyncIterator[Targ
                 shutil.rmtree(folder)
 
 
-def _config(host: str, port: int) -> Config:
+def _config(host: str, port: int, public_url: str = "") -> Config:
     data = str(profile.data_folder())
     config = load_config(host=host, port=port, data=data, tls_cert="", tls_key="")
+    limits = replace(config.limits, race_minutes=0)
     return replace(
-        config, database="", metrics_port=None, limits=replace(config.limits, race_minutes=0)
+        config, database="", webhook="", public_url=public_url, metrics_port=None, limits=limits
     )
 
 

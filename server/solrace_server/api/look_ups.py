@@ -10,6 +10,7 @@ from solrace_server.api.challenges import ChallengeRequests
 from solrace_server.api.daily import DailyRequests
 from solrace_server.api.downloads import Downloads
 from solrace_server.api.records import Records
+from solrace_server.api.seasons import SeasonRequests
 from solrace_server.net.connection import Connection
 from solrace_server.rooms.directory import PUBLIC, PUBLIC_LOBBY
 from solrace_server.rooms.registry import Registry
@@ -25,11 +26,13 @@ class LookUps:
         records: Records,
         daily: DailyRequests,
         challenges: ChallengeRequests,
+        seasons: SeasonRequests,
         services: Services,
     ) -> None:
         self._rooms, self._records = rooms, records
         self._daily, self._challenges = daily, challenges
         self._archive, self._downloads = services.archive, Downloads(services.workers.replays)
+        self._seasons = seasons
 
     async def list_public_rooms(self, connection: Connection) -> None:
         """Open lobbies first, and then the most watched."""
@@ -74,6 +77,10 @@ class LookUps:
                 send(p.Trends(await archive.trends(name_key(query.name))))
             case p.GetDaily():
                 send(await self._daily.table(query))
+            case p.GetSeasons():
+                send(await self._seasons.listing(connection))
+            case p.GetSeason():
+                send(await self._seasons.table(connection, query, records.reader(connection) or ""))
             case p.GetChallenge():
                 send(await self._challenges.table(connection, query.code))
             case p.GetChallenges():

@@ -22,6 +22,7 @@ class PracticeRequests:
         settings = checked(request.settings, connection)
         crowded = settings.is_match or settings.teams or settings.rated or settings.public
         p.require(not crowded, "Practice is one private race, for one person")
+        p.require(not settings.season, "Practice does not count towards a season")
         p.require(HIDDEN_SEED not in (settings.seed, settings.board), "Give the seed or the board")
         self._attempts.resume(connection, lambda attempt: False)
         rules, address = settings.rules(1), connection.address

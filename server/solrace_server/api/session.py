@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 from websockets.server import ServerProtocol
@@ -15,6 +16,7 @@ from solrace.errors import BadInput
 from solrace.protocol import Rejected
 from solrace.text import clean_code, printable
 from solrace_server.api import web
+from solrace_server.api.announcements import Announcements
 from solrace_server.api.challenges import MOST_RECORD_CHARACTERS, ChallengeRequests
 from solrace_server.api.daily import DailyRequests
 from solrace_server.api.devices import DeviceRequests
@@ -22,6 +24,7 @@ from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
 from solrace_server.api.practice import PracticeRequests
 from solrace_server.api.rooms import RoomRequests
+from solrace_server.api.seasons import SeasonRequests
 from solrace_server.clock import Clock
 from solrace_server.config import Config
 from solrace_server.net.connection import PACKERS, Connection
@@ -68,6 +71,8 @@ class SessionContext:
     look_ups: LookUps
     router: "Router | None"
     """For one of several servers."""
+    seasons: SeasonRequests
+    announcements: Announcements
 
 
 class Session(Connection):
@@ -129,10 +134,10 @@ class Session(Connection):
         if context.commits.failed:
             return response(503, context.commits.failure)
         if not wants_websocket(request):
-            return web.page(request)
+            return web.page(request, context.config.public_url)
         for origin in headers.get_all("Origin"):
             own = [origin.partition("://")[2]] == headers.get_all("Host")
-            if not (own or origin in context.config.origins):
+            if not (own or origin in context.config.other_origins):
                 return response(403, "Pages from other sites cannot connect here (origins)")
         accepted = parser.accept(request)
         accepted.headers[p.SERVER_ID_HEADER] = context.names.server_id
@@ -192,6 +197,8 @@ class Session(Connection):
             self._run_first(message, self._enter(message))
         elif isinstance(message, p.Challenge):
             self._challenge(message)
+        elif isinstance(message, p.Configure) and self._names_a_new_season(message):
+            self._run_first(message, self._configure_season(message))
         elif isinstance(message, p.GetRaces):
             context.limits.queries.spend(self.address)
             self._run_first(message, context.look_ups.list_public_rooms(self))
@@ -205,6 +212,17 @@ class Session(Connection):
             context.requests.say(self, runner, message)
         elif isinstance(message, p.Command):
             context.requests.command(self, runner, message)
+
+    def _names_a_new_season(self, message: p.Configure) -> bool:
+        """A room keeps its season through other changes, whichever of its hosts makes them."""
+        runner, season = self._context.rooms.holding(self), message.settings.season
+        return runner is not None and season not in ("", runner.room.settings.season)
+
+    async def _configure_season(self, message: p.Configure) -> None:
+        settings = await self._context.seasons.allowed(self, message.settings)
+        if not (runner := self._context.rooms.holding(self)):
+            raise Rejected("not_allowed", "You are not in a room")
+        self._context.requests.command(self, runner, p.Configure(settings))
 
     def _greet(self, message: p.Message) -> None:
         if not isinstance(message, p.Hello):
@@ -224,6 +242,8 @@ class Session(Connection):
         welcome = p.Welcome(self.player.name, codes, context.config.ssh_command, opens_rooms)
         welcome.device = self.device if self.token else ""
         welcome.members_only = context.names.members_only
+        welcome.public_url = context.config.public_url
+        welcome.announcement = context.announcements.latest()
         self.send(welcome)
         context.keepalive.start(self)
 
@@ -239,6 +259,10 @@ class Session(Connection):
             self._run(entry, context.practice.enter(self, entry))
         elif isinstance(entry, p.Join) and not context.rooms.with_code(clean_code(entry.code)):
             self._run(entry, context.challenges.enter(self, entry.code))
+        elif isinstance(entry, p.Open) and entry.settings.season:
+            settings = await context.seasons.allowed(self, entry.settings)
+            if self.open and not self.closing:
+                await context.requests.enter(self, replace(entry, settings=settings))
         else:
             await context.requests.enter(self, entry)
 
@@ -306,6 +330,10 @@ class Session(Connection):
         self._refuse(BadInput(f"Unreadable message: {printable(why)}{hint}"), "")
 
     # The connection.
+
+    @property
+    def is_relayed(self) -> bool:
+        return bool(self._route and self._route.relay)
 
     def on_ping(self, ms: int) -> None:
         # Jitter is not news.

@@ -49,6 +49,11 @@ class Connection(WebSocket):
         self.ping = 0
         """Their round trip, in milliseconds."""
 
+    @property
+    def is_relayed(self) -> bool:
+        """Whether all that it hears comes from another server, through this one."""
+        return False
+
     def set_urgent(self, urgent: bool) -> None:
         self._queue = self._sender.urgent if urgent else self._sender.bulk
 

@@ -3,12 +3,16 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 from solrace.protocol import MatchResult, Results
+from solrace.text import name_key
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
+from solrace_server.logic.season import review_room
 from solrace_server.logic.visibility import record_access
+from solrace_server.rooms.announcer import Announcer, Write
 from solrace_server.rooms.services import Services
 from solrace_server.store.archive import RaceContext
 from solrace_server.store.database import StoreError
@@ -19,46 +23,80 @@ _T = TypeVar("_T")
 
 
 class Archiver:
-    __slots__ = ("_label", "_match_stored", "_on_idle", "_room", "_services", "writing")
+    __slots__ = (
+        *("_announcer", "_label", "_last_write", "_match_stored", "_on_change", "_room"),
+        *("_services", "writing"),
+    )
 
     def __init__(
-        self, room: Room, services: Services, label: str, on_idle: Callable[[], None]
+        self, room: Room, services: Services, label: str, on_change: Callable[[], None]
     ) -> None:
         self.writing = 0
-        """How many states of the match are on their way. The room must not close before them."""
-        self._room, self._services, self._label, self._on_idle = room, services, label, on_idle
+        """How many writes are on their way. The room must not close before them."""
+        self._room, self._services, self._label, self._on_change = room, services, label, on_change
+        self._announcer = Announcer(room, services)
         self._match_stored: tuple[str, int] | None = None
+        self._last_write: asyncio.Task[None] | None = None
 
     async def store_race(self, race: Race) -> Results:
         room, services = self._room, self._services
-        in_match = room.settings.is_match
+        organisers = (member.player for member in room.members.values() if not member.racing)
         context = RaceContext(
             access=record_access(room),
             attempt=room.attempt,
-            match=(room.match.id or race.id) if in_match else "",
-            round=room.round if in_match else 0,
-            rivals=[tally.player for tally in room.match.table.values()],
+            match=(room.match.id or race.id) if self._keeps_matches else "",
+            round=room.round if room.settings.is_match else 0,
+            rivals=[*(tally.player for tally in room.match.table.values()), *organisers],
         )
         # The race's end goes in the journal first, or a crash could reopen a stored race.
         await services.commits.durable()
         return await self._retry(lambda: services.archive.save(race, context))
 
-    def store_match(self) -> None:
-        """If it has changed since it was last stored."""
-        match = self._room.match
-        state = match.id, match.revision
-        if self._room.settings.is_match and match.id and state != self._match_stored:
-            self._match_stored = state
-            self.writing += 1
-            self._services.tasks.spawn(
-                self._write_match(match.result(), match.played, match.revision)
-            )
+    @property
+    def _keeps_matches(self) -> bool:
+        """A season is a table over matches, so there a single race is stored as one too."""
+        return self._room.settings.is_match or bool(self._room.settings.season)
 
-    async def _write_match(self, result: MatchResult, rounds: int, revision: int) -> None:
-        await self._retry(lambda: self._services.archive.save_match(result, rounds, revision))
-        self.writing -= 1
-        if not self.writing and self._room.closed:
-            self._on_idle()
+    def store_changes(self) -> None:
+        """To the match or the fixture, since they were last stored."""
+        match = self._room.match
+        if match.id and (match.id, match.revision) != self._match_stored:
+            self._match_stored = match.id, match.revision
+            self._store_match(match.result(), match.played, match.revision)
+        if write := self._announcer.fixture():
+            self._in_order([write])
+
+    def _store_match(self, result: MatchResult, rounds: int, revision: int) -> None:
+        writes: list[Write] = []
+        if self._keeps_matches:
+            writes.append(partial(self._services.archive.save_match, result, rounds, revision))
+        if rounds and (season := name_key(self._room.settings.season)):
+            writes.append(partial(self._count, season, result))
+        if post := self._announcer.verdict(result, revision):
+            writes.append(post)
+        if writes:
+            self._in_order(writes)
+
+    async def _count(self, key: str, result: MatchResult) -> None:
+        room, season = self._room, await self._services.stores.seasons.count(key, result.id)
+        if result.verdict and name_key(room.settings.season) == key:
+            review_room(room, season)
+            self._on_change()
+
+    def _in_order(self, writes: list[Write]) -> None:
+        async def write_all(earlier: asyncio.Task[None] | None) -> None:
+            if earlier:
+                await asyncio.wait([earlier])
+            try:
+                for write in writes:
+                    await self._retry(write)
+            finally:
+                self.writing -= 1
+            if not self.writing and self._room.closed:
+                self._on_change()
+
+        self.writing += 1
+        self._last_write = self._services.tasks.spawn(write_all(self._last_write))
 
     def cancel_unplayed_attempt(self) -> None:
         if (attempt := self._room.attempt) and not self._room.races:

@@ -129,7 +129,7 @@ class RoomRunner:
         now, utc = services.clock.now(), services.clock.utc()
         lifecycle.advance(room, now, utc)
         answered = audience.feed and audience.feed.answer_deferred(now)
-        self._archiver.store_match()
+        self._archiver.store_changes()
         if self._deals.update() or answered:
             lifecycle.advance(room, now, utc)
         for key in audience.members.keys() - room.members.keys():
@@ -204,7 +204,7 @@ class RoomRunner:
 
         def tell() -> None:
             lifecycle.conclude(self.room, results, self._services.clock.now())
-            self._archiver.store_match()
+            self._archiver.store_changes()
             self.audience.publish()  # The next round may begin at once.
 
         return self.act(tell)

@@ -22,6 +22,8 @@ class Services(NamedTuple):
     dealer: Dealer
     workers: Workers
     tasks: Tasks
+    has_webhook: bool = False
+    """Whether the server has one of its own, besides those of its seasons."""
 
     @property
     def archive(self) -> Archive:

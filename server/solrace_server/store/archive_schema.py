@@ -69,6 +69,19 @@ _FORMAT_2 = """
         id TEXT PRIMARY KEY, rounds INTEGER NOT NULL, result BLOB NOT NULL,
         revision INTEGER NOT NULL) WITHOUT ROWID;
 
+    CREATE TABLE seasons (seq INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, terms BLOB NOT NULL);
+    CREATE TABLE season_matches (
+        seq INTEGER PRIMARY KEY, match TEXT NOT NULL UNIQUE, code TEXT NOT NULL,
+        season TEXT NOT NULL, started TEXT NOT NULL, dropped INTEGER NOT NULL DEFAULT 0);
+    CREATE INDEX matches_by_season ON season_matches (season);
+    CREATE TABLE outbox (
+        key TEXT PRIMARY KEY, version TEXT NOT NULL, season TEXT NOT NULL, event BLOB NOT NULL,
+        due INTEGER NOT NULL, expires INTEGER NOT NULL, tries INTEGER NOT NULL,
+        waiting INTEGER NOT NULL);
+    CREATE INDEX waiting_posts ON outbox (due) WHERE waiting = 1;
+    CREATE INDEX posts_by_expiry ON outbox (expires);
+    CREATE TABLE webhooks (id BLOB PRIMARY KEY, busy_until INTEGER NOT NULL) WITHOUT ROWID;
+
     CREATE TABLE results (
         player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
         moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,

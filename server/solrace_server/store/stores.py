@@ -5,6 +5,8 @@ from solrace_server.store.archive import Archive
 from solrace_server.store.database import Damaged, Database
 from solrace_server.store.devices import Devices
 from solrace_server.store.members import Members
+from solrace_server.store.outbox import Outbox
+from solrace_server.store.seasons import Seasons
 from solrace_server.store.threaded import Store
 
 
@@ -16,6 +18,8 @@ class Stores:
         self.archive = Archive(database)
         self.devices = Devices(database)
         self.members = Members(database)
+        self.seasons = Seasons(database)
+        self.outbox = Outbox(database)
 
     def _all(self) -> list[Store]:
         return list(vars(self).values())

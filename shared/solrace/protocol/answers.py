@@ -218,6 +218,57 @@ class DeviceList(Message):
     devices: list[Device]
 
 
+class SeasonListing(Struct):
+    name: str
+    best: int
+    """How many of each player's nights count; 0 for all."""
+    closed: bool
+    may_host: bool
+    """Whether you may count a room towards it."""
+
+
+class Seasons(Message):
+    seasons: list[SeasonListing]
+
+
+class SeasonRow(Struct):
+    rank: int
+    name: str
+    points: float
+    nights: int
+    wins: int
+
+
+class NightResult(Struct):
+    name: str
+    place: int
+    points: float
+    won: bool
+    counted: bool = True
+    """False if it is not among the player's best nights."""
+
+
+class Night(Struct):
+    """A match that counts for a season."""
+
+    number: int
+    started: str
+    headline: str
+    results: list[NightResult]
+    id: str
+    """The match's; empty if it is private, and not yours to read."""
+
+
+class SeasonTable(Message):
+    name: str
+    best: int
+    closed: bool
+    played: int
+    """How many nights there have been."""
+    table: list[SeasonRow]
+    nights: list[Night]
+
+
 Answer = (
     Races
     | Fixtures
@@ -231,6 +282,8 @@ Answer = (
     | Forms
     | Trends
     | DailyTable
+    | Seasons
+    | SeasonTable
     | Challenged
     | ChallengeTable
     | Challenges

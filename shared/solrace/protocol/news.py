@@ -45,6 +45,10 @@ class Welcome(Message):
     device: str = ""
     """This device's id. Empty for a guest, and where the name is not owned."""
     members_only: bool = False
+    public_url: str = ""
+    """What links to this server start with, if it has been told."""
+    announcement: str = ""
+    """What the operator has said to everybody in the last few minutes."""
 
 
 class Elsewhere(Message):
@@ -360,6 +364,8 @@ class Chat(Message):
     team: bool = False
     watcher: bool = False
     bot: bool = False
+    operator: bool = False
+    """It is for everybody on the server, whether they are in a room or not."""
 
 
 class Left(Message):

@@ -252,6 +252,16 @@ class GetChallenges(Message):
     pass
 
 
+class GetSeasons(Message):
+    pass
+
+
+class GetSeason(Message):
+    name: str
+    after: Annotated[int, Meta(ge=0, le=1 << 30)] = 0
+    """How many nights to leave out. A long season's come in several answers."""
+
+
 class GetDaily(Message):
     game: str = "klondike"
     day: str = ""
@@ -308,6 +318,8 @@ Query = (
     | GetStats
     | GetTrends
     | GetDaily
+    | GetSeasons
+    | GetSeason
     | GetChallenge
     | GetChallenges
 )

@@ -12,7 +12,7 @@ from solrace_server.api.web.qr import qr_code
 from solrace_server.net.http import response
 
 _CODE = rf"[0-9A-Za-z]{{{CODE_LENGTH}}}"
-_PAGE = re.compile(rf"/({_CODE}(-[0-9]+|/[0-9A-Za-z]+)?(\W|%[0-9A-F]{{2}})*)?")
+_PAGE = re.compile(rf"/season(/[^/]*)?|/({_CODE}(-[0-9]+|/[0-9A-Za-z]+)?(\W|%[0-9A-F]{{2}})*)?")
 """A link that was copied from a sentence may end in punctuation."""
 _INVITATION = re.compile(rf"https?://(?P<host>[^/]{{1,100}})/{_CODE}(/[0-9A-Za-z]{{1,32}})?")
 _HEADERS = {
@@ -27,13 +27,14 @@ _HEADERS = {
 }
 
 
-def page(request: Request) -> Response:
+def page(request: Request, public_url: str) -> Response:
     if request.method not in ("GET", "HEAD"):
         return response(405, "Only GET and HEAD work here", headers={"Allow": "GET, HEAD"})
     path, _, query = request.path.partition("?")
+    hosts = [*request.headers.get_all("Host")[:1], public_url.partition("://")[2]]
     if path == "/fixture.ics":
-        return calendar_file(request, query)
-    return _qr_code(request, query) if path == "/qr.svg" else _file(request, path)
+        return calendar_file(query, hosts)
+    return _qr_code(query, hosts) if path == "/qr.svg" else _file(request, path)
 
 
 def _file(request: Request, path: str) -> Response:
@@ -50,10 +51,10 @@ def _file(request: Request, path: str) -> Response:
     return response(status, file.body, file.type, headers)
 
 
-def _qr_code(request: Request, query: str) -> Response:
+def _qr_code(query: str, hosts: list[str]) -> Response:
     """The page sends the whole link, since a server behind a proxy does not know its scheme."""
     link = _INVITATION.fullmatch(parse_qs(query).get("link", [""])[0])
-    if not link or [link["host"]] != request.headers.get_all("Host"):
+    if not link or link["host"] not in hosts:
         return response(400, "A QR code is made only for a link to a room on this server")
     headers = _HEADERS | {"Cache-Control": "private, max-age=86400"}
     return response(200, qr_code(link[0]), "image/svg+xml", headers)

@@ -1,14 +1,14 @@
 """A fixture as a calendar file (RFC 5545). The link says all, so any server can answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from urllib.parse import parse_qsl
 from zoneinfo import ZoneInfo
 
 import msgspec
-from websockets.http11 import Request, Response
+from websockets.http11 import Response
 
 from solrace.errors import BadInput
 from solrace.schedule import Schedule
@@ -20,10 +20,10 @@ _STAMP = "%Y%m%dT%H%M%S"
 _WEEK, _WEEKS_COVERED = timedelta(weeks=1), 5 * 53
 
 
-def calendar_file(request: Request, query: str) -> Response:
+def calendar_file(query: str, hosts: Collection[str]) -> Response:
     fields = dict(parse_qsl(query))
     link = _LINK.fullmatch(fields.get("link", ""))
-    if not link or [link["host"]] != request.headers.get_all("Host"):
+    if not link or link["host"] not in hosts:
         return response(400, "A calendar file is made only for a link to a room on this server")
     try:
         schedule = msgspec.convert(fields, Schedule, strict=False).checked()
