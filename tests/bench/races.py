@@ -28,7 +28,7 @@ from tests.bench.wire import HOST, FrameReader, frame, handshake
 from tests.serving import SOLRACE
 
 RACERS, PERIOD, MOST_MOVES = 4, 0.5, 125
-IDLE_NICENESS = 19
+IDLE_NICENESS = b"19"
 
 
 class Racer(asyncio.Protocol, FrameReader):
@@ -127,11 +127,16 @@ class Run:
 
 
 def cpu_seconds(pid):
-    """Of the server, of its workers that a race waits for, and of those that use idle time."""
+    """Of the server, of its workers that a race waits for, and of those that use idle time.
+
+    Idle time goes to par, and once a day to the next daily deals.
+    """
 
     def read(pid):
         stat = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-        return (int(stat[11]) + int(stat[12])) / TICK, int(stat[16])
+        # A worker's last argument, because its real niceness includes this benchmark's own.
+        niceness = Path(f"/proc/{pid}/cmdline").read_bytes().rstrip(b"\0").rpartition(b"\0")[2]
+        return (int(stat[11]) + int(stat[12])) / TICK, niceness
 
     children = " ".join(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children"))
     workers = [read(child) for child in children.split()]
@@ -153,7 +158,7 @@ async def measure(run, pid, args):
         "moves_per_race": round(len(run.acknowledgements) / count),
         "cpu_ms_per_race": round(server + proofs, 1),
         "of_which_proofs": round(proofs, 1),
-        "idle_polishing_ms": round(idle),
+        "idle_ms_per_race": round(idle),
         "races_per_minute_per_core": round(60_000 / (server + proofs)),
         "wait_p99_ms": percentile_ms(run.waits, 99),
         "ack_p50_ms": percentile_ms(run.acknowledgements, 50),

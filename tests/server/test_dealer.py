@@ -151,6 +151,7 @@ async def test_daily_deals_are_made_ahead_of_time(tmp_path, monkeypatch):
     monkeypatch.setattr(daily, "FAMILIES", [type(Game.deal("wish", "").rules)])
     monkeypatch.setattr("solrace_server.clock.Clock.today", lambda _: "2030-01-31")
     async with serving(tmp_path) as venue, asyncio.timeout(60):
+        venue.server.workers.proofs.size = 0  # They take nothing from the rooms.
         while not (deal := await venue.server.archive.stored_deal("2030-02-01", "wish")):
             await asyncio.sleep(0.01)
     assert deal.polished and wins(deal)

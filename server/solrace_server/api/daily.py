@@ -75,9 +75,8 @@ class DailyRequests:
         """With no address nobody is waiting, so there is time to find par too."""
         if stored := await self._archive.stored_deal(day, game):
             return stored
-        deal = await self._dealer.find(DealKind(game, "normal"), address)
-        if deal.needs_par and not address:
-            deal = await self._dealer.polish(deal, address)
+        dealer, kind = self._dealer, DealKind(game, "normal")
+        deal = await (dealer.find(kind, address) if address else dealer.find_ahead(kind))
         return await self._archive.offer_deal(day, deal)
 
 

@@ -43,16 +43,17 @@ class Dealer:
         return self._stock.take(kind)
 
     async def find(self, kind: DealKind, address: str) -> Deal:
-        """Search until there is one. With no address, it waits until no room needs a worker."""
-        if not rules_for(kind.game).needs_proof:
-            return Deal(kind.game, proofs.fresh_seed(), "needless")
-        self.waiting += bool(address)
+        """Search until there is one."""
+        self.waiting += 1
         try:
-            while True:
-                if deal := self._stock.take(kind) or await self._search(kind, address):
-                    return deal
+            return await self._find(kind, self._workers.proofs, address)
         finally:
-            self.waiting -= bool(address)
+            self.waiting -= 1
+
+    async def find_ahead(self, kind: DealKind) -> Deal:
+        """A deal with its par, for later. It takes only CPU time that nothing else wants."""
+        deal = await self._find(kind, self._workers.idle, "")
+        return await self.polish(deal, "") if deal.needs_par else deal
 
     def give_back(self, deal: Deal) -> None:
         """For a deal that nobody has seen."""
@@ -72,6 +73,13 @@ class Dealer:
     async def run(self) -> None:
         await asyncio.gather(*(self._restock() for _ in range(self._workers.proofs.size)))
 
+    async def _find(self, kind: DealKind, pool: WorkerPool, address: str) -> Deal:
+        if not rules_for(kind.game).needs_proof:
+            return Deal(kind.game, proofs.fresh_seed(), "needless")
+        while True:
+            if deal := self._stock.take(kind) or await _search(kind, pool, address):
+                return deal
+
     async def _restock(self) -> None:
         while True:
             self._demand.clear()
@@ -81,7 +89,7 @@ class Dealer:
             for kind in short:
                 if self._shortage(kind) > 0:
                     self._restocking[kind] += 1
-                    deal = await self._search(kind, "")
+                    deal = await _search(kind, self._workers.proofs, "")
                     self._restocking[kind] -= 1
                     if deal and not self._stock.add(deal):
                         self._asked[kind].clear()
@@ -93,8 +101,9 @@ class Dealer:
         wanted = max(_LEAST_STOCK, len(asked) // 4) if asked else 0
         return wanted - self._stock.count(kind) - self._restocking[kind]
 
-    async def _search(self, kind: DealKind, address: str) -> Deal | None:
-        return await _run(self._workers.proofs, partial(proofs.search, kind), address)
+
+async def _search(kind: DealKind, pool: WorkerPool, address: str) -> Deal | None:
+    return await _run(pool, partial(proofs.search, kind), address)
 
 
 async def _run(pool: WorkerPool, job: Callable[[], _T], address: str) -> _T | None:

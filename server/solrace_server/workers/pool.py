@@ -112,7 +112,8 @@ class WorkerPool:
 
 class _Worker:
     def __init__(self, niceness: int) -> None:
-        self._command = sys.executable, "-P", "-m", process.__name__, str(niceness)
+        # By its path, so that it does not spend 50 ms on importing this package and asyncio.
+        self._command = sys.executable, "-P", process.__file__, str(niceness)
         self._process: asyncio.subprocess.Process | None = None
 
     async def call(self, call: Callable[[], Any]) -> Any:

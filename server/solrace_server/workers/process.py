@@ -1,5 +1,6 @@
 """A worker process: it calls each function that comes on its input, and writes out the result."""
 
+import gc
 import os
 import pickle
 import signal
@@ -15,6 +16,7 @@ def main(niceness: int) -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
         os.nice(niceness)
+    gc.set_threshold(50_000)  # A search makes many tuples and hardly any cycles.
     while size := int.from_bytes(sys.stdin.buffer.read(SIZE_BYTES)):
         job = pickle.loads(sys.stdin.buffer.read(size))
         try:
