@@ -43,8 +43,8 @@ def test_better_players_open_every_game_legally(family, level):
     assert move in game.legal_moves()
 
 
-def test_an_expert_wins_freecell():
-    assert play(Game.deal("freecell", "ms-1"), "expert", 0).game.status == "won"
+def test_an_expert_wins_a_freecell_deal_that_is_known_to_be_hard():
+    assert play(Game.deal("freecell", "ms-617"), "expert", 0).game.status == "won"
 
 
 @pytest.mark.parametrize(
@@ -189,11 +189,12 @@ def test_times_rise_and_only_a_game_that_is_not_won_ends_in_giving_up():
 
 @pytest.mark.parametrize("spec", ["spider-gigantic", "streets-and-alleys", "pyramid", "klondike"])
 def test_a_whole_game_keeps_to_its_effort(spec):
-    rules, skill = rules_for(spec), SKILLS["expert"]._replace(effort=20_000)
+    rules, skill = rules_for(spec), SKILLS["expert"]._replace(effort=20_000, solving=4_000)
     bot = strategy_with(rules, skill, random.Random(1))
     assert list(play_blind(bot, rules.deal("test-0")))
     # Each move costs a few positions even when none are left.
-    assert -2_000 < bot.effort_left < skill.effort
+    assert bot.effort_left > -2_000 and bot.solving_left > -100
+    assert bot.effort_left + bot.solving_left < skill.effort + skill.solving
 
 
 def test_a_bot_whose_effort_is_used_up_still_makes_a_plain_move():

@@ -14,6 +14,7 @@ from solrace.cards import DOWN
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
 from solrace.solver.evaluation import Evaluator, Weights
+from solrace.solver.guides import guide_for
 from solrace.solver.guides.talon import Talon
 
 Line = tuple[Move, ...]
@@ -48,6 +49,7 @@ class LookaheadStrategy(Strategy):
         self.evaluator = Evaluator(rules, weights)
         self._digging = Evaluator(rules, DIGGING)
         self._talon = Talon(rules) if skill.studies and rules.waste is not None else None
+        self._moves = guide_for(rules).likely_moves if skill.prunes else rules.moves
         self._columns = itemgetter(*rules.columns)
         self._been: set[Hashable] = set()
         self._long_shots = _LONG_SHOTS
@@ -84,7 +86,9 @@ class LookaheadStrategy(Strategy):
             if self.rules.won(position):
                 return line
             if cost < least:
-                best, least, stop = line, cost, max(0, self.effort_left - lookahead)
+                was_hard = left - self.effort_left > lookahead
+                further = patience if was_hard and skill.thorough else lookahead
+                best, least, stop = line, cost, max(0, self.effort_left - further)
             if self.effort_left <= stop:
                 break
         return best
@@ -103,13 +107,18 @@ class LookaheadStrategy(Strategy):
         queue: list[_Entry] = []
         seen: set[Hashable] = set()
         repeats: dict[bytes, int] = defaultdict(int)
+        change, last = evaluator.change, DRAW
         while True:
-            self.effort_left -= _EXPANSION
-            for draws, before, move in self._plays(position):
-                self.effort_left -= 1
-                paid = spent + 1 + _DRAW_COST * len(draws)
-                likely = cost + paid + evaluator.change(before, move)
-                heappush(queue, (likely, -self.effort_left, 0, paid, line + draws, before, move))
+            plays = self._plays(position)
+            age = _EXPANSION - self.effort_left
+            for draws, before, move in plays:
+                # Cards that have just moved could have gone straight to their next place.
+                if move.source != last.target or move.size != last.size:
+                    age += 1
+                    paid = spent + 1 + _DRAW_COST * len(draws)
+                    likely = cost + paid + change(before, move)
+                    heappush(queue, (likely, age, 0, paid, line + draws, before, move))
+            self.effort_left = -age
             while queue:
                 likely, age, charged, spent, way, before, move = heappop(queue)
                 cards = before.piles[move.target][-1:] + before.piles[move.source][-move.size :]
@@ -124,7 +133,7 @@ class LookaheadStrategy(Strategy):
                 return
             seen.add(key)
             repeats[cards] += 1
-            line, cost = (*way, move), evaluator.cost(position)
+            line, last, cost = (*way, move), move, evaluator.cost(position)
             yield line, position, cost + spent
 
     def _key(self, position: Position) -> Hashable:
@@ -134,7 +143,7 @@ class LookaheadStrategy(Strategy):
     def _plays(self, position: Position) -> list[_Play]:
         """Each play on the table, and each play of a remembered card that drawing can reach."""
         rules, talon = self.rules, self._talon
-        plays: list[_Play] = [((), position, m) for m in rules.moves(position) if m is not DRAW]
+        plays: list[_Play] = [((), position, m) for m in self._moves(position) if m is not DRAW]
         if talon is None or DOWN in position.piles[talon.stock]:
             return plays
         self.effort_left -= 2 * _EXPANSION

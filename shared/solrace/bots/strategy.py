@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter, deque
 from collections.abc import Sequence
+from itertools import pairwise
 
 from solrace.bots.knowledge import StockMemory, count_unknown
 from solrace.bots.skills import Skill
@@ -16,10 +17,8 @@ from solrace.solver.solving import decide
 from solrace.view import visible
 
 _SOLVER_SHARE = 0.75
-"""The part of the effort left that one try of the solver may take."""
-_SOLVER_COST = 4
-"""The solver makes each position that it looks at, which costs this much more than judging it."""
-_SHORTENING = 8_000
+"""The part of its positions left that one try of the solver may take."""
+_SHORTENING = 30_000
 """The most positions spent on making the solver's line shorter."""
 _MOVES_BETWEEN_TRIES = 12
 
@@ -34,13 +33,13 @@ class Strategy:
 
     def __init__(self, rules: Rules, skill: Skill, rng: random.Random) -> None:
         self.rules, self.skill, self.rng = rules, skill, rng
-        self.effort_left = skill.effort
+        self.effort_left, self.solving_left = skill.effort, skill.solving
         self.visits: Counter[tuple[bytes, ...]] = Counter()
         self._stock = StockMemory(rules)
         self._plan: deque[tuple[Position, Move]] = deque()
         """The moves to come, each with what the screen should show before it."""
         self._last: Position | None = None
-        self._next_try = 0 if skill.studies and rules.needs_proof else math.inf
+        self._next_try = 0 if skill.solving and rules.needs_proof else math.inf
         """The number of moves after which the solver may be asked."""
         self._thinking = 0.0
         """The thought behind the move just chosen, in ordinary moves."""
@@ -62,7 +61,7 @@ class Strategy:
                 return None
             if self.visits[position.piles] > self.most_visits:
                 return None
-            self._adopt(known, self._solution(known) or self.think(known))
+            self._adopt(position, known, self._solution(known) or self.think(known))
         return self._plan.popleft()[1] if self._plan else None
 
     def pause(self, move: Move) -> float:
@@ -82,22 +81,28 @@ class Strategy:
         """The more cards that show, the longer the look."""
         return 1 + (len(b"".join(position.piles)) - count_unknown(position)) / 6
 
-    def _adopt(self, position: Position, line: Sequence[Move]) -> None:
-        for move in line:
-            self._plan.append((visible(position), move))
-            position = self.rules.apply(position, move)
-        self._thinking += min(3, sum(move.kind != "draw" for move in line[1:]) / 4)
+    def _adopt(self, shown: Position, known: Position, line: Sequence[Move]) -> None:
+        if line:
+            self._plan.append((shown, line[0]))
+        for last, move in pairwise(line):
+            known = self.rules.apply(known, last)
+            self._plan.append((visible(known), move))
+        if len(line) > 1:
+            self._thinking += min(3, sum(move.kind != "draw" for move in line[1:]) / 4)
 
     def _solution(self, position: Position) -> Sequence[Move]:
+        if self._next_try == math.inf:
+            return ()
         played = self.visits.total()
         if played < self._next_try or count_unknown(position):
             return ()
         guide = guide_for(self.rules)
-        budget = Budget(positions=self.effort_left * _SOLVER_SHARE / _SOLVER_COST)
+        budget = Budget(positions=self.solving_left * _SOLVER_SHARE)
         result, line = decide(guide, position, budget)
-        spare = Budget(positions=min(_SHORTENING, budget.positions_left))
+        self.solving_left -= budget.spent
         if result == "won":
+            spare = Budget(positions=min(_SHORTENING, self.solving_left))
             line = shortened(guide, position, line, spare)
-        self.effort_left -= (budget.spent + spare.spent) * _SOLVER_COST
+            self.solving_left -= spare.spent
         self._next_try = math.inf if result == "impossible" else played + _MOVES_BETWEEN_TRIES
         return line

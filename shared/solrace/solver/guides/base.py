@@ -73,6 +73,10 @@ class SearchGuide:
         apply = self.rules.apply
         return [((move,), apply(position, move)) for move in self.rules.moves(position)]
 
+    def likely_moves(self, position: Position) -> Iterable[Move]:
+        """The single moves worth a look, judged from the face-up cards alone."""
+        return self.rules.moves(position)
+
     def likely_steps(self, position: Position) -> Iterable[Step]:
         """The steps worth trying first; leaving out a needed one costs only time."""
         return self.steps(position)

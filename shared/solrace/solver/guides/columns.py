@@ -25,4 +25,6 @@ class ColumnGuide(SearchGuide):
 
     def spare_spaces(self, position: Position) -> list[int]:
         """The empty columns but the first, which serves as well as any of them."""
+        if self.table(position.piles).count(b"") < 2:
+            return []
         return [n for n in self.rules.columns if not position.piles[n]][1:]

@@ -1,10 +1,10 @@
 """Spider."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 from solrace.cards import PACK
 from solrace.games.spider import Spider
-from solrace.moves import Move, Position
+from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
 from solrace.solver.evaluation import Weights
 from solrace.solver.guides.base import GAP, Step, Sweep, by_moves, by_stock
@@ -39,13 +39,20 @@ class SpiderGuide(ColumnGuide):
         # With more than two decks, a narrow sweep seldom lasts through all the deals.
         times = 2 if len(rules.pack) > 2 * len(PACK) else 1
         self.sweeps = tuple(sweep.widened(times) for sweep in self.sweeps)
-        self.effort = 150 * len(rules.pack) * times
+        # About what the first sweep takes: where that fails, another deal is the better bet.
+        self.effort = 95 * len(rules.pack) if times == 1 else 250 * len(rules.pack)
 
-    def likely_steps(self, position: Position) -> Iterator[Step]:
-        rules, spare = self.rules, self.spare_spaces(position)
-        for move in rules.moves(position):
-            if move.kind == "draw" or (move.target not in spare and self._gains(position, move)):
-                yield (move,), rules.apply(position, move)
+    def likely_moves(self, position: Position) -> list[Move]:
+        spare = self.spare_spaces(position)
+        return [
+            move
+            for move in self.rules.moves(position)
+            if move is DRAW or (move.target not in spare and self._gains(position, move))
+        ]
+
+    def likely_steps(self, position: Position) -> list[Step]:
+        apply = self.rules.apply
+        return [((move,), apply(position, move)) for move in self.likely_moves(position)]
 
     def _gains(self, position: Position, move: Move) -> bool:
         """Not a whole column into a space, nor a suit broken up unless it makes a longer one."""
