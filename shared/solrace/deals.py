@@ -14,9 +14,18 @@ from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
 from solrace.solver.solving import THOROUGH, find_win, par_line, replayed
 
-CAREFUL = Skill(effort=40_000, lookahead=20, persistence=800, guesses=1, fitted=True)
-CARELESS = CAREFUL._replace(oversight=0.2, lookahead=2, persistence=150, noise=0.4)
-PATIENT = CAREFUL._replace(effort=80_000, lookahead=200, persistence=4_000, guesses=2, noise=0.2)
+_CAREFUL = Skill(effort=40_000, lookahead=2, persistence=150, fitted=True, prunes=True)
+_CARELESS = _CAREFUL._replace(oversight=0.2, noise=0.4)
+_PATIENT = _CAREFUL._replace(effort=80_000, lookahead=200, persistence=4_000, guesses=2, noise=0.2)
+
+_LOOKS_FURTHER = {
+    "freecell": _CAREFUL._replace(lookahead=20, persistence=300),
+    "beleaguered-castle": _CAREFUL._replace(lookahead=20, persistence=800, thorough=True),
+    "forty-thieves": _CAREFUL._replace(lookahead=20, persistence=200),
+    "forty-thieves-1pass": _CAREFUL._replace(lookahead=100, persistence=2_000),
+    "spiderette": _CAREFUL._replace(lookahead=60, persistence=800),
+}
+"""By preset or else by family: where a longer search wins so much more often that it saves time."""
 
 _SOLVER_ONLY: tuple[tuple[str, dict[str, str]], ...] = (
     ("black-hole", {}),  # Every card shows, so the solver knows no more than a person does.
@@ -28,10 +37,10 @@ _SOLVER_ONLY: tuple[tuple[str, dict[str, str]], ...] = (
 
 _SLOWEST_START = {
     "klondike-1pass": (0.4, 0.3),
-    "spider": (0.1, 0.5),
-    "spider-relaxed": (0.1, 0.5),
-    "spider-loose": (0.1, 0.5),
-    "spiderette": (0.4, 0.5),
+    "spider": (0.2, 0.5),
+    "spider-relaxed": (0.2, 0.5),
+    "spider-loose": (0.2, 0.5),
+    "spiderette": (0.2, 0.2),
     "golf": (0, 0.6),
     "forty-thieves-1pass": (0.2, 0.3),
 }
@@ -39,12 +48,17 @@ _SLOWEST_START = {
 is drawn, progress must keep up with the rest of it at this rate."""
 
 
+def careful_player(rules: Rules) -> Skill:
+    """The player whose win makes a deal normal."""
+    return _LOOKS_FURTHER.get(rules.spec) or _LOOKS_FURTHER.get(rules.name, _CAREFUL)
+
+
 def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | None:
     """A winning line, if one cheap attempt shows that this seed's deal is of this difficulty."""
     if difficulty not in (levels := difficulties(rules)):
         choices = ", ".join(levels)
         raise BadInput(f"{rules.spec} has no {quoted(difficulty)} deals; choose from {choices}")
-    deal, rng = rules.deal(seed), random.Random(seed)
+    deal, rng, careful = rules.deal(seed), random.Random(seed), careful_player(rules)
 
     def wins(skill: Skill) -> bool:
         return _blind_win(rules, deal, skill, rng) is not None
@@ -53,10 +67,10 @@ def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | No
         return find_win(rules, deal)
     if difficulty == "hard":
         # The cheapest tests come first.
-        line = None if wins(CAREFUL) or wins(CARELESS) else find_win(rules, deal)
-        return None if not line or wins(PATIENT) or wins(PATIENT) else line
-    line = _blind_win(rules, deal, CAREFUL, rng, drops_slow_games=True)
-    if not line or (difficulty == "easy" and not all(wins(CARELESS) for _ in range(3))):
+        line = None if wins(careful) or wins(_CARELESS) else find_win(rules, deal)
+        return None if not line or wins(_PATIENT) or wins(_PATIENT) else line
+    line = _blind_win(rules, deal, careful, rng, drops_slow_games=True)
+    if not line or (difficulty == "easy" and not all(wins(_CARELESS) for _ in range(3))):
         return None
     return replayed(rules, deal, line)
 

@@ -12,7 +12,7 @@ from statistics import fmean, stdev
 from solrace.bots.lookahead import LookaheadStrategy
 from solrace.bots.play import play_blind
 from solrace.bots.weights import weights_for
-from solrace.deals import CAREFUL
+from solrace.deals import careful_player
 from solrace.games import rules_for
 from solrace.moves import DRAW
 from solrace.solver.evaluation import Evaluator, Weights
@@ -36,7 +36,10 @@ def solver_score(rules, weights, seed):
 
 def bot_score(rules, weights, seed):
     """Half for a win by the player that picks deals, and half for its progress."""
-    strategy, end = LookaheadStrategy(rules, CAREFUL, random.Random(seed)), rules.deal(seed)
+    strategy, end = (
+        LookaheadStrategy(rules, careful_player(rules), random.Random(seed)),
+        rules.deal(seed),
+    )
     strategy.evaluator = Evaluator(rules, weights)
     for _, after in play_blind(strategy, end):
         end = after
@@ -47,7 +50,7 @@ def probe_sizes(rules, weights, rng):
     """For each weight, a change that matters about as much; 0 if this game has no use for it."""
     transfers, draws = [], []
     for _ in range(20):
-        strategy = LookaheadStrategy(rules, CAREFUL, rng)
+        strategy = LookaheadStrategy(rules, careful_player(rules), rng)
         for _, position in play_blind(strategy, rules.deal(str(rng.random()))):
             for move in rules.moves(position):
                 steps = draws if move is DRAW else transfers
