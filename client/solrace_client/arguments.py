@@ -7,6 +7,7 @@ import argparse
 import dataclasses
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NoReturn, get_args
 
 import msgspec
@@ -14,11 +15,14 @@ import msgspec
 from solrace.bots import LEVELS
 from solrace.difficulty import Difficulty
 from solrace.errors import BadInput, quoted
+from solrace.games import rules_for
 from solrace.protocol import DEFAULT_PORT
 from solrace.rules import Score
+from solrace.schedule import Schedule
 from solrace.settings import Settings, WatchMode
 from solrace.typed_deals import game_and_deal
 from solrace_client.target import Target, parse_target
+from solrace_client.text.dates import read_repeat, read_when
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS
 from solrace_client.tui.plan import Command
@@ -66,7 +70,7 @@ def add_options(parser: argparse.ArgumentParser, command: Command, local: bool =
         add("target", nargs=1, metavar="FILE-OR-TARGET", help=about)
     elif command == "challenge":
         add("id", nargs="?", default="", metavar="RACE-ID")
-    else:
+    elif command != "fixtures":
         about = "such as klondike (the default) or 'freecell cells=2'; see 'solrace games'"
         if local and command in OWN_DEAL:
             about += ". A FILE after it holds a board to race on"
@@ -81,6 +85,8 @@ def add_options(parser: argparse.ArgumentParser, command: Command, local: bool =
         add("--port", type=_port, default=DEFAULT_PORT, help=about)
     if command in ("play", "host"):
         _add_race_options(parser, solo=command == "play")
+    if command == "host":
+        _add_hosting_options(parser)
     if command == "practice":
         _add_deal_options(add, solo=True)
         add("--par", action="store_true", help="race par as a ghost, at your recent pace")
@@ -124,6 +130,20 @@ def _add_race_options(parser: argparse.ArgumentParser, solo: bool) -> None:
         flag("--rated", "count it for ratings")
 
 
+def _add_hosting_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("running a night").add_argument
+    about = (
+        "a fixture, with a lasting link, that starts by itself: such as 'thu 20:00', '14 jan 8pm' "
+        "or 'tomorrow 19:30 Europe/London'. It needs a --server (default: the last used)"
+    )
+    add("--at", nargs="+", metavar="WHEN", help=about)
+    add("--every", nargs="+", metavar="SPAN", help="repeat it: day, week, or such as '2 weeks'")
+    about = "approval: newcomers wait until you let them in (default: %(default)s)"
+    add("--entry", type=str.lower, choices=("open", "approval"), default="open", help=about)
+    about = "run the room without racing"
+    add("--organise", "--organize", dest="racing", action="store_false", help=about)
+
+
 def add_looks(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("looks and keys, which can also go in looks.toml").add_argument
     switch: dict[str, Any] = {"action": "store_true", "default": None}
@@ -146,8 +166,10 @@ def _given(args: argparse.Namespace, kind: type[msgspec.Struct]) -> dict[str, An
     return {key: values[key] for key in kind.__struct_fields__ if values.get(key) is not None}
 
 
-def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
-    """What a command line asks for. `server` is the one to use where it names none."""
+def plan_for(command: Command, args: argparse.Namespace, server: str, zone: str = "") -> Plan:
+    """What a command line asks for. `server` and `zone` are those to use where it names none."""
+    if command == "fixtures":
+        return Plan(command, server).checked()
     if command in ("join", "watch", "replay"):
         if not (args.target or server):
             raise BadInput(f"Say which race: solrace {command} host:port/CODE")
@@ -163,6 +185,9 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
         return Plan(command, server, args.id)
     if command == "quick" and not server:
         raise BadInput("A quick race needs a server: add --server host:port")
+    hosting: dict[str, Any] = {}
+    if command == "host":
+        hosting = {"schedule": _schedule(args, zone), "racing": args.racing, "entry": args.entry}
     if command in OWN_DEAL and args.seed is None:
         args.game, args.seed = game_and_deal(args.game)
     games = [" ".join(args.game) or "klondike"]
@@ -175,7 +200,30 @@ def plan_for(command: Command, args: argparse.Namespace, server: str) -> Plan:
         settings = msgspec.structs.replace(settings, limit=0)
     bots, level = getattr(args, "bots", 0), getattr(args, "level", None) or ""
     my_pace, par = getattr(args, "my_pace", False), getattr(args, "par", False)
-    return Plan(command, server, "", settings, bots, level, my_pace=my_pace, par=par).checked()
+    return Plan(
+        command, server, "", settings, bots, level, my_pace=my_pace, par=par, **hosting
+    ).checked()
+
+
+def _schedule(args: argparse.Namespace, zone: str) -> Schedule | None:
+    """These two options take several words, unquoted. A game that follows them is given back."""
+
+    def text_of(words: list[str]) -> str:
+        end = next((n for n, word in enumerate(words) if n and _is_game(word)), len(words))
+        args.game = [*args.game, *words[end:]]
+        return " ".join(words[:end])
+
+    if args.every and not args.at:
+        raise BadInput("--every needs the first date, as in --at 'thu 20:00'")
+    if not args.at:
+        return None
+    return read_when(text_of(args.at), zone, read_repeat(text_of(args.every)) if args.every else 0)
+
+
+def _is_game(word: str) -> bool:
+    with suppress(BadInput):
+        return bool(rules_for(word))
+    return False
 
 
 def _requoted(words: Sequence[str]) -> list[str]:

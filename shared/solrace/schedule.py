@@ -11,6 +11,10 @@ from msgspec.structs import replace
 from solrace.errors import BadInput, quoted
 
 LONGEST_REPEAT = 28
+EARLY = timedelta(hours=1)
+"""How long before its time a host may start a fixture."""
+LATE = timedelta(minutes=30)
+"""How long after its time it waits for two people."""
 
 
 class Schedule(Struct, frozen=True):
@@ -30,6 +34,10 @@ class Schedule(Struct, frozen=True):
             raise BadInput(f"{quoted(self.at)} is not a local time such as 2027-01-07T20:00")
         return replace(self, at=first.isoformat(timespec="minutes"), zone=zone_named(self.zone))
 
+    @property
+    def first(self) -> datetime:
+        return self._in_utc(datetime.fromisoformat(self.at))
+
     def next_after(self, moment: datetime) -> datetime | None:
         """In UTC. An hour that the clocks skip is played an hour later, and a repeated one once."""
         local = self._local_after(moment)
@@ -43,7 +51,7 @@ class Schedule(Struct, frozen=True):
     def _local_after(self, moment: datetime) -> datetime | None:
         local, step = datetime.fromisoformat(self.at), timedelta(self.every)
         if step:
-            local += step * max(0, (moment - self._in_utc(local)) // step - 1)
+            local += step * max(0, (moment - self.first) // step - 1)
             while self._in_utc(local) <= moment:
                 local += step
         return local if self._in_utc(local) > moment else None

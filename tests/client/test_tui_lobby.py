@@ -33,8 +33,9 @@ async def test_a_host_picks_teams_chats_kicks_and_changes_the_options(venue, cli
     ann.press(RIGHT, ENTER)
     await bob.sees("No undo")
     ann.press("k")
-    await ann.sees("Kick a racer")
+    await ann.sees("x remove")
     ann.click("eve")
+    ann.press("x")
     with pytest.raises(ConnectionError, match="removed"):
         await eve.task
     assert eve.restored
@@ -43,7 +44,7 @@ async def test_a_host_picks_teams_chats_kicks_and_changes_the_options(venue, cli
 async def test_a_kicked_bots_level_can_be_added_again(client):
     ann = await client("ann", "host", *MS_1, "--bots", "1", "--level", "rookie")
     await ann.sees("Rookie (bot)")
-    ann.press("k", ENTER)
+    ann.press("k", "x", "q")
     await ann.sees("1 racer,")
     ann.press("b", ENTER)
     await ann.sees("Rookie (bot)")

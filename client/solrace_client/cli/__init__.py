@@ -18,6 +18,7 @@ from solrace_client import __version__
 COMMANDS = {
     "play": ("racing", "race bots now, with no set-up"),
     "host": ("racing", "open a room for friends, and join it"),
+    "fixtures": ("racing", "list the rooms that you have set a date for, and change them"),
     "join": ("racing", "join a room"),
     "watch": ("racing", "watch a race"),
     "quick": ("racing", "race whoever else is waiting on a server"),

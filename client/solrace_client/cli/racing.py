@@ -24,6 +24,7 @@ from solrace_client.cli.journals import has_interrupted_game
 from solrace_client.cli.looks_file import read_looks
 from solrace_client.cli.solve import board_from
 from solrace_client.target import Target, parse_target
+from solrace_client.text.dates import own_zone
 from solrace_client.tui.plan import Command
 
 
@@ -111,13 +112,14 @@ def menu_command(args: argparse.Namespace) -> int:
 
 
 def _command(command: Command, args: argparse.Namespace) -> int:
-    server = server_for(args, or_last=command not in OWN_DEAL)
+    dated = command == "host" and bool(args.at)
+    server = server_for(args, or_last=dated or command not in OWN_DEAL)
     if command in OWN_DEAL and args.game and (board := board_from(args.game)):
         args.game, args.board = [board[0].spec], write_position(*board)
-    return open_client(args, plan_for(command, args, server))
+    return open_client(args, plan_for(command, args, server, own_zone() if dated else ""))
 
 
 COMMANDS = {"menu": (add_looks, menu_command)} | {
     name: (partial(add_options, command=name), partial(_command, name))
-    for name in ("play", "host", "join", "watch", "quick", "daily", "practice")
+    for name in ("play", "host", "join", "watch", "quick", "daily", "practice", "fixtures")
 }

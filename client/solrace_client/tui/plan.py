@@ -11,12 +11,13 @@ from solrace.errors import BadInput
 from solrace.game import Game
 from solrace.games import rules_for
 from solrace.positions import write_position
-from solrace.protocol import Replay
+from solrace.protocol import EntryRule, Replay
 from solrace.record import Record
+from solrace.schedule import Schedule
 from solrace.settings import MAX_BOTS, Settings
 
 Command = Literal[
-    "play", "host", "join", "watch", "quick", "daily", "replay", "practice", "challenge"
+    "play", "host", "join", "watch", "quick", "daily", "replay", "practice", "challenge", "fixtures"
 ]
 
 
@@ -43,6 +44,9 @@ class Plan:
     """In practice: whether par runs as a ghost."""
     mid_game: bool = False
     """In practice: whether the board comes from the middle of a game, and so sets no best."""
+    schedule: Schedule | None = None
+    racing: bool = True
+    entry: EntryRule = "open"
 
     def checked(self) -> "Plan":
         """This plan in its standard spelling, or BadInput if it does not make sense."""
@@ -54,6 +58,8 @@ class Plan:
             raise BadInput(f"A race can have from 0 to {MAX_BOTS} bots")
         if self.bots and self.settings.rated:
             raise BadInput("A rated race cannot have bots")
+        if (self.schedule or self.kind == "fixtures") and not self.server:
+            raise BadInput("A fixture needs a server that stays up; choose one, as with --server")
         settings = self.settings.checked()
         if settings.seed and not settings.is_match:  # A match makes its rounds' seeds from it.
             seed = settings.rules(1).read_seed(settings.seed)

@@ -5,12 +5,8 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from solrace.protocol import Rejected, require
-from solrace.schedule import Schedule
+from solrace.schedule import EARLY, LATE, Schedule
 
-EARLY = timedelta(hours=1)
-"""How long before its time a host may start it."""
-LATE = timedelta(minutes=30)
-"""How long after its time it waits for two people."""
 MOST_MISSED = 8
 """After so many dates in a row with no race, it ends."""
 _FURTHEST = timedelta(days=366)

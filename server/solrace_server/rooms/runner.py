@@ -23,6 +23,8 @@ from solrace_server.rooms.services import Services
 
 log = logging.getLogger(__name__)
 
+_REMOVED = "The host removed you from the room"
+
 
 class RoomRunner:
     def __init__(self, room: Room, services: Services, index: RoomIndex["RoomRunner"]) -> None:
@@ -93,7 +95,10 @@ class RoomRunner:
         if isinstance(command, p.TurnOut) or any(watchers[each] for each in barred):
             room.watch_key = new_code()
         for watcher in barred:
-            self._evict(watcher, "The host has closed the room to you")
+            removed = room.has_removed(person_of(watcher))
+            self._evict(
+                watcher, _REMOVED if removed else "The host has closed the room to watchers"
+            )
         self.settle()
 
     def _note_sanction(self, command: p.Kick | p.Mute) -> None:
@@ -133,7 +138,7 @@ class RoomRunner:
         if self._deals.update() or answered:
             lifecycle.advance(room, now, utc)
         for key in audience.members.keys() - room.members.keys():
-            self._evict(audience.members[key], "The host removed you from the room")
+            self._evict(audience.members[key], _REMOVED)
         self._index_members(frozenset(room.members))
         self._save(room)
         audience.publish()

@@ -1,11 +1,12 @@
 """Running a plan: start or find its server, and enter its room."""
 
+import asyncio
 from functools import partial
 
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace.record import Record
-from solrace_client.session import Session
+from solrace_client.session import Session, Unreachable
 from solrace_client.session.requests import find_challenge
 from solrace_client.target import Target
 from solrace_client.text.rows import grid
@@ -18,6 +19,7 @@ from solrace_client.tui.flow.room import RoomFlow, room_for
 from solrace_client.tui.plan import Plan, StartPractice
 from solrace_client.tui.screens.challenges import invitation, show_challenge, show_sent
 from solrace_client.tui.screens.dialogs import choose, confirm
+from solrace_client.tui.screens.fixtures import pick_fixture
 from solrace_client.tui.screens.history import show_history
 from solrace_client.tui.screens.public_rooms import browse
 from solrace_client.tui.screens.replay import ReplayScreen, show_replay
@@ -53,7 +55,10 @@ async def run_plan(app: App, plan: Plan) -> None:
             await show_sent(app, server.session, server.public_url)
         elif plan.kind == "join" and plan.code not in server.session.seats:
             await _join(app, server, plan)
-        elif plan.kind in ("host", "play") and server.session.seats:
+        elif plan.kind == "fixtures":
+            if code := await pick_fixture(app, server.session, server.public_url):
+                await _enter(app, server, Plan("join", code=code))
+        elif plan.kind in ("host", "play") and server.session.seats and not plan.schedule:
             await _resume(app, server)
         else:
             await _enter(app, server, plan)
@@ -100,7 +105,10 @@ async def resume(app: App) -> None:
 
 
 def _entry(plan: Plan) -> p.Entry:
-    game, opening = plan.settings.games[0], p.Open(plan.settings)
+    game, opening = (
+        plan.settings.games[0],
+        p.Open(plan.settings, plan.schedule, plan.racing, plan.entry),
+    )
     entries: dict[str, p.Entry] = {
         "join": p.Join(plan.code),
         "watch": p.Watch(plan.code, plan.key),
@@ -132,9 +140,32 @@ async def _lobby(session: Session, plan: Plan) -> p.Lobby:
         raise
 
 
+async def _once_approved(session: Session, plan: Plan, retry: int) -> p.Lobby:
+    while True:
+        await asyncio.sleep(retry / 1000)
+        try:
+            return await _lobby(session, plan)
+        except p.Rejected as refusal:
+            if not refusal.retry:
+                raise
+            retry = refusal.retry
+        except Unreachable:
+            if session.ended:
+                raise
+
+
 async def _enter(app: App, server: Connected, plan: Plan) -> None:
     session = server.session
-    lobby = await app.wait("Entering the room", _lobby(session, plan))
+    try:
+        lobby = await app.wait("Entering the room", _lobby(session, plan))
+    except p.Rejected as refusal:
+        if not refusal.retry:
+            raise
+        approved = _once_approved(session, plan, refusal.retry)
+        lobby = await app.wait("Waiting for the host to let you in", approved)
+    if not lobby.owner and (plan.schedule or plan.entry != "open" or not plan.racing):
+        await session.leave()
+        raise BadInput("This server is too old for --at, --entry and --organise")
     room = room_for(app, server, session.lobby or lobby)
     room.typed_seed = plan.settings.seed
     if plan.key and lobby.by_invitation and not lobby.watch_key:

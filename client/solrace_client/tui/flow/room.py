@@ -19,6 +19,7 @@ from solrace_client.tui.room.countdown import Countdown
 from solrace_client.tui.room.finish import FinishScreen
 from solrace_client.tui.room.invitations import LET_IN, TURN_OUT, turn_out, waiting_notice
 from solrace_client.tui.room.lobby import LobbyScreen
+from solrace_client.tui.room.people import PEOPLE, PeopleScreen, approval_notice, people_hint
 from solrace_client.tui.room.practice import NEW_DEAL, RESTART, PracticeScreen
 from solrace_client.tui.room.race import RaceScreen
 from solrace_client.tui.room.results import ResultsScreen
@@ -65,7 +66,7 @@ class RoomFlow(Screen):
                     pass
         finally:
             session.listeners.remove(self._on_message)
-        if not self.done:
+        if not (self.done or self._room.closing):
             raise Unreachable(session.ended or self._left, final=True)
         await self._let_bots_finish()
         await session.leave()
@@ -121,9 +122,16 @@ class RoomFlow(Screen):
         if isinstance(message, p.Update) and not (message.rows or message.reveals):
             return  # It only acknowledges a move that is on the screen already.
         if isinstance(message, p.Lobby):
+            if (
+                len(message.voided) > len(self._room.lobby.voided)
+                and message.rated
+                and self._is_racing
+            ):
+                self._app.tell("The host has voided this round. It still counts for ratings.")
             self._room.follow(message)
         elif isinstance(message, p.Problem):
             self._app.tell(message.text)
+            self._room.closing = False
         elif isinstance(message, p.Left):
             self._left = message.why
         self._screen.on_message(message)
@@ -180,7 +188,7 @@ class RoomFlow(Screen):
         title, status = self._front.heading()
         if not self._session.connected:
             return title, [(BAD, "reconnecting…  "), *status]
-        return title, [*waiting_notice(self._room), *status]
+        return title, [*(approval_notice(self._room) or waiting_notice(self._room)), *status]
 
     def body(self, width: int, height: int) -> list[Row]:
         return self._front.body(width, height)
@@ -214,6 +222,8 @@ class RoomFlow(Screen):
                 action()
         elif key == LET_IN and room.invites:
             self._session.send(p.LetIn())
+        elif key == PEOPLE and people_hint(room):
+            await self._show_people()
         elif self._chatting:
             self._chat_key(key)
         elif key in (RESTART, NEW_DEAL) and room.practising:
@@ -222,9 +232,21 @@ class RoomFlow(Screen):
             pass
         elif isinstance(self._front, FinishScreen):
             self._front.ends = time.monotonic()
+        elif key == "k" and people_hint(room) and not self._is_racing:
+            await self._show_people()
         else:
             with self._app.only_while(lambda: self._phase == phase):
                 await self._screen_key(key)
+
+    @property
+    def _is_racing(self) -> bool:
+        return bool(self._room.me) and isinstance(self._screen, RaceScreen | Countdown)
+
+    async def _show_people(self) -> None:
+        """It stays open from phase to phase, unless our own race is starting."""
+        phase = self._phase
+        with self._app.only_while(lambda: self._phase == phase or not self._is_racing):
+            await self._app.show(PeopleScreen(self._room))
 
     async def _screen_key(self, key: str) -> None:
         race = self._session.race
@@ -238,7 +260,9 @@ class RoomFlow(Screen):
             await self._app.show(
                 Help(self._app, race.rules if race else rules_for(self._room.lobby.game))
             )
-        elif self._room.me and not (self._room.lobby.attempt and race and race.results):
+        elif self._room.organising or (
+            self._room.me and not (self._room.lobby.attempt and race and race.results)
+        ):
             self._ask_to_go(quitting=False)
         else:
             self._go(quitting=False)
@@ -264,6 +288,8 @@ class RoomFlow(Screen):
             cost = " Your teammates can play on."
         elif isinstance(self._screen, RaceScreen):
             cost = " It counts as a loss." if self._room.lobby.rated else " Your game ends here."
+        elif self._room.until_fixture is not None:
+            cost = " The fixture stays open, and its link goes on working."
         self._room.question = (
             f"{'Quit' if quitting else 'Leave'}?{cost}",
             partial(self._go, quitting),

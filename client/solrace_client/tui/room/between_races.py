@@ -2,6 +2,7 @@
 
 from solrace import protocol as p
 from solrace.bots import LEVELS
+from solrace.schedule import EARLY
 from solrace.settings import HIDDEN_SEED
 from solrace_client.text.rows import (
     Row,
@@ -10,7 +11,9 @@ from solrace_client.text.rows import (
     indent,
 )
 from solrace_client.tui.plan import Plan
+from solrace_client.tui.room.hosting import change_date
 from solrace_client.tui.room.invitations import turn_out_hint
+from solrace_client.tui.room.people import people_hint
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import choose
 from solrace_client.tui.screens.setup import edit_plan
@@ -29,9 +32,7 @@ class BetweenRaces(RoomScreen):
 
     @property
     def can_configure(self) -> bool:
-        lobby = self.room.lobby
-        between_rounds = lobby.phase == "results" and lobby.due is not None
-        return self.room.hosting and lobby.kind == "race" and not between_rounds
+        return self.room.may(p.Configure) and not self.room.mid_match
 
     def banner(self, rows: list[Row], width: int, height: int) -> list[Row]:
         """Rows on a band of felt."""
@@ -48,46 +49,57 @@ class BetweenRaces(RoomScreen):
         return indent([*shown, *gap, *indent(chat, 1)], (width - wide) // 2)
 
     def racer_keys(self, verb: str) -> list[tuple[str, str]]:
-        room, me = self.room, self.room.me
-        if not me or room.lobby.kind == "daily" or room.lobby.phase == "running":
+        room, me, lobby = self.room, self.room.me, self.room.lobby
+        if not (me or room.organising) or lobby.kind == "daily":
             return []
-        keys = []
+        if lobby.phase == "running":
+            return people_hint(room)
+        keys, wait = [], room.until_fixture
         if room.solo:
             keys.append(("enter", verb))
-        elif not room.sitting_out:
+        elif me and not room.sitting_out and (wait is None or lobby.held_for):
             keys.append(("enter", "not ready" if me.ready else "ready" if verb == "race" else verb))
-        if room.hosting and not room.solo:
+        if room.may(p.Start) and not room.solo and self._may_start_in(wait or 0):
             keys.append(("s", "start"))
-        if room.hosting and room.lobby.proof == "slow":
+        if room.may(p.Start) and lobby.proof == "slow":
             keys.append(("u", "start unproven"))
+        if room.may(p.HoldRound) and (lobby.on_hold or lobby.due is not None):
+            keys.append(("h", "go on" if lobby.on_hold else "hold"))
         if self.can_configure:
             keys.append(("o", "options"))
         if self.can_configure and self.app.environment.bots:
             keys.append(("b", "bot"))
-        if room.hosting and len(room.lobby.racers) > 1:
-            keys.append(("k", "kick"))
-        if room.lobby.settings.teams > 1 and room.lobby.due is None:
+        if lobby.fixture and room.may(p.Reschedule):
+            keys.append(("d", "date"))
+        keys += people_hint(room)
+        if me and lobby.settings.teams > 1 and not room.mid_match:
             keys.append(("t", "team"))
         return keys + turn_out_hint(room)
 
+    def _may_start_in(self, seconds: float) -> bool:
+        """So long before a fixture's time."""
+        return seconds <= (EARLY.total_seconds() if self.room.may(p.HoldRound) else 0)
+
     async def key(self, key: str) -> None:
         room, send, me = self.room, self.session.send, self.room.me
-        if self.scroll.key(key) or not me or key not in dict(self.keys()):
+        if self.scroll.key(key) or key not in dict(self.keys()):
             return
         if key == "s" or (key == "enter" and room.solo):
             send(p.Start())
-        elif key == "enter":
+        elif key == "enter" and me:
             send(p.Ready(not me.ready))
+        elif key == "h":
+            send(p.HoldRound(not room.lobby.on_hold))
+        elif key == "d" and room.lobby.fixture:
+            await change_date(room, room.lobby.fixture)
         elif key == "u":
             send(p.Start(unproven=True))
-        elif key == "t":
+        elif key == "t" and me:
             send(p.PickTeam(me.team % room.lobby.settings.teams + 1))
         elif key == "o":
             await self._configure()
         elif key == "b":
             await self._add_bot()
-        elif key == "k":
-            await self._kick()
 
     async def _configure(self) -> None:
         plan = Plan("play" if self.room.solo else "host", settings=self.room.lobby.settings)
@@ -104,9 +116,3 @@ class BetweenRaces(RoomScreen):
         if (n := await choose(self.app, "Add a bot", table, "add")) is not None:
             my_pace = n == len(LEVELS)
             await self.room.add_bots(["regular" if my_pace else LEVELS[n]], my_pace)
-
-    async def _kick(self) -> None:
-        others = [racer for racer in self.room.lobby.racers if racer.name != self.session.name]
-        table = grid(["racer"], ([racer.label] for racer in others))
-        if (n := await choose(self.app, "Kick a racer", table, "kick")) is not None:
-            self.session.send(p.Kick(others[n].name))

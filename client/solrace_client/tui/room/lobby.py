@@ -5,8 +5,10 @@ import time
 from solrace import protocol as p
 from solrace.bots import LEVELS
 from solrace.games import rules_for
-from solrace.words import AIMS, counted, duration, game_title
+from solrace.schedule import LATE
+from solrace.words import AIMS, counted, duration, game_title, listed
 from solrace_client.target import Target
+from solrace_client.text.dates import wait_in_words
 from solrace_client.text.rows import (
     BAD,
     BOLD,
@@ -23,9 +25,11 @@ from solrace_client.text.rows import (
     wrap,
 )
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
+from solrace_client.tui.room.hosting import ENTRY_RULES
 from solrace_client.tui.room.invitations import LET_IN_LASTS
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.room.watch import ask_for_boards
+from solrace_client.tui.screens.fixtures import calendar_link, shown_date
 from solrace_client.tui.screens.qr import QR_KEY, QrScreen
 from solrace_client.tui.widgets.standings import IMPOSSIBLE, audience, connection
 
@@ -99,6 +103,9 @@ class LobbyScreen(BetweenRaces):
             offered = ssh and lobby.kind == "quick"
             return [("Over SSH", f"{ssh} quick {lobby.game}")] if offered else []
         ways = [("To race", f"solrace join {target}")]
+        if fixture := lobby.fixture:
+            when = filter(None, (shown_date(self.app, fixture), fixture.schedule.repeat))
+            ways.insert(0, ("When", ", ".join(when)))
         if self._browser_link:
             ways.append((" in a browser", self._browser_link))
         if ssh:
@@ -121,7 +128,9 @@ class LobbyScreen(BetweenRaces):
             return f"{room.sitting_out}."
         if lobby.phase == "running":
             return "A race is under way, and watching is off. You race in the next one."
-        if lobby.starting and lobby.proof == "slow" and room.hosting:
+        if lobby.on_hold:
+            return room.hold_in_words
+        if lobby.starting and lobby.proof == "slow" and room.may(p.Start):
             return "Still proving a deal; u takes an unproven one"
         if lobby.starting:
             proving = lobby.proof in ("searching", "slow")
@@ -132,8 +141,12 @@ class LobbyScreen(BetweenRaces):
             )
         if room.due is not None:
             return f"Starting in {int(room.due) + 1}…"
+        if (wait := room.until_fixture) is not None:
+            return _fixture_status(wait)
         if lobby.phase == "results":
             return "A race has just ended. Watching is off, so only its racers see the results."
+        if room.organising:
+            return "You organise, and do not race. Press s to start, or wait until all are ready."
         if not room.me and lobby.by_invitation:
             if lobby.watch_key:
                 return "You are invited: you will see each race's boards, until you are turned out."
@@ -155,7 +168,7 @@ class LobbyScreen(BetweenRaces):
                     (BOLD if racer is me else "", racer.label),
                 ],
                 [(hue(racer.team), f"T{racer.team}")] if racer.team else "",
-                [(DIM, "host" if racer.name == lobby.host else "")],
+                [(DIM, _role(lobby, racer.name))],
                 connection(racer.connected, racer.ping),
             ]
             for racer in sorted(lobby.racers, key=lambda racer: racer.team)
@@ -164,6 +177,8 @@ class LobbyScreen(BetweenRaces):
         rows = [[(TITLE, f" {counted(len(entries), 'racer')}"), (DIM, f", {ready} ready")]]
         rows += grid(["", "", "", ">"], entries)[1:]
         notes = audience(lobby, width - 3)
+        if lobby.organisers:
+            notes[:0] = wrap(f"Organised by {listed(lobby.organisers)}", width - 3, DIM)
         if self.room.invites and lobby.uninvited:
             notes += wrap(LET_IN_LASTS, width - 3, KEY)
         return [*rows, [], *indent(notes, 1)] if notes else rows
@@ -213,6 +228,8 @@ class LobbyScreen(BetweenRaces):
                 "Boards are shown by invitation" if lobby.by_invitation else _WATCHING[lobby.watch]
             )
             terms += [("", watching), ("", f"{kind}, {rated}")]
+            if lobby.entry != "open":
+                terms.append(("", ENTRY_RULES[lobby.entry]))
         return [row for style, text in terms for row in wrap(text, width, style)]
 
     def keys(self) -> list[tuple[str, str]]:
@@ -225,6 +242,8 @@ class LobbyScreen(BetweenRaces):
             keys.append(("c", "copy"))
         if self._watch_target:
             keys.append(("w", "copy watch link"))
+        if self._target and self.room.lobby.fixture:
+            keys.append(("a", "calendar"))
         return [*keys, ("/", "chat"), ("?", "rules"), ("q", "leave")]
 
     async def key(self, key: str) -> None:
@@ -239,5 +258,24 @@ class LobbyScreen(BetweenRaces):
         elif key == "w" and self._watch_target:
             self.app.terminal.copy(self._watch_target.link)
             self.app.tell("The watch link is on the clipboard, if your terminal allows it.", True)
+        elif key == "a" and self._target and (fixture := self.room.lobby.fixture):
+            self.app.terminal.copy(calendar_link(self._target, fixture.schedule))
+            text = "The calendar file's link is on the clipboard, if your terminal allows it."
+            self.app.tell(text, True)
         else:
             await super().key(key)
+
+
+def _role(lobby: p.Lobby, name: str) -> str:
+    if name in lobby.cohosts:
+        return "co-host"
+    if name != lobby.host:
+        return ""
+    return "stand-in" if lobby.owner and name != lobby.owner else "host"
+
+
+def _fixture_status(seconds: float) -> str:
+    if seconds > 0:
+        return f"Starts by itself in {wait_in_words(seconds + 1)}, if two people are here."
+    left = max(0, LATE.total_seconds() + seconds)
+    return f"It is time. Waiting {wait_in_words(left)} more for two people to be here."

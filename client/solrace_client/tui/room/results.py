@@ -63,6 +63,8 @@ class ResultsScreen(BetweenRaces, Running):
         ]
         if (due := self.room.due) is not None:
             verdict.append([("", f"The next round starts in {int(due) + 1}")])
+        elif self.room.lobby.on_hold:
+            verdict.append([("", self.room.hold_in_words)])
         elif self.room.lobby.starting:
             verdict.append([("", "Starting when the deal is ready…")])
         banner = self.banner([centre(row, width) for row in verdict], width, height)
@@ -89,12 +91,18 @@ class ResultsScreen(BetweenRaces, Running):
         lobby, race = self.room.lobby, headline(results.verdict)
         if not lobby.settings.is_match:
             texts = [(BOLD, race), ("", self._own_result(results.verdict) or self._own_place())]
+        elif results.id in lobby.voided and not lobby.verdict:
+            return [(BOLD, f"The host has voided round {lobby.round}, so it is played again")]
         elif lobby.verdict:
             own = self._own_result(lobby.verdict) or self._team_place(lobby.teams)
             texts = [(BOLD, lobby.verdict.headline), ("", own), ("", f"Last round: {race}")]
         else:
             texts = [(BOLD, race), ("", self.room.sitting_out or self._own_place())]
         texts.append(("", self._knockout_tie()))
+        if owed := [
+            str(n) for n in range(1, max(lobby.counted, default=0)) if n not in lobby.counted
+        ]:
+            texts.append(("", f"Void, and to be played again: round {listed(owed)}"))
         if lobby.impossible and not lobby.starting:  # Then it speaks of the next deal.
             texts.append((BOLD, IMPOSSIBLE))
         bests = (each for each in results.improvements if each.name == self.session.name)
@@ -185,8 +193,8 @@ class ResultsScreen(BetweenRaces, Running):
 
     def keys(self) -> list[tuple[str, str]]:
         room, opened, hand = self.room, self._opened, self.session.hand
-        keys = self.racer_keys("rematch" if room.lobby.due is None else "next round")
-        first, later = keys[:1], keys[1:]
+        keys = self.racer_keys("next round" if room.mid_match else "rematch")
+        first, later = (keys[:1], keys[1:]) if room.me else ([], keys)
         if room.practising:
             first = [("enter", "again"), ("n", "new deal")]
             later = [("g", "no par" if room.practice and room.practice.par else "race par")]
@@ -224,7 +232,7 @@ class ResultsScreen(BetweenRaces, Running):
             await app.show(Review(app, record, session.hand.board if session.hand else None))
         elif offered and key == "c":
             await room.challenge(id)
-        elif offered and key == "d":
+        elif offered and key == "d" and room.lobby.kind == "daily":
             await show_tables(app, session, self.race.info.game, "daily")
         elif key == "t" and room.lobby.challenge:
             await show_challenge(app, session, room.lobby.challenge, room.public_url)

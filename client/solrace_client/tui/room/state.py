@@ -44,6 +44,8 @@ class Room:
     """The lobby hides the seed, even from the host who chose it."""
     practice: Plan | None = None
     """What this room was entered for, if it is practice."""
+    closing: bool = False
+    """Whether we have asked for the room to be closed."""
 
     @property
     def me(self) -> p.Racer | None:
@@ -53,6 +55,35 @@ class Room:
     @property
     def hosting(self) -> bool:
         return bool(self.me) and self.lobby.host == self.session.name
+
+    @property
+    def organising(self) -> bool:
+        return not self.session.watching and self.session.name in self.lobby.organisers
+
+    def may(self, command: type[p.Message]) -> bool:
+        """For a host's commands."""
+        if self.server_is_older:
+            return self.hosting and command in (p.Start, p.Configure, p.AddBot, p.Kick)
+        return command.tag() in self.lobby.rights
+
+    @property
+    def mid_match(self) -> bool:
+        lobby = self.lobby
+        later = lobby.due is not None and (lobby.phase == "results" or lobby.round > 1)
+        return later if self.server_is_older else lobby.mid_match
+
+    @property
+    def hold_in_words(self) -> str:
+        lobby = self.lobby
+        whom = f" until {lobby.held_for} is ready" if lobby.held_for else ""
+        return f"The next race is on hold{whom}." if lobby.on_hold else ""
+
+    @property
+    def until_fixture(self) -> float | None:
+        """Seconds until its time, while the room waits for that; negative after it."""
+        if not (fixture := self.lobby.fixture) or fixture.begun:
+            return None
+        return fixture.left / 1000 - (time.monotonic() - self.lobby_time)
 
     @property
     def alone(self) -> bool:
@@ -77,7 +108,7 @@ class Room:
     def sitting_out(self) -> str:
         """Why a knockout is going on without us, if it is."""
         lobby, name = self.lobby, self.session.name
-        later = lobby.due is not None and (lobby.phase == "results" or lobby.round > 1)
+        later = self.mid_match and bool(lobby.table)
         if not (self.me and lobby.settings.knockout and (lobby.phase == "running" or later)):
             return ""
         tally = next((each for each in lobby.table if each.player.name == name), None)
@@ -94,7 +125,7 @@ class Room:
     @property
     def invites(self) -> bool:
         """Whether we say who sees the boards."""
-        return self.hosting and self.lobby.by_invitation and not self.solo
+        return self.may(p.LetIn) and self.lobby.by_invitation and not self.solo
 
     @property
     def practising(self) -> bool:
@@ -170,7 +201,7 @@ class RoomScreen(Screen):
         return self.room.title, [(DIM, "" if self.room.solo else self.room.lobby.code)]
 
     def changes_in(self) -> float | None:
-        due = self.room.due
+        due = self.room.due or self.room.until_fixture
         return due % 1 + 0.001 if due else None
 
     def on_message(self, message: p.ServerMessage | None) -> None:

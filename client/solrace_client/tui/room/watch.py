@@ -4,6 +4,7 @@ from solrace import protocol as p
 from solrace.words import listed, result
 from solrace_client.text.rows import DIM, GOOD, KEY, Row
 from solrace_client.tui.room.invitations import turn_out_hint
+from solrace_client.tui.room.people import people_hint
 from solrace_client.tui.room.race import Running, hold_notice, race_clock
 from solrace_client.tui.room.state import Room
 from solrace_client.tui.widgets.board_grid import BoardGrid
@@ -24,6 +25,8 @@ class WatchScreen(Running):
         race, hand = self.race, self.session.hand
         waiting = self.room.me and not self.room.sitting_out
         role = (DIM, "you race next · " if waiting else "watching · ")
+        if self.room.organising:
+            role = DIM, "organising · "
         if hand:
             role = GOOD, f"you: {result(race.standings[hand.board], race.info.score)} · "
         return self.room.title, [role, *race_clock(race)]
@@ -56,6 +59,8 @@ class WatchScreen(Running):
 
     def footer(self, width: int) -> list[Row]:
         notice = hold_notice(self.race) or self._waiting_for() or self.room.sitting_out
+        if self.race.info.id in self.room.lobby.voided:
+            notice = "The host has voided this round; it counts only for ratings"
         if self.race.awaits_bots:
             notice = BOTS_FINISHING + "…"
         keys = super().footer(width)
@@ -65,7 +70,13 @@ class WatchScreen(Running):
         keys = self._boards.keys(self.race)
         if self.room.invites and not self.race.boards:
             keys.append(("l", "see the boards"))
-        return [*keys, *turn_out_hint(self.room), ("/", "chat"), ("q", "leave")]
+        return [
+            *keys,
+            *people_hint(self.room),
+            *turn_out_hint(self.room),
+            ("/", "chat"),
+            ("q", "leave"),
+        ]
 
     async def key(self, key: str) -> None:
         if key == "l" and key in dict(self.keys()):

@@ -9,6 +9,7 @@ from solrace import protocol as p
 from solrace.words import game_title
 from solrace_client.session import Session, Unreachable
 from solrace_client.target import Target
+from solrace_client.text.dates import wait_in_words
 from solrace_client.text.rows import Row, grid
 from solrace_client.tui.app import App
 from solrace_client.tui.plan import Plan
@@ -48,7 +49,10 @@ def _listing(room: p.Listing) -> list[str | Row]:
     host = room.host or f"{room.kind} race"
     counts = str(room.racers), str(room.watching)
     rated = "rated" if room.rated else ""
-    return [game_title(room.game), host, phase[room.phase], *counts, rated]
+    state = phase[room.phase]
+    if room.fixture and room.fixture.left > 0 and room.phase == "lobby":
+        state = f"in {wait_in_words(room.fixture.left / 1000)}"
+    return [game_title(room.game), host, state, *counts, rated]
 
 
 async def browse(app: App, session: Session, plan: Plan) -> Plan | None:

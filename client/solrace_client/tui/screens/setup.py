@@ -15,10 +15,12 @@ from solrace.settings import MAX_BOTS, MAX_ROUNDS, MAX_TEAMS, WatchMode
 from solrace.text import clean_seed
 from solrace.words import AIMS, duration
 from solrace_client.target import Target
+from solrace_client.text.dates import date_in_words
 from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, block, centre, indent
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.plan import Plan, deal_name, with_games
 from solrace_client.tui.screens.dialogs import ask
+from solrace_client.tui.screens.fixtures import REPEATS, ask_when
 from solrace_client.tui.screens.games import pick_game
 from solrace_client.tui.widgets.lists import choices, is_click, moved
 
@@ -65,7 +67,7 @@ class _Setup(Screen):
             fields.append(
                 _Field("Add a game", about="A playlist: one game a round", open=self._add)
             )
-        return [*fields, *self._server_and_bots(), *self._settings()]
+        return [*fields, *self._server_and_bots(), *self._settings(), *self._hosting()]
 
     def _game(self, n: int) -> Iterator[_Field]:
         games = self.plan.settings.games
@@ -145,6 +147,39 @@ class _Setup(Screen):
             about = "Boards go to those you invite; live, to all with the code; sealed, to none"
             yield setting("Watching", "watch", modes, about)
             yield setting("Rated", "rated", _YES_NO, "Needs two people, no bots and a secret deal")
+
+    def _hosting(self) -> Iterator[_Field]:
+        """Once the room is open, these are on the people screen."""
+        plan, schedule = self.plan, self.plan.schedule
+        if self._opened or plan.kind != "host":
+            return
+        rules = {"open": "open", "approval": "by approval"}
+        yield _choice(
+            "Entry",
+            plan.entry,
+            rules,
+            partial(self._plan, "entry"),
+            "Whether newcomers wait for you to let them in",
+        )
+        roles = {True: "race", False: "only organise"}
+        yield _choice("You", plan.racing, roles, partial(self._plan, "racing"))
+        about = "A fixture has a lasting link, and starts by itself"
+        if not schedule:
+            yield _Field("When", "now", about, open=self._ask_when)
+            return
+        when = date_in_words(schedule.first, schedule.zone)
+        yield _Field(
+            "When", when, about, open=self._ask_when, remove=partial(self._plan, "schedule", None)
+        )
+        yield _choice(
+            "  Repeat",
+            schedule.every,
+            REPEATS,
+            lambda days: self._plan("schedule", replace(schedule, every=days)),
+        )
+
+    async def _ask_when(self) -> None:
+        self._plan("schedule", await ask_when(self._app, self.plan.schedule) or self.plan.schedule)
 
     def _seed_name(self) -> str:
         seed = self.plan.settings.seed
