@@ -21,7 +21,7 @@ from solrace.rules import Score
 from solrace.schedule import Schedule
 from solrace.settings import Settings, WatchMode
 from solrace.typed_deals import game_and_deal
-from solrace_client.target import Target, parse_target
+from solrace_client.target import Target, invitation_in, parse_target
 from solrace_client.text.dates import read_repeat, read_when
 from solrace_client.tui import Looks, Plan
 from solrace_client.tui.looks import KEYBOARDS
@@ -180,7 +180,8 @@ def plan_for(command: Command, args: argparse.Namespace, server: str, zone: str 
             raise BadInput(
                 "Say which race: a record's file, or host:port/ID from 'solrace history'"
             )
-        return Plan(command, url, code, key=key).checked()
+        invitation = invitation_in(" ".join(args.target))
+        return Plan(command, url, code, key=key, invitation=invitation).checked()
     if command == "challenge":
         return Plan(command, server, args.id)
     if command == "quick" and not server:

@@ -16,6 +16,7 @@ LOCAL = "local"
 """Stands for the address of the servers that `play` and `host` run, whatever their port."""
 
 _RACED_ON = "venue"  # Kept in the file `last-venue`.
+_ADDRESS = "address"  # A file beside a server's secrets, whose folder's name has no scheme.
 
 
 def folder() -> Path:
@@ -46,6 +47,23 @@ def adopt_secret(server: str, name: str, value: str) -> None:
     _write(path, value)
 
 
+def welcomed(server: str, name: str, given: str) -> None:
+    """Note an address at which `name` works. `given` is another name if the operator changed it."""
+    path = _secret_path(server, name).with_name(_ADDRESS)
+    if _read(path) != server:
+        _write(path, server)
+    if name_key(given) != name_key(name):
+        adopt_secret(server, given, secret(server, name))
+        if name_key(last_name()) == name_key(name):
+            remember(given)
+
+
+def addresses(name: str) -> list[str]:
+    """The servers for which we keep a secret for this name."""
+    known = {last_server(), *map(_read, folder().glob(f"secrets/*/{_ADDRESS}"))}
+    return sorted(server for server in known if server and has_secret(server, name))
+
+
 def last_name() -> str:
     return _recall("name") or getpass.getuser()[:NAME_LENGTH]
 
@@ -72,7 +90,10 @@ def forget_server() -> None:
 
 
 def _recall(key: str) -> str:
-    path = folder() / f"last-{key}"
+    return _read(folder() / f"last-{key}")
+
+
+def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8").strip() if path.exists() else ""
 
 

@@ -73,3 +73,9 @@ def parse_target(text: str, last_server: str = "") -> Target:
     if before and re.fullmatch(f"[0-9A-Z]{{{CODE_LENGTH}}}", before[-1]):
         return Target(url, before[-1], last)
     return Target(url, last)
+
+
+def invitation_in(link: str) -> str:
+    """The code at the end of an invitation to a server for members, or nothing."""
+    found = re.search(r"(?i)#invite=([0-9a-z]*)", link)
+    return found[1] if found else ""

@@ -17,7 +17,7 @@ from solrace import Game
 from solrace.cards import label
 from solrace.moves import DRAW
 from solrace_client.cli import main
-from solrace_client.ssh import session
+from solrace_client.ssh import guests, session
 from solrace_client.ssh.gateway import Gateway
 from solrace_client.ssh.identity import Keyring
 from solrace_client.ssh.options import Options
@@ -26,6 +26,7 @@ from solrace_server.net.rate_limits import address_group
 from tests.e2e.outside import elsewhere, program
 from tests.lines import winning_line
 from tests.proxy import bad_line
+from tests.server.test_devices import code_from, log_in, operator
 from tests.serving import SOLRACE, serving
 from tests.terminal import BACKSPACE, CTRL_C, CTRL_G, CTRL_T, ENTER, Terminal, Terminals, keys_for
 
@@ -233,6 +234,62 @@ async def test_a_key_owns_a_name_and_a_guest_takes_none(venue, clients):
     assert f"; pick another with ssh -t -p {clients.port} NAME@" in said
     namesake = await clients.window(f"join {await guest.code()}", source=elsewhere())
     await namesake.sees("3 racers")
+
+
+async def test_keyless_namesakes_at_one_address_keep_their_own_seats(venue, clients, monkeypatch):
+    first = await clients.window(f"host {MS_1}")
+    code = await first.code()
+    second = await clients.window(f"join {code}")
+    await second.sees("2 racers")
+    [runner] = venue.server.rooms
+    names = list(runner.room.members)
+    assert len(runner.audience.members) == 2
+
+    # The second is back before anybody has noticed that its connection is dead.
+    monkeypatch.setattr(guests, "PATIENCE", 0.5)
+    silent = second.connection._transport
+    silent.pause_reading()
+    again = await clients.window(f"join {code}")
+    await again.sees("2 racers")
+    silent.abort()
+    assert list(runner.room.members) == names and not first.channel.is_closing()
+
+
+async def test_a_key_is_linked_to_a_name_and_links_another_device(venue, clients):
+    ann, key = await venue.connect("ann"), new_key()
+    assert "NAME@127.0.0.1 link CODE" in (await (await clients.window(key=key)).parting())[1]
+    code = await code_from(ann)
+    assert "needs an SSH key" in (await (await clients.window(f"link {code}")).parting())[1]
+    window = await clients.window(f"link {code.lower().replace('-', ' ')} --ascii", key=key)
+    await window.sees("Devices")
+    window.press("v")
+    await window.sees(f"SSH key {key.get_fingerprint()[:19]}", "this one")
+    window.press("l")
+    code = (await window.finds(r"identity link (\S+) --name ann"))[1]
+    await log_in(venue, "ann", "phone", link_code=code)
+
+
+async def test_members_only_holds_over_ssh(tmp_path):
+    async with AsyncExitStack() as stack:
+        club = await stack.enter_async_context(serving(tmp_path / "club", members_only=True))
+        options = Options(club.url, tmp_path / "ssh", port=0)
+        gateway = await stack.enter_async_context(Gateway(options, address_group))
+        clients = await stack.enter_async_context(Clients(gateway.port, tmp_path, gateway))
+        (made,), key = await operator(club, "invite"), new_key()
+        for command, offered, complaint in [
+            ((), key, "members only"),
+            ("watch", key, "members only"),
+            ((), None, "a member needs an SSH key"),
+            (f"join {made['link']}", None, "needs an SSH key"),
+        ]:
+            assert complaint in (await (await clients.window(command, key=offered)).parting())[1]
+
+        await (await clients.window(f"join {made['link']}", key=key)).sees("Public rooms")
+        code = await (await clients.window(f"host {MS_1}", key=key)).code()
+        await (await clients.window(f"watch {code}", key=key)).sees("guest #")
+        (made,) = await operator(club, "invite", watch=True)
+        link = made["link"].replace("/#", f"/{code}#")
+        await (await clients.window(f"watch {link}", name="bob")).finds(r"guest #\d+, guest")
 
 
 async def test_showing_somebodys_public_key_does_not_make_you_them(clients):

@@ -9,6 +9,7 @@ from solrace import protocol as p
 from solrace.schedule import Schedule
 from solrace.settings import Settings
 from tests.raw import Raw, only
+from tests.serving import secret_of, serving
 from tests.trials.state import server_state
 
 OWNER = {"owner"}
@@ -94,3 +95,21 @@ async def test_a_stand_in_has_none_of_those_rights(venue):
     assert venue.server.rooms.with_code(code).room.host == "stand-in"
     for action, _ in ROOM_ACTIONS:
         await check_refused(venue, people["stand-in"], action)
+
+
+async def test_an_action_on_devices_needs_the_name(venue, tmp_path):
+    ann = await Raw.connect(venue, "ann")
+    id = only(ann.stream, "welcome")[0]["device"]
+    bot = await Raw.connect(venue, hello=False)
+    await bot.say("hello", version=p.VERSION, name="robot", secret=secret_of("ann"), bot=True)
+    async with serving(tmp_path / "own", owner=secret_of("ann")) as own:
+        for nobody in await Raw.connect(venue), bot, await Raw.connect(own, "ann"):
+            for action in p.LinkDevice(), p.GetDevices(), p.DropDevice(id):
+                assert await ask(nobody, action) == "not_allowed", action
+    assert await ask(await Raw.connect(venue, "eve"), p.DropDevice(id)) == "not_found"
+
+
+async def ask(client, query):
+    """The code of its refusal, which can come after the answers to later requests."""
+    await client.send(to_builtins(query))
+    return (await client.receive()).get("code")

@@ -33,7 +33,7 @@ COMMANDS = {
     "replay": ("replay", "step through a finished race"),
     "verify": ("records", "recheck a race's record, offline"),
     "solve": ("solve", "find a line that wins a deal"),
-    "identity": ("identity", "move your name to another computer"),
+    "identity": ("identity", "use your name on other devices; list and drop them"),
     "serve": ("serving", "run a server"),
     "admin": ("admin", "list and end races, ban, and free names on your server"),
     "backup": ("serving", "copy a server's data while it runs"),

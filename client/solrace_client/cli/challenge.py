@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+from contextlib import AsyncExitStack
 
 from solrace import protocol as p
 from solrace.errors import BadInput
@@ -10,7 +11,7 @@ from solrace_client import profile
 from solrace_client.cli.lookup import look_up
 from solrace_client.cli.printing import add_format_options, print_rows
 from solrace_client.cli.racing import server_for
-from solrace_client.session import Session
+from solrace_client.session.login import Connector
 from solrace_client.session.requests import challenge_from_record, fetch_record
 from solrace_client.target import Target
 
@@ -51,7 +52,8 @@ async def _sent(url: str, name: str) -> list[p.SentChallenge]:
 
 async def _create(url: str, name: str, id: str) -> str:
     """From a race on that server, or else from one on this computer."""
-    async with Session(url, name, profile.secret(url, name)) as session:
+    async with AsyncExitStack() as stack:
+        session = await Connector(stack, profile).as_name(url, name)
         try:
             code = (await session.ask(p.Challenge(id), p.Challenged)).code
         except p.Rejected as error:

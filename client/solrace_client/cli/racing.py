@@ -23,6 +23,7 @@ from solrace_client.cli.held_logs import held_logs
 from solrace_client.cli.journals import has_interrupted_game
 from solrace_client.cli.looks_file import read_looks
 from solrace_client.cli.solve import board_from
+from solrace_client.session.linking import where_a_code_goes
 from solrace_client.target import Target, parse_target
 from solrace_client.text.dates import own_zone
 from solrace_client.tui.plan import Command
@@ -73,6 +74,9 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
         name=clean_name(profile.last_name() if args.name is None else args.name),
         secret=profile.secret,
         has_secret=profile.has_secret,
+        adopt_secret=profile.adopt_secret,
+        addresses=profile.addresses,
+        welcomed=profile.welcomed,
         server=server_for(args),
         local=_ThisComputer(getattr(args, "port", DEFAULT_PORT)),
         looks=looks_for(args, looks),
@@ -103,7 +107,9 @@ async def _run(environment: tui.Environment) -> int:
     except asyncio.CancelledError:
         return 128 + (received[0] if received else signal.SIGINT)
     except Rejected as error:
-        raise BadInput(f"{error} with --name" if error.code == "name" else str(error)) from None
+        text = f"{error} with --name" if error.code == "name" else str(error)
+        server = environment.first.server if environment.first else environment.server
+        raise BadInput(text + where_a_code_goes(error, environment.name, server)) from None
     return 0
 
 

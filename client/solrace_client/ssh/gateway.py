@@ -2,14 +2,17 @@
 
 import asyncio
 import errno
-from collections import Counter, deque
-from collections.abc import Callable, Coroutine
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, Self
 
 import asyncssh
 
 from solrace.errors import BadInput
+from solrace.text import name_key
+from solrace_client.ssh.guests import Guests
 from solrace_client.ssh.identity import Identity, Keyring
 from solrace_client.ssh.options import Options
 from solrace_client.ssh.peer import Peer
@@ -31,7 +34,7 @@ class Gateway:
         self.options, self.group_of = options, group_of
         self.keyring = Keyring(options.data)
         self.reviews, self.hints = Workers(), Workers()
-        self.recent_guests = deque[str](maxlen=10 * options.connections)
+        self.guests = Guests(remembered=10 * options.connections)
         self.logins: set[Login] = set()
         self.logged_in = Counter[str]()
         """How many have logged in from each group of addresses."""
@@ -144,11 +147,15 @@ class Login(asyncssh.SSHServer):
             self._logged_in = True
             self._peer.set_deadline(_SESSION_SECONDS, self.connection.close)
 
-    def identity(self) -> Identity:
+    @asynccontextmanager
+    async def identity(self) -> AsyncIterator[Identity]:
         keyring, typed = self.gateway.keyring, self.connection.get_extra_info("username")
         if self._proven:
-            return keyring.holder(typed, self._proven)
-        return keyring.guest(typed, self._peer.group)
+            yield keyring.holder(typed, self._proven)
+        else:
+            group = self._peer.group
+            async with self.gateway.guests.number((group, name_key(typed)), self._peer) as number:
+                yield keyring.guest(typed, group, number)
 
     # The session, and its end.
 
@@ -160,7 +167,7 @@ class Login(asyncssh.SSHServer):
             gateway.options,
             gateway.reviews,
             gateway.hints,
-            gateway.recent_guests,
+            gateway.guests,
             gateway.ssh_command,
             gateway.spawn,
         )

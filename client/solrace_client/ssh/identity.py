@@ -19,7 +19,12 @@ HOST_KEY_FILE, IDENTITY_FILE = "host.key", "identity.key"
 class Identity(NamedTuple):
     name: str
     secret: str
-    guest: bool
+    device: str = ""
+    """How the server lists it. Empty for a guest."""
+
+    @property
+    def guest(self) -> bool:
+        return not self.device
 
 
 class Keyring:
@@ -40,16 +45,19 @@ class Keyring:
 
     def holder(self, typed: str, key: asyncssh.SSHKey) -> Identity:
         """Somebody who has proved that they hold a key."""
-        return Identity(clean_name(typed), self._derive(b"key", key.public_data).hex(), guest=False)
+        secret = self._derive(b"key", key.public_data).hex()
+        return Identity(clean_name(typed), secret, f"SSH key {key.get_fingerprint()[:19]}")
 
-    def guest(self, typed: str, address: str) -> Identity:
+    def guest(self, typed: str, address: str, number: int) -> Identity:
         """A name of our making, which is theirs again when they come back from that address."""
         typed = clean_name(typed)
         who = f"{address} {name_key(typed)}".encode()
+        if number:  # Of namesakes who are here at the same time.
+            who += b"\0%d" % number
         marks = (CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in self._derive(b"tag", who)[:4])
         tag = f" guest-{''.join(marks)}"
         name = clean_name(typed[: NAME_LENGTH - len(tag)] + tag)
-        return Identity(name, self._derive(b"guest", who).hex(), guest=True)
+        return Identity(name, self._derive(b"guest", who).hex())
 
     def _derive(self, purpose: bytes, subject: bytes) -> bytes:
         return hmac.digest(self._key, purpose + b"\0" + subject, "sha256")

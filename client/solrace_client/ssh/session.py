@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import shlex
-from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import asyncssh
@@ -19,7 +19,9 @@ from solrace.text import printable
 from solrace_client import tui
 from solrace_client.arguments import parse_command
 from solrace_client.session import Session
+from solrace_client.session.login import asks_for_a_code
 from solrace_client.ssh import console
+from solrace_client.ssh.guests import Guests
 from solrace_client.ssh.identity import Identity
 from solrace_client.ssh.options import Options
 from solrace_client.ssh.peer import Peer
@@ -33,6 +35,7 @@ _TYPING_SPEED = 8192
 """Characters read in a second. The rest wait at the user's end."""
 _BETWEEN_READS = 0.004
 _CLOSE_SECONDS = 3
+_NEEDS_A_KEY = "needs an SSH key; make one with ssh-keygen"
 
 
 class Services(NamedTuple):
@@ -41,8 +44,7 @@ class Services(NamedTuple):
     options: Options
     reviews: Workers
     hints: Workers
-    recent_guests: deque[str]
-    """Those who have logged in under their names, and so may hold a seat."""
+    guests: Guests
     ssh_command: str
     spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
@@ -50,7 +52,12 @@ class Services(NamedTuple):
 class TerminalSession(asyncssh.SSHServerSession[str]):
     """Every request that is not named here is refused, subsystems such as SFTP among them."""
 
-    def __init__(self, services: Services, peer: Peer, identify: Callable[[], Identity]) -> None:
+    def __init__(
+        self,
+        services: Services,
+        peer: Peer,
+        identify: Callable[[], AbstractAsyncContextManager[Identity]],
+    ) -> None:
         self._services, self._peer, self._identify = services, peer, identify
         self._keyboard = console.Keyboard()
         self._command = ""
@@ -122,13 +129,12 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
     async def _run(self) -> None:
         complaint = ""
         try:
-            await self._play()
+            async with self._identify() as identity:
+                await self._play(identity)
         except asyncio.CancelledError:
             complaint = self._end_reason
         except (BadInput, OSError) as error:
-            complaint = str(error)
-            if isinstance(error, Rejected) and error.code == "name":
-                complaint += " with {} NAME@{}".format(*self._services.ssh_command.rsplit(" ", 1))
+            complaint = self._advice(error) if isinstance(error, Rejected) else str(error)
         except Exception:
             log.exception("a session from %s is closed after an error", self._peer.address)
             complaint = "The gateway hit an error; connect again to resume"
@@ -138,24 +144,31 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
             self._say(complaint)
         self._channel.exit(int(bool(complaint)))
 
-    async def _play(self) -> None:
+    def _advice(self, refusal: Rejected) -> str:
+        command = "{} NAME@{}".format(*self._services.ssh_command.rsplit(" ", 1))
+        text = f"{refusal} with {command}" if refusal.code == "name" else str(refusal)
+        if asks_for_a_code(refusal):
+            text += f"; to use a code, run: {command} link CODE"
+        return text
+
+    async def _play(self, identity: Identity) -> None:
         services, peer, term = self._services, self._peer, self._channel.get_terminal_type()
         options = services.options
         if not term or term == "dumb":
             raise BadInput(f"Solrace needs a terminal; connect with {services.ssh_command}")
         looks = tui.Looks(ascii=console.needs_ascii(self._channel.get_environment()))
-        plan, looks = parse_command(_words(self._command), options.server, looks)
-        identity, headers = self._identify(), {"X-Forwarded-For": peer.address}
-        nameless = identity.guest or (plan and plan.kind in ("watch", "replay"))
-        await self._check_access("" if nameless else identity.name, identity.secret, headers)
+        code, words = _link_code(_words(self._command))
+        plan, looks = parse_command(words, options.server, looks)
+        headers = {"X-Forwarded-For": peer.address}
+        await self._check_access(identity, plan, code, headers)
         log.info("%r came in from %s", identity.name, peer.address)
         if identity.guest:
             self._say(f"With no SSH key you are {identity.name}; make one to own a name")
         screen = console.screen(self._send, self._window, term)
 
         def secret(server: str, name: str) -> str:
-            if identity.guest and name not in services.recent_guests:
-                services.recent_guests.append(name)
+            if identity.guest and name not in services.guests.named:
+                services.guests.named.append(name)
             return identity.secret
 
         with (
@@ -168,8 +181,9 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
                     identity.name,
                     secret=secret,
                     has_secret=lambda server, name: (
-                        not identity.guest or name in services.recent_guests
+                        not identity.guest or name in services.guests.named
                     ),
+                    device=identity.device,
                     server=options.server,
                     headers=headers,
                     public_url=options.public_url,
@@ -183,10 +197,41 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
                 )
             )
 
-    async def _check_access(self, name: str, secret: str, headers: Mapping[str, str]) -> None:
+    async def _check_access(
+        self, identity: Identity, plan: tui.Plan | None, code: str, headers: Mapping[str, str]
+    ) -> None:
         """Log in to the server, so that a refused user is told at once and holds nothing."""
-        async with Session(self._services.options.server, name, secret, headers=headers):
-            pass
+        invitation = plan.invitation if plan else ""
+        watching = plan is not None and plan.kind in ("watch", "replay")
+        # A guest's name would be open to anybody who came from their address.
+        if identity.guest and (code or (invitation and not watching)):
+            raise BadInput(f"A name of your own {_NEEDS_A_KEY}")
+        try:
+            async with Session(
+                self._services.options.server,
+                "" if identity.guest or watching else identity.name,
+                identity.secret,
+                headers=headers,
+                device=identity.device,
+                link_code=code,
+                invitation=invitation,
+            ):
+                pass
+        except Rejected as error:
+            if identity.guest and error.code == "not_allowed" and not invitation:
+                raise BadInput(
+                    f"This server is for members only, and a member {_NEEDS_A_KEY}"
+                ) from None
+            raise
+
+
+def _link_code(words: list[str]) -> tuple[str, list[str]]:
+    """`link CODE` adds the user's key to their name. Gives the code, and the words after it."""
+    if not words or words[0].lower() != "link":
+        return "", words
+    if not (code := list(takewhile(lambda word: not word.startswith("-"), words[1:]))):
+        raise BadInput("'link' needs a code; to make one, open the menu and press v")
+    return "".join(code), words[1 + len(code) :]
 
 
 def _words(command: str) -> list[str]:

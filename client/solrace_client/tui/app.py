@@ -22,6 +22,7 @@ from solrace_client.text.rows import (
 )
 from solrace_client.tui.environment import Environment
 from solrace_client.tui.keyboard import Mouse
+from solrace_client.tui.plan import Plan
 from solrace_client.tui.terminal import Terminal
 
 SMALLEST = 80, 24
@@ -79,6 +80,8 @@ class App:
     def __init__(self, environment: Environment) -> None:
         self.environment, self.looks = environment, environment.looks
         self.name, self.server = environment.name, environment.server
+        self.invitations: dict[str, Plan] = {}
+        """The plans that came with one, by the URL of the server that it is for."""
         self._woken = asyncio.Event()
         self.wake = self._woken.set
         """Call it when something on the screen may have changed."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from solrace_client.session.connection import RoundTrip
+from solrace_client.session.login import THIS_COMPUTER
 from solrace_client.target import Target
 from solrace_client.tui.looks import Looks
 from solrace_client.tui.plan import Plan
@@ -42,6 +43,12 @@ class Environment:
     """From a server's URL and a name to the secret that owns the name there."""
     has_secret: Callable[[str, str], bool] = lambda server, name: False
     """Whether the name is ours there already, so that to log in with it claims nothing new."""
+    adopt_secret: Callable[[str, str, str], None] = lambda server, name, secret: None
+    addresses: Callable[[str], list[str]] = lambda name: []
+    welcomed: Callable[[str, str, str], None] = lambda server, name, given: None
+    """These three and `secret` are a connector's `Secrets`."""
+    device: str = THIS_COMPUTER
+    """How a server lists this device. Empty for one that is too weak a proof to link others."""
     server: str = ""
     """The URL of the menu's server, if one is known."""
     local: LocalComputer | None = None

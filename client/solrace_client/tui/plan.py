@@ -47,6 +47,8 @@ class Plan:
     schedule: Schedule | None = None
     racing: bool = True
     entry: EntryRule = "open"
+    invitation: str = ""
+    """From a link to a server for members."""
 
     def checked(self) -> "Plan":
         """This plan in its standard spelling, or BadInput if it does not make sense."""

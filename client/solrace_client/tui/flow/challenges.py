@@ -1,15 +1,14 @@
 """Sending a challenge, and hearing who has answered."""
 
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace_client.profile import LOCAL
-from solrace_client.session import Session
 from solrace_client.session.requests import challenge_from_record, fetch_record
 from solrace_client.target import Target, parse_target
 from solrace_client.tui.app import App
-from solrace_client.tui.flow.connect import Connected, connected
+from solrace_client.tui.flow.connect import Connected, connected, connector_for
 from solrace_client.tui.screens.challenges import ChallengeLink
 from solrace_client.tui.screens.dialogs import ask
 
@@ -38,9 +37,9 @@ async def seats_and_challenges(app: App) -> tuple[list[str], list[p.SentChalleng
     environment, url = app.environment, app.server
     seats: list[str] = []
     if url and environment.has_secret(url, app.name):
-        secret = environment.secret(url, app.name)
         with suppress(BadInput, OSError):
-            async with Session(url, app.name, secret, headers=environment.headers) as session:
+            async with AsyncExitStack() as stack:
+                session = await connector_for(app, stack).as_name(url, app.name)
                 seats = session.seats
                 return seats, (await session.ask(p.GetChallenges(), p.Challenges)).challenges
     return seats, []

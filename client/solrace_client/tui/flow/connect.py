@@ -1,15 +1,19 @@
 """Getting a session: on a server elsewhere, or on one that we start."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import NamedTuple
 
 from solrace import protocol as p
+from solrace.text import clean_name
 from solrace_client.session import Session
+from solrace_client.session.login import Connector, is_about_who, was_renamed
 from solrace_client.session.requests import finish_race
 from solrace_client.target import Target
-from solrace_client.tui.app import App
+from solrace_client.tui.app import Abandoned, App
+from solrace_client.tui.plan import Plan
+from solrace_client.tui.screens.dialogs import ask
 
 
 class Connected(NamedTuple):
@@ -35,32 +39,22 @@ async def connected(
     """
     environment = app.environment
     async with AsyncExitStack() as stack:
+        connector = connector_for(app, stack)
         if server:
-            url, public_url = server, environment.public_url or server
-            secret = environment.secret(url, app.name) if app.name else ""
+            public_url = environment.public_url or server
+            session = await _log_in(app, connector, server, looking)
         else:
             assert environment.local
             target, secret = await stack.enter_async_context(
                 environment.local.server(app.name, shared, resume)
             )
-            url, public_url = target.url, environment.local.public_url(target) if shared else ""
-
-        async def log_in(name: str, secret: str) -> Session:
-            session = Session(
-                url, name, secret, headers=environment.headers, round_trip=environment.round_trip
+            public_url = environment.local.public_url(target) if shared else ""
+            session = await _wait(
+                app, target.url, connector.with_secret(target.url, app.name, secret)
             )
-            return await app.wait(
-                f"Connecting to {Target(url)}", stack.enter_async_context(session)
-            )
-
-        try:
-            session = await log_in(app.name, secret)
-        except p.Rejected as error:
-            if looking is None or error.code != "name":
-                raise
-            session = await log_in("", "")
         if looking in session.seats:
-            session = await log_in("", "")
+            secret = environment.secret(session.url, app.name) if server else ""
+            session = await _wait(app, session.url, connector.with_secret(session.url, "", secret))
         if environment.local:
             environment.local.remember(app.name if session.name == app.name else "", server)
         try:
@@ -69,6 +63,42 @@ async def connected(
             if not public_url and not _has_more_to_play(session):
                 await _leave(session)
             raise
+
+
+def connector_for(app: App, stack: AsyncExitStack) -> Connector:
+    environment = app.environment
+    return Connector(
+        stack, environment, environment.device, environment.headers, environment.round_trip
+    )
+
+
+async def _log_in(app: App, connector: Connector, url: str, looking: str | None) -> Session:
+    invited = app.invitations.get(url, Plan("watch"))
+    invitation = invited.invitation if invited.kind == "join" else ""  # Only that spends one.
+    if invitation and app.environment.local:
+        about = f"You are invited to {Target(url)}. Which name do you want there? You get only one."
+        if not (name := await ask(app, "Invitation", about, clean_name, app.name)):
+            raise Abandoned
+        app.name = name
+    try:
+        session = await _wait(app, url, connector.as_name(url, app.name, invitation))
+    except p.Rejected as error:
+        if looking is None or not is_about_who(error) or (invitation and error.code == "name"):
+            raise
+        return await _wait(app, url, connector.with_secret(url, "", "", invited.invitation))
+    if invitation:
+        del app.invitations[url]
+        app.server = url
+    if session.url != url:
+        app.tell(f"Connected by {Target(session.url)}, where this server knows you.", good=True)
+    if app.name and was_renamed(app.name, session):
+        app.tell(f"The operator has renamed you from {app.name} to {session.name}.", good=True)
+        app.name = session.name
+    return session
+
+
+async def _wait(app: App, url: str, session: Awaitable[Session]) -> Session:
+    return await app.wait(f"Connecting to {Target(url)}", session)
 
 
 def _has_more_to_play(session: Session) -> bool:

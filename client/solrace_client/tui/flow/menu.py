@@ -12,12 +12,14 @@ from solrace.settings import Settings
 from solrace.text import clean_name
 from solrace.words import counted, game_title, listed
 from solrace_client.session import Unreachable
-from solrace_client.target import Target, parse_target
+from solrace_client.session.login import asks_for_a_code
+from solrace_client.target import Target, invitation_in, parse_target
 from solrace_client.text.rows import BOLD, DIM, KEY, Row, block, grid, indent, middle
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.flow import interrupted, plans
 from solrace_client.tui.flow.challenges import seats_and_challenges
 from solrace_client.tui.flow.connect import connected
+from solrace_client.tui.flow.devices import show_devices
 from solrace_client.tui.plan import Plan, practice_of, with_games
 from solrace_client.tui.screens.challenges import news
 from solrace_client.tui.screens.dialogs import ask, choose, confirm
@@ -132,6 +134,9 @@ class Menu(Screen):
             server = str(Target(app.server)) if app.server else "none: this computer"
             items.append(_MenuItem("n", "Name", app.name, self._rename))
             items.append(_MenuItem("s", "Server", server, self._ask_server))
+        if app.server and app.environment.device:
+            about = "use your name on another device"
+            items.append(_MenuItem("v", "Devices", about, partial(show_devices, app)))
         if self._sent:  # Last, so that its arrival moves nothing under the cursor.
             about = news(self._sent) or f"{len(self._sent)} sent; no new answers"
             items.append(
@@ -195,7 +200,9 @@ class Menu(Screen):
             except Rejected as error:
                 if error.code != "name" or not self._is_local:
                     raise
-                await self._rename(f"{str(error).partition(';')[0]}. Pick another, and try again.")
+                code = " To type a code, go back and press v." if asks_for_a_code(error) else ""
+                why = str(error).partition(";")[0]
+                await self._rename(f"{why}. Pick another, and try again.{code}")
             finally:
                 self._ask_for_news()
 
@@ -244,7 +251,8 @@ class Menu(Screen):
             url, code, key = (
                 parse_target(text, app.server) if text or not app.server else Target(app.server)
             )
-            return Plan(kind, url if self._is_local else app.server, code, key=key).checked()
+            url = url if self._is_local else app.server
+            return Plan(kind, url, code, key=key, invitation=invitation_in(text)).checked()
 
         if plan := await ask(app, f"{kind.capitalize()} a race", about, read):
             await plans.run_plan(app, plan)

@@ -31,6 +31,8 @@ async def run_plan(app: App, plan: Plan) -> None:
         return
     if plan.bots and not app.environment.bots:
         raise BadInput("This gateway has no bots; host a room for people")
+    if plan.invitation:
+        app.invitations[plan.server] = plan
     solo = plan.kind in ("play", "practice", "daily") and not plan.server
     if solo and await interrupted.offer(app):
         return
