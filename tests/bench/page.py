@@ -10,6 +10,7 @@ Last, the page and the terminal's controls get the same keys at the same pace, a
 """
 
 import asyncio
+import random
 import shutil
 import statistics
 import sys
@@ -40,6 +41,8 @@ from tests.serving import play, secret_of, serving, start
 
 ROUND_TRIP_4G, BYTES_A_SECOND_4G = 0.06, 9_000_000 // 8
 LOADS = 5
+FINGER_DOWN = 0.05, 0.1
+"""Seconds. A finger that lifted at once would always do so just after a frame."""
 PACES = 0.1, 0.2
 """Seconds a move. The first is beyond any person's pace for a whole game."""
 
@@ -118,12 +121,14 @@ async def tapping(site, browser):
         finger, run = await Finger.on(page), own_run(site, bob, "Pat")
         line, game, drags = site.room(bob).race.state.deal.solution, Game(run.rules, run.now), 0
         await play(bob, line[:30])
+        dice = random.Random(1)
         for count, text in enumerate(line):
             await shows_own(page, game.rules, game.now)
             if count == 20:
                 await page.reload()
                 await shows_own(page, game.rules, game.now)
             await page.evaluate(AT_REST)
+            finger.rest = dice.uniform(*FINGER_DOWN)
             drags += await finger.play(game, text)
             if finishing_line(run.rules, run.known(game.now), False):
                 break

@@ -71,6 +71,8 @@ class Finger:
 
     def __init__(self, page, devtools):
         self.page, self._devtools = page, devtools
+        self.rest = 0.0
+        """Seconds for which it stays down before it lifts."""
 
     @classmethod
     async def on(cls, page):
@@ -90,9 +92,14 @@ class Finger:
         """A tap on one spot, or a drag between two."""
         first, *rest = [await self.page.evaluate(POINT_OF, spot) for spot in spots]
         touches = [("touchStart", [first]), *(("touchMove", [each]) for each in rest)]
-        for kind, points in [*touches, ("touchEnd", [])]:
-            event = {"type": kind, "touchPoints": points}
-            await self._devtools.send("Input.dispatchTouchEvent", event)
+        for kind, points in touches:
+            await self._touch(kind, points)
+        await asyncio.sleep(self.rest)
+        await self._touch("touchEnd", [])
+
+    async def _touch(self, kind, points):
+        event = {"type": kind, "touchPoints": points}
+        await self._devtools.send("Input.dispatchTouchEvent", event)
 
 
 async def type_keys(page, bursts, pace=0):
