@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 
 class Archiver:
     __slots__ = (
-        *("_announcer", "_label", "_last_write", "_match_stored", "_on_change", "_room"),
+        *("_announcer", "_fixture_write", "_label", "_match_stored", "_on_change", "_room"),
         *("_services", "writing"),
     )
 
@@ -36,7 +36,7 @@ class Archiver:
         self._room, self._services, self._label, self._on_change = room, services, label, on_change
         self._announcer = Announcer(room, services)
         self._match_stored: tuple[str, int] | None = None
-        self._last_write: asyncio.Task[None] | None = None
+        self._fixture_write: asyncio.Task[None] | None = None
 
     async def store_race(self, race: Race) -> Results:
         room, services = self._room, self._services
@@ -64,7 +64,8 @@ class Archiver:
             self._match_stored = match.id, match.revision
             self._store_match(match.result(), match.played, match.revision)
         if write := self._announcer.fixture():
-            self._in_order([write])
+            # A match has revisions to put its writes in order. A fixture has none.
+            self._fixture_write = self._start([write], after=self._fixture_write)
 
     def _store_match(self, result: MatchResult, rounds: int, revision: int) -> None:
         writes: list[Write] = []
@@ -75,7 +76,7 @@ class Archiver:
         if post := self._announcer.verdict(result, revision):
             writes.append(post)
         if writes:
-            self._in_order(writes)
+            self._start(writes)
 
     async def _count(self, key: str, result: MatchResult) -> None:
         room, season = self._room, await self._services.stores.seasons.count(key, result.id)
@@ -83,10 +84,12 @@ class Archiver:
             review_room(room, season)
             self._on_change()
 
-    def _in_order(self, writes: list[Write]) -> None:
-        async def write_all(earlier: asyncio.Task[None] | None) -> None:
-            if earlier:
-                await asyncio.wait([earlier])
+    def _start(
+        self, writes: list[Write], after: asyncio.Task[None] | None = None
+    ) -> asyncio.Task[None]:
+        async def write_all() -> None:
+            if after:
+                await asyncio.wait([after])
             try:
                 for write in writes:
                     await self._retry(write)
@@ -96,7 +99,7 @@ class Archiver:
                 self._on_change()
 
         self.writing += 1
-        self._last_write = self._services.tasks.spawn(write_all(self._last_write))
+        return self._services.tasks.spawn(write_all())
 
     def cancel_unplayed_attempt(self) -> None:
         if (attempt := self._room.attempt) and not self._room.races:
