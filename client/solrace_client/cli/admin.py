@@ -4,6 +4,7 @@ import argparse
 from typing import NamedTuple
 
 from solrace.errors import BadInput
+from solrace_client.cli import admin_seasons
 from solrace_client.cli.printing import add_format_options, print_rows
 from solrace_client.cli.serving import add_data_options, data_folder
 from solrace_server.api import admin
@@ -24,6 +25,9 @@ _ACTIONS = {
     ),
     "end": _Action("CODE", "close a room; its race is stored unrated"),
     "say": _Action("MESSAGE", "tell everybody who is online"),
+    "season": _Action("", "run seasons, with one of the actions below", "There are none."),
+    "export": _Action("SEASON or ID", "save it as 'solrace export' does, private nights too"),
+    "webhook": _Action("", "send a test post to the server's webhook, or to SEASON's"),
     "bans": _Action("", "list the bans", "Nobody is banned."),
     "ban": _Action("NAME or ADDRESS", "disconnect them, and keep them out"),
     "unban": _Action("NAME or ADDRESS", "lift a ban"),
@@ -44,7 +48,9 @@ _OPTIONS = "uses", "days", "watch", "all"
 
 def admin_arguments(parser: argparse.ArgumentParser) -> None:
     rows = (f"  {f'{name} {each.needs}':26}{each.about}" for name, each in _ACTIONS.items())
-    parser.epilog = "\n".join(["actions:", *rows])
+    seasons = admin_seasons.SEASON_ACTIONS.items()
+    more = (f"  {f'season {name} {needs}':26}{about}" for name, (needs, about) in seasons)
+    parser.epilog = "\n".join(["actions:", *rows, "", *more])
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("action", choices=_ACTIONS, type=str.lower, metavar="ACTION")
     parser.add_argument("words", nargs="*", metavar="WORD", help="what the action needs")
@@ -54,6 +60,7 @@ def admin_arguments(parser: argparse.ArgumentParser) -> None:
     add("--days", type=int, metavar="N", help="how long it works (default: 7)")
     add("--watch", action="store_true", help="it lets guests watch, and makes no members")
     add("--all", action="store_true", help="see admit and revoke")
+    admin_seasons.add_season_options(parser)
     add_data_options(parser)
     add_format_options(parser)
 
@@ -63,7 +70,13 @@ def admin_command(args: argparse.Namespace) -> int:
     if action.needs and not args.words:
         raise BadInput(f"'solrace admin {args.action}' needs a {action.needs}")
     options = {name: value for name, value in vars(args).items() if name in _OPTIONS}
-    answer = admin.request(data_folder(args), args.action, *args.words, **options)
+    if args.action == "export":
+        return admin_seasons.export_all(data_folder(args), args)
+    name, words = args.action, args.words
+    if name == "season":
+        name, words = admin_seasons.season_order(args)
+        options = {key: vars(args).get(key) for key in admin_seasons.SEASON_OPTIONS}
+    answer = admin.request(data_folder(args), name, *words, **options)
     if isinstance(answer, list):
         print_rows(args, answer, action.when_empty)
     elif args.json or args.csv:

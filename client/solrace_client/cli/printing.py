@@ -2,8 +2,8 @@
 
 import argparse
 import csv
+import io
 import json
-import sys
 from collections.abc import Callable, Mapping, Sequence
 
 from solrace.text import printable
@@ -30,14 +30,20 @@ def print_rows(
     if args.json:
         print(json.dumps(rows, indent=2))
     elif args.csv:
-        table: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
-        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, row) for row in table)
+        print(csv_text(rows), end="")
     elif rows:
         print("\n".join(_table(for_people(rows))))
         if legend:
             print(f"\n{legend}")
     else:
         print(if_none)
+
+
+def csv_text(rows: Rows) -> str:
+    table: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in table)
+    return text.getvalue()
 
 
 def _cell(value: object) -> object:

@@ -99,8 +99,38 @@ def _print_races(args: argparse.Namespace, races: list[p.Past]) -> None:
 
 
 def _print_match(args: argparse.Namespace, match: p.MatchResult) -> None:
-    headline = match.verdict.headline if match.verdict else None
-    table = [
+    if args.json:
+        print(json.dumps(match_as_json(match), indent=2))
+    elif args.csv:
+        print_rows(args, match_rows(match), "")
+    else:
+        print(printable(_headline(match) or "The match is still going on."), end="\n\n")
+        for rows in filter(None, ([*map(asdict, match.teams)], _tally_rows(match))):
+            print_rows(args, rows, "")
+            print()
+        _print_races(args, match.rounds)
+
+
+def match_as_json(match: p.MatchResult) -> dict[str, object]:
+    return {
+        "id": match.id,
+        "verdict": _headline(match),
+        "table": _tally_rows(match),
+        "teams": [*map(asdict, match.teams)],
+        "rounds": [*map(_race_row, match.rounds)],
+    }
+
+
+def match_rows(match: p.MatchResult) -> Rows:
+    return [row | {"verdict": _headline(match)} for row in _tally_rows(match)]
+
+
+def _headline(match: p.MatchResult) -> str | None:
+    return match.verdict.headline if match.verdict else None
+
+
+def _tally_rows(match: p.MatchResult) -> list[dict[str, object]]:
+    return [
         {
             "racer": tally.player.label,
             "team": tally.team or None,
@@ -109,18 +139,6 @@ def _print_match(args: argparse.Namespace, match: p.MatchResult) -> None:
         }
         for tally in match.table
     ]
-    teams, rounds = [*map(asdict, match.teams)], [*map(_race_row, match.rounds)]
-    if args.json:
-        whole = {"id": match.id, "verdict": headline, "table": table, "teams": teams}
-        print(json.dumps(whole | {"rounds": rounds}, indent=2))
-    elif args.csv:
-        print_rows(args, [row | {"verdict": headline} for row in table], "")
-    else:
-        print(printable(headline or "The match is still going on."), end="\n\n")
-        for rows in filter(None, (teams, table)):
-            print_rows(args, rows, "")
-            print()
-        _print_races(args, match.rounds)
 
 
 def _ranking(record: Record) -> tuple[str, Rows]:

@@ -22,6 +22,7 @@ from solrace_client.text.rows import (
 from solrace_client.text.times import finish_clock
 from solrace_client.tui.app import App, Screen
 from solrace_client.tui.screens.games import pick_game
+from solrace_client.tui.screens.seasons import show_seasons
 from solrace_client.tui.widgets.lists import Scroll
 from solrace_client.tui.widgets.trends import TREND_LEGEND, trend_table
 
@@ -96,7 +97,8 @@ class _Tables(Screen):
 
     def keys(self) -> list[tuple[str, str]]:
         level = [("d", "difficulty")] if self._levels[1:] else []
-        return [("←→", "table"), ("↑↓", "scroll"), ("g", "game"), *level, *super().keys()]
+        own = [("←→", "table"), ("↑↓", "scroll"), ("g", "game"), *level, ("s", "seasons")]
+        return own + super().keys()
 
     async def key(self, key: str) -> None:
         tabs = self._tabs
@@ -109,7 +111,9 @@ class _Tables(Screen):
         elif key == "d" and (levels := self._levels)[1:]:
             self._difficulty = levels[(levels.index(self._difficulty) + 1) % len(levels)]
             key = self._tab
-        if key in _TABS:
+        if key == "s":
+            await show_seasons(self._app, self._session)
+        elif key in _TABS:
             self._tab, self._table = key, []
             await self.load()
         elif not self._scroll.key(key):
