@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from solrace.protocol import Results
 from solrace_server.logic.admission import WAIT_LASTS
+from solrace_server.logic.hosts import Rank
 from solrace_server.logic.match import Match
 from solrace_server.logic.race import ABSENCE, Race, RaceState, Seat, Terms
 from solrace_server.logic.race_clock import RaceClock
@@ -21,8 +22,8 @@ def advance(room: Room, now: int, utc: datetime) -> None:
         room.race.advance(now, away, room.timing.countdown, bool(room.closed) or _deserted(room))
     for key, member in list(room.members.items()):
         gone = key in away and now >= away[key] + ABSENCE
-        playing = room.race and room.race.is_playing(key)
-        if not playing and (gone or room.has_removed(member.person)):
+        removed = room.admission.removed and room.has_removed(member.person)
+        if (gone or removed) and not (room.race and room.race.is_playing(key)):
             del room.members[key]
     room.admission.expire(now)
     if room.phase != "running" and not room.closed:
@@ -114,6 +115,9 @@ def _pass_on_host(room: Room, now: int) -> None:
         muted = room.has_muted(person)
         return person.bot, absent, -room.hosts.rank(person), muted, key != room.host
 
+    host = room.members.get(room.host)
+    if host and host.away_since is None and room.hosts.rank(host.person) == Rank.OWNER:
+        return
     room.host = min(room.members, key=unfitness, default="")
     # The first person to be host owns the room, if a bot opened it or an older server saved it.
     if room.host and not (room.hosts.owner or room.members[room.host].player.bot):
