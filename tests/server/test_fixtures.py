@@ -80,6 +80,10 @@ def test_one_person_waits_for_a_second_and_then_it_moves_on():
     night = RoomDriver("ann", schedule=WEEKLY)
     night.wait(2 * HOUR + 29 * MINUTE)
     assert (night.room.phase, night.room.fixture.starts) == ("lobby", utc("2030-01-01 02:00"))
+    night.leave("ann")
+    night.join("bob")
+    with pytest.raises(p.Rejected, match="two are here"):
+        night.do("bob", p.Start())
     night.wait(MINUTE)
     assert (night.room.members, night.room.fixture.starts) == ({}, utc("2030-01-08 02:00"))
 

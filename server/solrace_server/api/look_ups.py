@@ -35,7 +35,7 @@ class LookUps:
         self._seasons = seasons
 
     async def list_public_rooms(self, connection: Connection) -> None:
-        """Open lobbies first, and then the most watched."""
+        """Lobbies with somebody in them first, and then the most watched."""
         listings = [
             each.listing
             for tag in (PUBLIC_LOBBY, PUBLIC)
@@ -43,10 +43,15 @@ class LookUps:
         ]
         public = (runner for runner in self._rooms if runner.room.settings.public)
         best = nsmallest(
-            _MOST_LISTED, public, key=lambda r: (r.room.phase != "lobby", -len(r.audience.watchers))
+            _MOST_LISTED,
+            public,
+            key=lambda r: (
+                r.room.phase != "lobby" or not r.room.members,
+                -len(r.audience.watchers),
+            ),
         )
         listings += [runner.audience.listing() for runner in best]
-        listings.sort(key=lambda each: (each.phase != "lobby", -each.watching))
+        listings.sort(key=lambda each: (each.phase != "lobby" or not each.racers, -each.watching))
         connection.send(p.Races(listings[:_MOST_LISTED]))
 
     async def answer(self, connection: Connection, query: p.Query) -> None:

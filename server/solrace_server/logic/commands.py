@@ -100,6 +100,8 @@ def _hold(room: Room, command: p.HoldRound) -> None:
     if command.held:
         room.held_for = clean_name(command.name) if command.name.strip() else ""
         room.put_off_start()
+        if awaited := room.members.get(name_key(room.held_for)):
+            awaited.ready = False
     else:
         room.held_for = None
 

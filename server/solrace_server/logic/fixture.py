@@ -48,8 +48,9 @@ class Fixture(Struct):
         return self.left(utc) % _MINUTE or _MINUTE
 
     def check_start(self, by_a_host: bool, utc: datetime) -> None:
-        if not self.begun and utc < self.starts:
-            require(by_a_host, "This fixture starts by itself, at its time")
+        """A stand-in cannot, or one person could use up the date before the others came."""
+        if not self.begun:
+            require(by_a_host, "This fixture starts by itself, once it is time and two are here")
             text = "A fixture can start at most an hour early; change its time instead"
             require(utc >= self.starts - EARLY, text)
 

@@ -67,7 +67,8 @@ def attempt_tag(player: str, what: str) -> str:
 def tags_of(room: Room, most_racers: int) -> list[str]:
     tags = [ANY, *(place_tag(key, member.token) for key, member in room.members.items())]
     if room.settings.public:
-        tags.append(PUBLIC_LOBBY if room.phase == "lobby" else PUBLIC)
+        # An empty fixture must not come before the lobbies that have people in them.
+        tags.append(PUBLIC_LOBBY if room.phase == "lobby" and room.members else PUBLIC)
     if room.fixture:
         tags.append(fixture_tag(room.hosts.owner))
     has_space = len(room.members) < most_racers and not room.has_bots

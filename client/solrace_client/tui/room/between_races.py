@@ -59,7 +59,7 @@ class BetweenRaces(RoomScreen):
             keys.append(("enter", verb))
         elif me and not room.sitting_out and (wait is None or lobby.held_for):
             keys.append(("enter", "not ready" if me.ready else "ready" if verb == "race" else verb))
-        if room.may(p.Start) and not room.solo and self._may_start_in(wait or 0):
+        if room.may(p.Start) and not room.solo and self._may_start_in(wait):
             keys.append(("s", "start"))
         if room.may(p.Start) and lobby.proof == "slow":
             keys.append(("u", "start unproven"))
@@ -76,9 +76,11 @@ class BetweenRaces(RoomScreen):
             keys.append(("t", "team"))
         return keys + turn_out_hint(room)
 
-    def _may_start_in(self, seconds: float) -> bool:
+    def _may_start_in(self, seconds: float | None) -> bool:
         """So long before a fixture's time."""
-        return seconds <= (EARLY.total_seconds() if self.room.may(p.HoldRound) else 0)
+        if seconds is None:
+            return True
+        return self.room.may(p.HoldRound) and seconds <= EARLY.total_seconds()
 
     async def key(self, key: str) -> None:
         room, send, me = self.room, self.session.send, self.room.me
