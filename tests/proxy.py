@@ -12,7 +12,25 @@ class Proxy:
         self._rng = random.Random(1)
         self.down = False
         """While set, new connections are dropped at once."""
+        self.flowing = asyncio.Event()
+        """While it is clear the line is silent, and all that was sent arrives afterwards."""
+        self.flowing.set()
         self._writers = set()
+
+    @asynccontextmanager
+    async def listening(self):
+        server = await asyncio.start_server(self.serve, "127.0.0.1", 0)
+        self.own_port = server.sockets[0].getsockname()[1]
+        self.url = f"ws://127.0.0.1:{self.own_port}"
+        try:
+            yield self
+        finally:
+            server.close()
+            self.cut()
+            self.flowing.set()
+
+    async def connect(self):
+        return await asyncio.open_connection("127.0.0.1", self.port)
 
     def cut(self):
         """Drop every connection, with all that is on its way."""
@@ -23,7 +41,7 @@ class Proxy:
     async def serve(self, reader, writer):
         with suppress(OSError, asyncio.CancelledError):
             if not self.down:
-                far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.port)
+                far_reader, far_writer = await self.connect()
                 self._writers |= {writer, far_writer}
                 await asyncio.gather(self._pipe(reader, far_writer), self._pipe(far_reader, writer))
         writer.close()
@@ -41,6 +59,7 @@ class Proxy:
             data = b""
             with suppress(OSError):
                 data = await reader.read(65536)
+            await self.flowing.wait()
             on_the_way.append(data)
             asyncio.get_running_loop().call_later(
                 self.delay + self._rng.uniform(-self.jitter, self.jitter), arrive
@@ -49,13 +68,5 @@ class Proxy:
                 return
 
 
-@asynccontextmanager
-async def bad_line(port, round_trip=0.2, jitter=0):
-    proxy = Proxy(port, round_trip, jitter)
-    server = await asyncio.start_server(proxy.serve, "127.0.0.1", 0)
-    proxy.url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-    try:
-        yield proxy
-    finally:
-        server.close()
-        proxy.cut()
+def bad_line(port, round_trip=0.2, jitter=0):
+    return Proxy(port, round_trip, jitter).listening()

@@ -87,8 +87,8 @@ async def test_a_freed_name_goes_to_whoever_uses_it_next(venue, admin):
 
 
 async def test_commands_need_the_key_and_a_server(tmp_path, admin):
-    key_file = tmp_path / "server" / "admin.key"
     async with serving(tmp_path / "server") as venue:
+        (key_file,) = (tmp_path / "server").glob("admin.key*")
         assert key_file.stat().st_mode & 0o777 == 0o600
         async with wire.line(int(key_file.read_text().split()[0])) as (reader, writer):
             writer.write(b'["not the key", "ban", {"words": ["ann"]}]\n')
@@ -97,6 +97,7 @@ async def test_commands_need_the_key_and_a_server(tmp_path, admin):
     assert "No server is running" in await admin("races", status=1)
 
 
+@pytest.mark.both_databases
 async def test_the_log_has_no_secret_code_or_seed_even_at_debug_level(tmp_path, admin):
     data = tmp_path / "server"
     async with AsyncExitStack() as stack:
@@ -116,11 +117,19 @@ async def test_the_log_has_no_secret_code_or_seed_even_at_debug_level(tmp_path, 
             racer.send(p.GiveUp())
         await reach("results", ann)
         await admin("end", codes[1])
-        key = (data / "admin.key").read_text().split()[1]
+        key = next(data.glob("admin.key*")).read_text().split()[1]
         server.process.terminate()
         await asyncio.to_thread(server.wait)
 
     log, opened = "".join(server.log).lower(), ann.race.results.opened
     assert "finished a race" in log and "operator: ended" in log
-    for secret in *codes, "the secret of", "a chosen seed", opened.seed, opened.salt, key:
+    for secret in (
+        *codes,
+        "the secret of",
+        "a-password",
+        "a chosen seed",
+        opened.seed,
+        opened.salt,
+        key,
+    ):
         assert secret.lower() not in log

@@ -36,6 +36,7 @@ async def resume(venue, old):
     return session
 
 
+@pytest.mark.both_databases
 async def test_every_phase_comes_back_after_a_restart(tmp_path):
     async with serving(tmp_path) as venue:
         (running,) = await venue.race("running", games=("klondike",))
@@ -66,6 +67,7 @@ async def test_every_phase_comes_back_after_a_restart(tmp_path):
 
 
 @tools.linux_only
+@pytest.mark.both_databases
 async def test_sigterm_is_graceful_and_clients_resume_by_themselves(tmp_path):
     async with AsyncExitStack() as stack:
         port = stack.enter_context(tools.reserved_port())
@@ -86,6 +88,7 @@ async def test_sigterm_is_graceful_and_clients_resume_by_themselves(tmp_path):
 
 @tools.linux_only
 @pytest.mark.parametrize("killed", [False, True], ids=["it clears", "the server dies first"])
+@pytest.mark.sqlite_only
 async def test_a_failed_write_is_never_acknowledged(tmp_path, killed):
     def allow_files_of(size):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
@@ -114,6 +117,7 @@ async def test_a_failed_write_is_never_acknowledged(tmp_path, killed):
         assert [timed.move for timed in record.boards[0].moves] == ["t1-c", "t2-c", "t3-c"]
 
 
+@pytest.mark.sqlite_only
 async def test_results_are_not_told_until_they_are_stored(tmp_path, caplog):
     async with serving(tmp_path / "server", metrics_port=0) as venue:
         archive = tmp_path / "server" / ARCHIVE_FILE
@@ -138,6 +142,7 @@ async def test_results_are_not_told_until_they_are_stored(tmp_path, caplog):
         assert await health(venue) == (200, "ok\n", 0)
 
 
+@pytest.mark.sqlite_only
 async def test_a_stored_race_is_not_reopened_by_a_journal_that_lost_its_end(tmp_path):
     """As after a power cut, which the archive outlasts and the journal may not."""
     async with serving(tmp_path) as venue:
@@ -152,6 +157,7 @@ async def test_a_stored_race_is_not_reopened_by_a_journal_that_lost_its_end(tmp_
         await tools.verified_record(again, ann.race.info.id)
 
 
+@pytest.mark.sqlite_only
 async def test_a_second_server_on_the_folder_is_refused(venue, tmp_path):
     command = [*SOLRACE, "serve", "--port", "0", "--data", tmp_path / "server"]
     second = subprocess.run(command, capture_output=True, text=True, timeout=60)
@@ -161,6 +167,7 @@ async def test_a_second_server_on_the_folder_is_refused(venue, tmp_path):
 
 
 @pytest.mark.parametrize("name", [JOURNAL_FILE, ARCHIVE_FILE])
+@pytest.mark.sqlite_only
 async def test_a_newer_or_foreign_database_is_refused_and_left_alone(tmp_path, name):
     async with serving(tmp_path):
         pass
@@ -191,6 +198,7 @@ def test_migrations_run_once_each_and_all_or_not_at_all(tmp_path):
         assert sql(path, "SELECT * FROM t") == [(1, 2)]
 
 
+@pytest.mark.sqlite_only
 async def test_finished_races_leave_memory_and_the_journal(venue, tmp_path):
     server, racers = venue.server, await venue.race("ann", "bob")
     watcher = await venue.watcher(racers[0])
@@ -233,6 +241,7 @@ async def test_a_long_race_does_not_keep_the_journal_from_shrinking(tmp_path, mo
 
 
 @pytest.mark.parametrize("fault", ["move", "tick", "command", "journal", "record"])
+@pytest.mark.both_databases
 async def test_an_error_in_one_race_stays_in_that_race(venue, caplog, fault):
     def broken(*_):
         raise RuntimeError("a planted fault")
@@ -256,6 +265,7 @@ async def test_an_error_in_one_race_stays_in_that_race(venue, caplog, fault):
     await ann.enter(p.Join(bob.lobby.code))
 
 
+@pytest.mark.sqlite_only
 async def test_a_damaged_room_does_not_keep_the_others_from_coming_back(tmp_path):
     async with serving(tmp_path) as venue:
         (ann,), (bob,) = await venue.race("ann"), await venue.race("bob")

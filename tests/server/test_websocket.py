@@ -67,7 +67,7 @@ async def test_reads_may_end_anywhere(venue, size):
     data += masked(decoy[-5:], Opcode.CONT)
     for at in range(0, len(data), size):
         connection.data_received(data[at : at + size])
-    await tools.eventually(lambda: connection._early is None)
+    await tools.eventually(lambda: connection.key and connection._early is None)
     connection.dismiss(1000, "")
     connection.flush()
     connection.transport.close()
@@ -132,7 +132,7 @@ async def test_pongs_are_heard_with_and_without_the_parser(venue, monkeypatch):
     (connection,) = venue.server.connections
     monkeypatch.setattr(type(connection), "on_echo", lambda _, tag: echoes.append(tag))
     bare.writer.write(masked(HELLO))
-    await tools.eventually(lambda: connection._early is None)
+    await tools.eventually(lambda: connection.key and connection._early is None)
     connection.data_received(masked(b"1", Opcode.PONG) + masked(b"2", Opcode.PONG))
     monkeypatch.delattr("solrace_server.net.websocket._Parser")
     connection.data_received(masked(b"\xff", Opcode.PONG))

@@ -31,6 +31,10 @@ def _add_database_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--database", metavar="URL", help=about)
 
 
+def _database(args: argparse.Namespace) -> str:
+    return load_config(args.config, database=args.database).database
+
+
 def serve_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, help=f"default: {Config().port}; 0 for any free port")
@@ -77,13 +81,14 @@ def backup_arguments(parser: argparse.ArgumentParser) -> None:
     about = "a new folder, which can then serve as --data; or - for a tar file on standard output"
     parser.add_argument("folder", help=about)
     add_data_options(parser)
+    _add_database_option(parser)
 
 
 def backup_command(args: argparse.Namespace) -> int:
     from solrace_server.store.backups import back_up
 
     with _backup_at(args.folder, sys.stdout) as target:
-        back_up(data_folder(args), target)
+        back_up(data_folder(args), target, _database(args))
     if isinstance(target, Path):
         print(f"Copied to {target}, and checked.")
     return 0
@@ -92,13 +97,18 @@ def backup_command(args: argparse.Namespace) -> int:
 def restore_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("backup", help="its folder or tar file; or - for standard input")
     add_data_options(parser)
+    _add_database_option(parser)
 
 
 def restore_command(args: argparse.Namespace) -> int:
-    from solrace_server.store.backups import restore
+    from solrace_server.store.backups import restore, restore_to_database
 
     data = data_folder(args)
     with _backup_at(args.backup, sys.stdin) as source:
+        if url := _database(args):
+            holds = restore_to_database(source, data, url)
+            print(f"Checked it, and copied it into PostgreSQL. It has {holds}.")
+            return 0
         holds, kept = restore(source, data)
     print(f"Checked the backup, and restored it to {data.resolve()}. It has {holds}.")
     if kept:

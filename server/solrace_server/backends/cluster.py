@@ -38,7 +38,6 @@ class Cluster(Directory):
         self._config, self._notices, self._lease = config, notices, config.lease_seconds
         self._pace = min(1, self._lease / 4)
         self._database = database = Postgres(config.database)
-        self._address = open_tables(database)
         self.stores, self.store = Stores(database), NodeStore(database)
         self.journal, self.clock = SharedJournal(database, self._lease), Clock()
         self.commits = SharedCommit(self.journal, database, self.clock, may_sleep)
@@ -51,7 +50,8 @@ class Cluster(Directory):
         """How many connections each room had when it was last described."""
 
     async def start(self, rooms: Registry, port: int) -> None:
-        self.url = self._config.node_url or self._own_url(port)
+        address = await asyncio.to_thread(open_tables, self._database)
+        self.url = self._config.node_url or self._own_url(address, port)
         self.relay_key = await self.store.relay_key()
         self._last_notice = max((id for id, _, _ in await self.store.notices(0)), default=0)
         await self._replace_namesake()
@@ -74,16 +74,16 @@ class Cluster(Directory):
         for node in await self.store.nodes():
             if node.url == self.url and not node.fenced:
                 await asyncio.sleep(quiet := 2 * self._pace * _RENEW_SECONDS)
-                if not await self.store.fence_if_quiet(node.id, self._lease - quiet):
+                if not await self.store.fence_if_quiet(node.id, node.lease_left - quiet):
                     raise BadInput(
                         f"Another server has the node_url {self.url}; each needs its own"
                     )
 
-    def _own_url(self, port: int) -> str:
+    def _own_url(self, address: str, port: int) -> str:
         """A server that listens everywhere gives the address from which it reaches the database."""
         host = self._config.host
         if host in LOOPBACK_OF:
-            host = self._address or LOOPBACK_OF[host]
+            host = address or LOOPBACK_OF[host]
         scheme = "wss" if self._config.tls_cert else "ws"
         return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
@@ -94,8 +94,8 @@ class Cluster(Directory):
         return ""
 
     async def stop(self) -> None:
-        await self.commits.close()
         if self.node:
+            await self.commits.close()
             with suppress(StoreError, TimeoutError):  # Then the lease runs out.
                 await asyncio.wait_for(self.journal.hand_over(), self._lease / 4)
 

@@ -67,6 +67,8 @@ class SharedCommit(GroupCommit):
         except Fenced:
             log.warning("this server's lease ran out, and its rooms have gone to the others")
             self._close()
+            for waiter in waiters + self._waiters:
+                waiter.cancel()
             return self.fenced.set()
         if self.failed:
             self._resume()

@@ -52,7 +52,15 @@ class AttemptStore(Store):
 
     @writes
     def begin_attempt(self, db: Sql, key: str, game: str, player: str) -> bool:
-        """False if the player has had theirs."""
+        """False if the player has had theirs, or is having it through another challenge."""
+        db.lock(f"attempts {player}")
+        sql = """
+            SELECT 1 FROM challenges AS this JOIN challenges AS other USING (cards)
+            JOIN attempts ON (key, attempts.game, player) = (other.code, other.game, ?)
+            WHERE this.code = ?
+        """
+        if db.one(sql, player, key):
+            return False
         sql = "INSERT INTO attempts (key, game, player) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
         return db.execute(sql, (key, game, player)).rowcount > 0
 

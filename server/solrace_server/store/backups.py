@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -23,7 +24,7 @@ from solrace.errors import BadInput
 from solrace.words import counted
 from solrace_server.store import archive_schema, journal_schema
 from solrace_server.store.commit_log import log_files
-from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, Damaged
+from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, Damaged, require_driver
 from solrace_server.store.pairing import is_marked, mismatch
 from solrace_server.store.sqlite import check_pages, connect, refuse_newer, store_errors, version
 
@@ -31,16 +32,25 @@ _STORED = re.compile(r"((?:archive|journal|journal-[0-9]+)\.db)(-wal|-shm|-log[0
 """A database, or one of the files that go with it."""
 
 
-def back_up(data: Path, target: Path | IO[bytes]) -> None:
-    """Copy to a new folder, or as a tar file to a stream. Safe while a server runs."""
-    if not _databases(data):
+def back_up(data: Path, target: Path | IO[bytes], database: str = "") -> None:
+    """Copy to a new folder, or as a tar file to a stream. Safe while a server runs.
+
+    With the URL of a `database`, that is what is copied, and `data` only holds unfinished files.
+    """
+    if database:
+        require_driver()
+        from solrace_server.store.transfer import from_postgres
+
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    elif not _databases(data):
         raise BadInput(f"{data} holds no Solrace data; name the server's folder with --data")
     if isinstance(target, Path):
         if target.exists() and (target.is_file() or any(target.iterdir())):
             raise BadInput(f"{target} is not empty; name a new folder for the backup")
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _scratch(target if isinstance(target, Path) else data) as copy:
-        if fault := _fault_after(lambda: _copy_live(data, copy), copy):
+        fill = partial(from_postgres, database) if database else partial(_copy_live, data)
+        if fault := _fault_after(partial(fill, copy), copy):
             raise BadInput(
                 f"No backup was made: in {data}, {fault}. If a second try says the same, "
                 "bring back your latest backup with 'solrace restore'"
@@ -63,20 +73,10 @@ class Restored(NamedTuple):
 
 def restore(source: Path | IO[bytes], data: Path) -> Restored:
     """From a folder or a tar file."""
-    if isinstance(source, Path) and _STORED.fullmatch(source.name):
-        raise BadInput(f"Nothing was restored: name the backup's folder, {source.parent}")
-    if isinstance(source, Path) and source.is_dir() and not _databases(source):
-        raise BadInput(f"Nothing was restored: {source} is not a Solrace backup")
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _scratch(data) as copy, ExitStack() as locks:
-        if fault := _fault_after(lambda: _unpack(source, copy), copy):
-            raise BadInput(f"Nothing was restored: in the backup, {fault}; try an earlier one")
+    with _checked_copy(source, data) as copy, ExitStack() as locks:
         names = sorted({JOURNAL_FILE, *_databases(data), *_databases(copy)}, reverse=True)
         for name in names:
-            try:
-                locks.enter_context(FileLock(data / f"{name}.lock", timeout=0))
-            except Timeout:
-                raise BadInput(f"A server is using {data}; stop it, and then restore") from None
+            locks.callback(_lock(data / f"{name}.lock").release)
         kept = None
         if _databases(data):
             prefix = f"replaced-{datetime.now():%Y-%m-%d}-"
@@ -89,6 +89,39 @@ def restore(source: Path | IO[bytes], data: Path) -> Restored:
         holds = _describe(data)
         _give_to_owner(data)
     return Restored(holds, kept)
+
+
+def restore_to_database(source: Path | IO[bytes], data: Path, url: str) -> str:
+    """From a backup, or from the data folder of a server that has stopped. Says what it held."""
+    require_driver()
+    from solrace_server.store.transfer import to_postgres
+
+    if isinstance(source, Path) and (lock := source / f"{JOURNAL_FILE}.lock").exists():
+        _lock(lock).release()
+    with _checked_copy(source, data) as copy:
+        to_postgres(copy, url)
+        return _describe(copy)
+
+
+def _lock(file: Path) -> FileLock:
+    try:
+        (lock := FileLock(file, timeout=0)).acquire()
+    except Timeout:
+        raise BadInput(f"A server is using {file.parent}; stop it, and then restore") from None
+    return lock
+
+
+@contextmanager
+def _checked_copy(source: Path | IO[bytes], data: Path) -> Iterator[Path]:
+    if isinstance(source, Path) and _STORED.fullmatch(source.name):
+        raise BadInput(f"Nothing was restored: name the backup's folder, {source.parent}")
+    if isinstance(source, Path) and source.is_dir() and not _databases(source):
+        raise BadInput(f"Nothing was restored: {source} is not a Solrace backup")
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _scratch(data) as copy:
+        if fault := _fault_after(lambda: _unpack(source, copy), copy):
+            raise BadInput(f"Nothing was restored: in the backup, {fault}; try an earlier one")
+        yield copy
 
 
 def _describe(data: Path) -> str:

@@ -35,8 +35,8 @@ class DataFolder:
             self.journal = Journal(path / journal if journal else None)
             with ExitStack() as databases:
                 databases.callback(self.journal.close)
-                self._archive = SqliteFile(path / ARCHIVE_FILE, archive_schema.MIGRATIONS)
-                self.stores = Stores(self._archive)
+                self.database = SqliteFile(path / ARCHIVE_FILE, archive_schema.MIGRATIONS)
+                self.stores = Stores(self.database)
                 databases.callback(self.stores.close)
                 if journal == JOURNAL_FILE:
                     self._move_accounts()
@@ -49,7 +49,7 @@ class DataFolder:
         path = self.path / JOURNAL_FILE
         with (
             closing(SqliteConnection(open_database(path, journal_schema.MIGRATIONS))) as journal,
-            closing(self._archive.connect()) as archive,
+            closing(self.database.connect()) as archive,
             store_errors(path),
         ):
             journal_schema.move_accounts(journal, archive)
@@ -60,7 +60,7 @@ class DataFolder:
             renew_marks(self.path)
 
     def _check_files(self) -> None:
-        for file in self.journal.file, self._archive.file:
+        for file in self.journal.file, self.database.file:
             if file:
                 with store_errors(self.path):
                     file.check()

@@ -88,7 +88,7 @@ class NodeStore(Store):
     def fence_if_quiet(self, db: Sql, node: int, lease_left: float) -> bool:
         sql = """
             UPDATE nodes SET fenced = true
-            WHERE id = ? AND (fenced OR expires < now() + ? * interval '1 s')
+            WHERE id = ? AND (fenced OR expires <= now() + ? * interval '1 s')
         """
         return db.execute(sql, (node, lease_left)).rowcount > 0
 

@@ -78,15 +78,15 @@ class Postgres:
         except psycopg.Error:  # Its words would quote the password.
             example = "postgresql://user:password@host/name"
             raise BadInput(f"The database's address is not a URL such as {example}") from None
+        # Then libpq would take part of the password for a host or a name, and quote it in errors.
+        if "@" in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":
+            raise BadInput("In the database's URL, write a password's @ as %40, and its / as %2F")
         self.parameters: dict[str, Any] = _DEFAULTS | given
         self.fence = ""
         """If set, a query that must give a row before any transaction may write."""
 
     def __str__(self) -> str:
         host, name = self.parameters.get("host"), self.parameters.get("dbname")
-        # With a mistake in the URL, part of the password can end up in these.
-        if not re.fullmatch(r"[\w./:,-]*", f"{host}{name}"):
-            return "PostgreSQL"
         return f"PostgreSQL at {host or 'this computer'}" + (f", database {name}" if name else "")
 
     def connect(self) -> "PostgresConnection":
@@ -118,10 +118,6 @@ class PostgresConnection(Sql):
             yield
         except psycopg.Error as error:
             words = " ".join(str(error).split())
-            if password := self.database.parameters.get("password"):
-                words = words.replace(password, "…")
-            if str(self.database) == "PostgreSQL":
-                words = "it does not answer; in a URL, write a password's @ / ? as %40 %2F %3F"
             raise StoreError(f"{self.database}: {words}") from None
 
     def connect(self) -> None:
@@ -157,6 +153,32 @@ class PostgresConnection(Sql):
             if self.database.fence and not self.one(self.database.fence):
                 raise StoreError(f"{self.database}: this server's lease has run out")
             yield
+
+    @contextmanager
+    def long_transaction(self) -> Iterator[None]:
+        """It sees the database as it was at its first query, and may take any time."""
+        with self.driver.transaction():
+            self.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            self.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            yield
+
+    def stream(self, sql: str) -> Iterator[Any]:
+        """For more rows than fit in memory. Use it in a transaction."""
+        with self.driver.cursor("stream", binary=True) as cursor:
+            cursor.itersize = 1000
+            yield from cursor.execute(sql.encode())
+
+    def fill(self, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Replace a table's rows, quickly. Those that it numbers later come after these."""
+        self.execute(f"DELETE FROM {table}")
+        with self.driver.cursor().copy(f"COPY {table} ({columns}) FROM STDIN".encode()) as copy:
+            for row in rows:
+                copy.write_row(row)
+        sql = "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attidentity != ''"
+        for column in self.column(sql, table):
+            sql = f"SELECT setval(pg_get_serial_sequence(?, ?), max({column})) FROM {table}"
+            self.execute(sql, (table, column))
+        self.execute(f"ANALYZE {table}")
 
     def lock(self, *names: str, shared: Sequence[str] = ()) -> None:
         """In one order on every server, so that no two can wait for each other."""

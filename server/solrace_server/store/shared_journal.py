@@ -7,12 +7,14 @@ lease, and writes nothing if the server has been fenced or if the same commit ha
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from solrace_server.logic.room import Room
 from solrace_server.store.database import Sql
 from solrace_server.store.journal_buffer import JournalBuffer
 from solrace_server.store.postgres import Postgres
 from solrace_server.store.saved_rooms import encode
 from solrace_server.store.threaded import Store
 
+_REGISTER = "INSERT INTO nodes (url, expires) VALUES (?, now() + ? * interval '1 s') RETURNING id"
 _LEASE_AND_MOVES = """
     WITH lease AS (
         UPDATE nodes SET last_batch = :id, clock = :clock,
@@ -64,8 +66,7 @@ class SharedJournal(JournalBuffer):
         self._dropped = self._looked = 0
 
     async def register(self, url: str) -> None:
-        sql = "INSERT INTO nodes (url, expires) VALUES (?, now() + ? * interval '1 s') RETURNING id"
-        (self.node,) = await self._store.run(lambda db: db.one(sql, url, self.lease))
+        (self.node,) = await self._store.run(lambda db: db.one(_REGISTER, url, self.lease))
 
     def seal(self, now: int) -> Batch:
         """Take what has gathered. It must be written before the next batch is."""
@@ -98,20 +99,28 @@ class SharedJournal(JournalBuffer):
 
     async def write(self, batch: Batch) -> None:
         """After a `StoreError` the outcome is unknown: call it again with the same batch."""
+        await self._store.run(lambda db: self._commit(db, batch))
 
-        def commit(db: Sql) -> bool:
-            sql = f"{_LEASE_AND_MOVES}{_ROOMS if 'codes' in batch else ''} SELECT 1 FROM lease"
-            if db.execute(sql, batch).fetchone():
-                return True
-            return bool(db.one("SELECT 1 FROM nodes WHERE id = ? AND NOT fenced", self.node))
-
-        if not await self._store.run(commit):
+    def _commit(self, db: Sql, batch: Batch) -> None:
+        sql = f"{_LEASE_AND_MOVES}{_ROOMS if 'codes' in batch else ''} SELECT 1 FROM lease"
+        written_now = db.execute(sql, batch).fetchone()
+        if not (
+            written_now or db.one("SELECT 1 FROM nodes WHERE id = ? AND NOT fenced", self.node)
+        ):
             raise Fenced
 
     async def hand_over(self) -> None:
         """Give up the lease, so that the others take the rooms now."""
         sql = "UPDATE nodes SET fenced = true, handed_over = true WHERE id = ? AND NOT fenced"
         await self._store.run(lambda db: db.execute(sql, (self.node,)))
+
+    def leave_for_others(self, db: Sql, rooms: list[Room], clock: int) -> None:
+        """Store rooms as if a server had gone, so that the next one to start takes them over."""
+        (self.node,) = db.one(_REGISTER, "", 0)
+        for room in rooms:
+            self.adopt(room)
+        self._commit(db, self.seal(clock))
+        db.execute("UPDATE nodes SET fenced = true WHERE id = ?", (self.node,))
 
     def close(self) -> None:
         self._store.close()

@@ -2,14 +2,17 @@
 
 from contextlib import closing
 
+from solrace.errors import BadInput
 from solrace_server.store import archive_schema, cluster_schema
 from solrace_server.store.postgres import Postgres
 
 
-def open_tables(database: Postgres) -> str:
+def open_tables(database: Postgres, create: bool = True) -> str:
     """Gives this computer's address on the line to it, if that is a network."""
     with closing(database.connect()) as db, db.in_use(), db.transaction():
         db.lock("migrations")
+        if not (create or db.one("SELECT to_regclass('formats')")[0]):
+            raise BadInput(f"{database} holds no Solrace data")
         db.migrate("archive", archive_schema.POSTGRES_MIGRATIONS, first=2)
         db.migrate("cluster", cluster_schema.MIGRATIONS, first=1)
         return db.own_address()

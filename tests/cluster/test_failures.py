@@ -1,0 +1,162 @@
+"""A server that stops, dies or pauses, and a database that goes away."""
+
+import asyncio
+import random
+from contextlib import closing
+
+import pytest
+
+from solrace import protocol as p
+from solrace.errors import BadInput
+from solrace_client.session import Unreachable
+from solrace_server.store import journal_buffer, shared_journal
+from solrace_server.store.database import StoreError
+from solrace_server.store.nodes import read_rooms
+from solrace_server.store.postgres import Postgres
+from solrace_server.store.shared_journal import Fenced, SharedJournal
+from solrace_server.store.shared_tables import open_tables
+from tests.balancer import balancing
+from tests.e2e.outside import get
+from tests.proxy import bad_line
+from tests.serving import Venue, play, reach, serving
+from tests.trials import tools
+from tests.trials.state import room_state
+
+
+async def moves_recorded(racer):
+    racer.send(p.GiveUp())
+    await reach("results", racer)
+    record = await tools.verified_record(racer, racer.race.info.id)
+    return record.boards[0].moves
+
+
+async def test_a_server_that_stops_hands_over_with_no_countdown(start_server, monkeypatch):
+    monkeypatch.setattr("solrace_server.logic.race_clock._BRIEF", 60_000)
+    one = await start_server()
+    async with balancing(one.port) as front:
+        (ann,) = await Venue(one.stack, front.own_port).race("ann")
+        await play(ann, ["t1-c"])
+        one.room(ann).timing = one.room(ann).timing._replace(countdown=600_000)
+        one.server.rooms.with_code(ann.lobby.code).act()
+        two = await start_server()
+        two.server.clock._offset += 10**9  # Their clocks have nothing in common.
+        front.ports.append(two.port)
+        await one.stop()
+        await play(ann, ["t2-c"])
+        first, second = await moves_recorded(ann)
+    assert (first.move, second.move) == ("t1-c", "t2-c") and first.ms <= second.ms < 60_000
+
+
+async def test_a_server_that_was_cut_off_changes_nothing_when_it_is_back(start_server, postgres):
+    async with bad_line(postgres.port, round_trip=0) as line:
+        one, two = await start_server(line, lease_seconds=1), await start_server(lease_seconds=1)
+        (stranded,) = await one.race("ann")
+        await play(stranded, ["t1-c"])
+        line.flowing.clear()
+        stranded.hand.play("t2-c")
+        stranded.send(p.GiveUp())
+        await stranded.until(lambda: not stranded.connected)
+        await stranded.__aexit__()
+
+        ann = await two.connect("ann")
+        await ann.enter(p.Join(ann.seats[0]))
+        await play(ann, ["t3-c"])
+        line.flowing.set()
+        await one.server.cluster.commits.fenced.wait()
+        with pytest.raises(StoreError, match="lease has run out"):
+            await one.server.stores.accounts.ban("name:ann")
+        assert [each.move for each in await moves_recorded(ann)] == ["t1-c", "t3-c"]
+        assert not stranded.hand.settled
+
+
+async def test_races_are_held_while_the_database_is_silent(start_server, postgres):
+    async with bad_line(postgres.port, round_trip=0) as line:
+        venue = await start_server(line, lease_seconds=1)
+        (ann,) = await venue.race("ann")
+        await play(ann, ["t1-c"])
+        line.flowing.clear()
+        ann.hand.play("t2-c")
+        await ann.until(lambda: not ann.connected)
+        race = venue.room(ann).race
+        # The half second that it took to notice is on nobody's clock.
+        assert race.clock.held and race.clock.read(0) - race.runs[0].times[-1] < 100
+        assert (await get(venue.port))[0] == 503
+        with pytest.raises(Unreachable, match="cannot reach its database"):
+            await venue.connect("bob")
+
+        line.flowing.set()  # The commit that was given up on arrives after all.
+        await play(ann, ["t3-c"])
+        line.cut()
+        await play(ann, ["t4-c"])
+        assert [each.move for each in await moves_recorded(ann)] == [f"t{n}-c" for n in range(1, 5)]
+
+
+@pytest.fixture
+async def journal(postgres, tmp_path):
+    open_tables(database := Postgres(postgres.url(tmp_path)))
+    with closing(SharedJournal(database, lease=60)) as journal, closing(database.connect()) as db:
+        await journal.register("ws://one")
+        with db.in_use():
+            journal.db = db
+            yield journal
+
+
+async def test_a_commit_is_made_once_and_never_after_a_fence(journal):
+    room = tools.played_room(random.Random(1), racers=2, moves=5)
+    journal.adopt(room)
+    first = journal.seal(5)
+    for batch in first, first, journal.seal(6), first:
+        await journal.write(batch)
+    ((_, recovered, clock, _),) = read_rooms(journal.db)
+    assert (room_state(recovered), clock) == (room_state(room), 6)
+
+    journal.db.execute("UPDATE nodes SET fenced = true")
+    journal.rooms[room.code] = None
+    with pytest.raises(Fenced):
+        await journal.write(journal.seal(7))
+    assert len(read_rooms(journal.db)) == 1
+
+
+async def test_old_batches_go_and_a_long_race_still_recovers(journal, monkeypatch):
+    monkeypatch.setattr(journal_buffer, "_CARRY_AFTER", 5)
+    monkeypatch.setattr(shared_journal, "_DROP_EVERY", 2)
+    room = tools.played_room(random.Random(1), racers=1, moves=0)
+    journal.adopt(room)
+    race, rng = room.race, random.Random(1)
+    for number in range(1, 31):
+        board = race.runs[0]
+        move = tools.any_move(board.legal_moves(), board.undoable and board.line, rng)
+        race.play(0, move, None, number, 99)
+        race.seats[0].last = number
+        journal.moves.append((race.id, 0, number, move.text, number))
+        journal.carry_forward()
+        await journal.write(journal.seal(number))
+        assert room_state(read_rooms(journal.db)[0].room) == room_state(room)
+    assert journal.db.one("SELECT count(*) FROM batches")[0] < 10
+
+
+async def test_servers_that_start_at_once_migrate_once(postgres, tmp_path):
+    url = postgres.url(tmp_path)
+    await asyncio.gather(*(asyncio.to_thread(open_tables, Postgres(url)) for _ in range(4)))
+    assert postgres.sql("SELECT count(*) FROM relay_key", name=tmp_path) == [(1,)]
+    postgres.sql("UPDATE formats SET version = 99", name=tmp_path)
+    with pytest.raises(BadInput, match="newer Solrace"):
+        open_tables(Postgres(url))
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "solrace:hunter2@127.0.0.1:{port}/no-such-database",
+        "nobody:hunter2@127.0.0.1:{port}/postgres",
+        "solrace@127.0.0.1:{port}/no-such-database?password=hunter2",
+        "solrace:hunter2%zz@127.0.0.1:{port}/postgres",
+        "solrace:x@hunter2@127.0.0.1:{port}/postgres",
+        "solrace:hunter2/x@127.0.0.1:{port}/postgres",
+    ],
+)
+async def test_no_error_shows_the_password(postgres, tmp_path, address):
+    with pytest.raises(BadInput) as refusal:
+        async with serving(tmp_path, database=f"postgresql://{address.format(port=postgres.port)}"):
+            pass
+    assert "hunter2" not in str(refusal.value)
