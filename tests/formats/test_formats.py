@@ -12,6 +12,7 @@ from solrace.record import read_record
 from solrace.verify import verify
 from solrace.view import visible
 from solrace_server.store.figures import unpack
+from tests.server.test_devices import log_in
 from tests.serving import play, reach, serving, start
 
 HERE = Path(__file__).parent
@@ -61,6 +62,17 @@ async def test_a_data_folder_of_schema_1(tmp_path):
             ("ann", 1000, None),
             ("bob", 1000, None),
         ]
+
+
+async def test_two_names_on_one_secret_keep_their_seats_and_become_two_people(tmp_path):
+    load(tmp_path, "1-one-key")
+    async with serving(tmp_path) as venue:
+        zed, bea = [await log_in(venue, name, "one key") for name in ("zed", "bea")]
+        for session in zed, bea:
+            await session.enter(p.Join(*session.seats))
+        assert (zed.hand.moves, bea.hand.moves, bea.lobby.owner) == (1, 0, "zed")
+        accounts = venue.server.stores.accounts
+        assert await accounts.owner("zed") != await accounts.owner("bea")
 
 
 async def test_stored_races_get_their_right_verdicts(club):

@@ -6,7 +6,15 @@ import pytest
 
 from solrace import protocol as p
 from solrace.errors import BadInput
-from tests.server.test_devices import code_from, log_in, operator, pass_time, refusal
+from tests.server.test_devices import (
+    code_from,
+    devices_of,
+    in_the_store,
+    log_in,
+    operator,
+    pass_time,
+    refusal,
+)
 from tests.serving import serving
 
 both_databases = pytest.mark.both_databases
@@ -92,6 +100,24 @@ async def test_revoking_expelling_and_time_shut_people_out(club):
     pass_time(club, days=2)
     assert "out of date" in str(await refusal(club.connect("cat", invitation=code)))
     assert await members(club) == []
+    await invite(club, "the only one left")
+    notes = await in_the_store(club, lambda db: db.column("SELECT note FROM invitations"))
+    assert notes == ["the only one left"]
+
+
+async def test_two_servers_share_codes_and_disconnect_together(tmp_path, postgres):
+    settings = {"database": postgres.url(tmp_path), "members_only": True}
+    async with (
+        serving(tmp_path / "1", **settings) as one,
+        serving(tmp_path / "2", **settings) as two,
+    ):
+        laptop = await two.connect("ann", invitation=(await invite(one))[1])
+        code = await code_from(laptop)
+        phone, again = [await log_in(each, "ann", "phone", link_code=code) for each in (one, two)]
+        await phone.ask(p.DropDevice((await devices_of(phone))[""].id), p.DeviceList)
+        await laptop.until(lambda: laptop.ended)
+        await operator(one, "expel", "ann")
+        await again.until(lambda: again.ended)
 
 
 @both_databases

@@ -210,7 +210,7 @@ class TerminalSession(asyncssh.SSHServerSession[str]):
             async with Session(
                 self._services.options.server,
                 "" if identity.guest or watching else identity.name,
-                identity.secret,
+                "" if identity.guest else identity.secret,
                 headers=headers,
                 device=identity.device,
                 link_code=code,

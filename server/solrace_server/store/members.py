@@ -7,6 +7,8 @@ from solrace_server.store.threaded import Store, reads, writes
 
 _INVITATIONS = "SELECT id, note, watch_only, uses_left, expires FROM invitations"
 _OPEN = "uses_left > 0 AND expires > ?"
+_UNUSED = "id NOT IN (SELECT invitation FROM members)"
+"""A closed invitation is kept only for the list of members, since its note may name somebody."""
 
 
 class Invitation(NamedTuple):
@@ -29,7 +31,9 @@ class Membership(NamedTuple):
 
 class Members(Store):
     @writes
-    def invite(self, db: Sql, code: bytes, invitation: Invitation) -> None:
+    def invite(self, db: Sql, code: bytes, invitation: Invitation, now: str) -> None:
+        db.lock("names")
+        db.execute(f"DELETE FROM invitations WHERE NOT ({_OPEN}) AND {_UNUSED}", (now,))
         db.execute(
             "INSERT INTO invitations (code, id, note, watch_only, uses_left, expires) "
             "VALUES (?, ?, ?, ?, ?, ?)",
@@ -55,7 +59,7 @@ class Members(Store):
     def revoke(self, db: Sql, id: str) -> bool:
         """False if there is no such invitation."""
         db.lock("names")
-        return db.execute("UPDATE invitations SET uses_left = 0 WHERE id = ?", (id,)).rowcount > 0
+        return _close(db, id)
 
     @reads
     def members_device(self, db: Sql, secret: bytes) -> str | None:
@@ -90,8 +94,14 @@ class Members(Store):
             return None
         token, invitation = row
         db.execute("DELETE FROM members WHERE token = ?", (token,))
-        db.execute("UPDATE invitations SET uses_left = 0 WHERE id = ?", (invitation,))
+        _close(db, invitation)
         return db.column("SELECT id FROM devices WHERE token = ?", token)
+
+
+def _close(db: Sql, id: str) -> bool:
+    found = db.execute("UPDATE invitations SET uses_left = 0 WHERE id = ?", (id,)).rowcount > 0
+    db.execute(f"DELETE FROM invitations WHERE id = ? AND {_UNUSED}", (id,))
+    return found
 
 
 def use_invitation(db: Sql, code: bytes, token: bytes, now: str) -> bool:

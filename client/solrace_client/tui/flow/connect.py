@@ -74,7 +74,8 @@ def connector_for(app: App, stack: AsyncExitStack) -> Connector:
 
 async def _log_in(app: App, connector: Connector, url: str, looking: str | None) -> Session:
     invited = app.invitations.get(url, Plan("watch"))
-    invitation = invited.invitation if invited.kind == "join" else ""  # Only that spends one.
+    # One for watching is needed every time. One for a member is tried once.
+    invitation = app.invitations.pop(url).invitation if invited.kind == "join" else ""
     if invitation and app.environment.local:
         about = f"You are invited to {Target(url)}. Which name do you want there? You get only one."
         if not (name := await ask(app, "Invitation", about, clean_name, app.name)):
@@ -85,9 +86,9 @@ async def _log_in(app: App, connector: Connector, url: str, looking: str | None)
     except p.Rejected as error:
         if looking is None or not is_about_who(error) or (invitation and error.code == "name"):
             raise
-        return await _wait(app, url, connector.with_secret(url, "", "", invited.invitation))
+        secret = app.environment.secret(url, app.name)  # An SSH key may be another name's.
+        return await _wait(app, url, connector.with_secret(url, "", secret, invited.invitation))
     if invitation:
-        del app.invitations[url]
         app.server = url
     if session.url != url:
         app.tell(f"Connected by {Target(session.url)}, where this server knows you.", good=True)

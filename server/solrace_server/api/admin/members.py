@@ -46,7 +46,7 @@ class MemberAdmin:
         code, note = new_code(INVITATION_LENGTH), clean_text(order.subject, "A note", 100)
         expires = self._clock.timestamp(timedelta(terms.days))
         invitation = Invitation(new_code(), note, terms.watch, terms.uses, expires)
-        await self._members.invite(hash_of_code(code), invitation)
+        await self._members.invite(hash_of_code(code), invitation, self._clock.timestamp())
         log.info("operator: made invitation %s", invitation.id)
         return [{"link": f"{self._url}/#invite={code}"} | _row(invitation)]
 
