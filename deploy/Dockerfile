@@ -1,7 +1,7 @@
 # From the top of the clone: docker build -f deploy/Dockerfile -t solrace .
 FROM python:3.11-slim AS build
 COPY . /source
-RUN python -m venv /opt/solrace && /opt/solrace/bin/pip install --no-cache-dir '/source[ssh]'
+RUN python -m venv /opt/solrace && /opt/solrace/bin/pip install --no-cache-dir '/source[ssh,postgres]'
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin solrace \

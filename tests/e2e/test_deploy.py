@@ -163,7 +163,7 @@ async def test_a_metrics_port_in_use_is_named(tmp_path):
             pass
 
 
-@pytest.mark.parametrize("name", ["solrace.service", "solrace-ssh.service"])
+@pytest.mark.parametrize("name", ["solrace.service", "solrace-ssh.service", "solrace@.service"])
 def test_a_unit_is_sound_and_confined(tmp_path, name):
     analyze, unit = program("systemd-analyze"), tmp_path / name
     installed = shlex.quote(sys.executable)

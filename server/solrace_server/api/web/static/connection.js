@@ -6,6 +6,9 @@ const VERSION = 1;
 const FINAL_CLOSE = 4000;
 const FIRST_RETRY = 200, SLOWEST_RETRY = 4000;
 const QUIET = 25_000, PATIENCE = 15_000;
+/** Somebody who can race must soon find out that their server has gone silent. */
+const RACERS_QUIET = 4000, RACERS_PATIENCE = 5000;
+const HOME = location.origin.replace("http", "ws");
 /** How long a connection has to show that it works, when there is reason to doubt it. */
 const SHORT_PATIENCE = 2500;
 
@@ -21,6 +24,9 @@ export class Connection {
   #thin;
   /** An identity that is on trial, with the promise of `signIn`. */
   #candidate = null;
+  /** The `elsewhere` message that we are following, until we are welcomed. */
+  #redirect = null;
+  #url;
 
   /** `onMessage` gets all but answers. `onTrouble` gets words for the viewer, or "" when all is well,
       and whether that is final. With no `identity`, or one that is refused, we are a guest. */
@@ -78,21 +84,33 @@ export class Connection {
     if (this.#questions.length) this.send(this.#questions[0].request);
   }
 
-  #dial() {
+  /** At the page's own address, unless we have been sent on. With `avoid`, it passes our messages on. */
+  #dial(redirect = null, avoid = "") {
     this.close();
+    [this.#redirect, this.#url] = [redirect, redirect && !avoid ? redirect.url : HOME];
     const { name, secret } = this.#candidate?.identity ?? this.#identity ?? guestIdentity();
-    const socket = new WebSocket(location.origin.replace("http", "ws"), "solrace.json");
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", version: VERSION, name, secret, thin: this.#thin }));
+    const socket = new WebSocket(this.#url, "solrace.json");
+    const hello = { type: "hello", version: VERSION, name, secret, thin: this.#thin, follows: true, avoid };
+    socket.onopen = () => socket.send(JSON.stringify(hello));
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = (event) => this.#lost(event);
     [this.#socket, this.#state] = [socket, "dialling"];
-    this.#after(PATIENCE, () => this.#lost({}));
+    this.#after(this.#url === HOME ? PATIENCE : SHORT_PATIENCE, () => this.#lost({}));
   }
 
   #receive(message) {
-    this.#after(QUIET, () => this.#probe(PATIENCE));
+    this.#after(this.#thin ? RACERS_QUIET : QUIET, () => this.#probe(this.#thin ? RACERS_PATIENCE : PATIENCE));
     const [question] = this.#questions;
-    if (message.type === "welcome") {
+    if (message.type === "elsewhere") {
+      // The content security policy keeps us to our own site.
+      const reachable = new URL(message.url).origin === HOME && message.url !== this.#url;
+      return this.#dial(message, reachable ? "" : message.url);
+    } else if (message.type === "welcome" && this.#redirect) {
+      const { entry } = this.#redirect;
+      [this.#state, this.#redirect] = ["ready", null];
+      if (question?.request.type !== entry.type) this.send(entry);
+      return this.#askNext();
+    } else if (message.type === "welcome") {
       [this.#state, this.#retry] = ["ready", FIRST_RETRY];
       this.#identity = this.#candidate?.identity ?? this.#identity;
       this.#candidate?.resolve(message);
@@ -129,6 +147,7 @@ export class Connection {
   }
 
   #lost({ code, reason }) {
+    if (this.#redirect && this.#url !== HOME) return this.#dial(this.#redirect, this.#url);
     this.close();
     if (code === FINAL_CLOSE) return this.onTrouble(reason || "The server closed the connection", true);
     this.#state = "waiting";
