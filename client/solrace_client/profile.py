@@ -64,6 +64,11 @@ def addresses(name: str) -> list[str]:
     return sorted(server for server in known if server and has_secret(server, name))
 
 
+def forget_secret(server: str, name: str) -> None:
+    """Or the next look-up would claim the name again."""
+    _secret_path(server, name).unlink(missing_ok=True)
+
+
 def last_name() -> str:
     return _recall("name") or getpass.getuser()[:NAME_LENGTH]
 

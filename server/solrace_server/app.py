@@ -13,20 +13,24 @@ from websockets.frames import CloseCode
 from solrace.errors import BadInput
 from solrace.protocol import FINAL_CLOSE
 from solrace_server.api import admin
+from solrace_server.api.admin.audit import audited
 from solrace_server.api.admin.bans import BanAdmin
 from solrace_server.api.admin.channel import Action
 from solrace_server.api.admin.exports import ExportAdmin
 from solrace_server.api.admin.members import MemberAdmin
 from solrace_server.api.admin.names import NameAdmin
+from solrace_server.api.admin.record import RecordAdmin
 from solrace_server.api.admin.rooms import RoomAdmin
 from solrace_server.api.admin.seasons import SeasonAdmin
 from solrace_server.api.announcements import Announcements
 from solrace_server.api.attempts import Attempts
 from solrace_server.api.challenges import ChallengeRequests
+from solrace_server.api.corrections import Corrector
 from solrace_server.api.daily import DailyRequests
 from solrace_server.api.devices import DeviceRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
+from solrace_server.api.own_data import OwnDataRequests
 from solrace_server.api.practice import PracticeRequests
 from solrace_server.api.presence import Presence
 from solrace_server.api.records import Records
@@ -109,7 +113,8 @@ class Server:
             self._limits.bans |= await self.stores.accounts.bans()
             await self._names.start(config.casters)
             key_file = data / (f"{admin.KEY_FILE}-{self.port}" if self.cluster else admin.KEY_FILE)
-            stack.callback((await admin.listen(self._admin_actions(), key_file)).close)
+            actions = audited(self._admin_actions(), self._services)
+            stack.callback((await admin.listen(actions, key_file)).close)
             stack.callback(key_file.unlink, missing_ok=True)
         if config.metrics_port is not None:
             from solrace_server.api.metrics import ServerMetrics, serve_metrics
@@ -126,6 +131,9 @@ class Server:
         if not self._owner:
             self._tasks.spawn(context.daily.deal_ahead())
             self._tasks.spawn(self._webhook.run())
+            self._tasks.spawn(self.corrector.resume_jobs())
+            if config.keep_days:
+                self._tasks.spawn(self.corrector.expire_races(config.keep_days))
 
     def _open_backend(self, data: Path) -> None:
         self._backend: Backend
@@ -182,6 +190,7 @@ class Server:
         challenges = ChallengeRequests(attempts, records, limits, services, lasting=not self._owner)
         seasons = SeasonRequests(self.stores.seasons, limits)
         self._announcements = Announcements(self.connections, clock, services.notices)
+        self.corrector = Corrector(services, rooms, self._presence, names, limits.bans)
         return SessionContext(
             config=config,
             clock=clock,
@@ -197,6 +206,7 @@ class Server:
             devices=devices,
             requests=requests,
             daily=daily,
+            own_data=OwnDataRequests(services, rooms, daily, self.corrector),
             practice=PracticeRequests(attempts, services),
             challenges=challenges,
             look_ups=LookUps(rooms, records, daily, challenges, seasons, services),
@@ -214,6 +224,7 @@ class Server:
             **ExportAdmin(self.stores).actions,
             **RoomAdmin(self.rooms, notices).actions,
             **BanAdmin(accounts, self._limits.bans, self._presence, notices).actions,
+            **RecordAdmin(self.stores, self.rooms, self.corrector).actions,
             **NameAdmin(self._services, self._names, self._presence).actions,
             **MemberAdmin(self._services, self.config.members_only, self._site()).actions,
         }

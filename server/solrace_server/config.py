@@ -66,6 +66,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     origins: tuple[str, ...] = ()
     casters: tuple[str, ...] = ()
     members_only: bool = False
+    keep_days: Annotated[int, Meta(ge=0, le=36_500)] = 0
     ssh_command: Annotated[str, Meta(max_length=200)] = ""
     public_url: str = ""
     webhook: str = ""

@@ -7,6 +7,7 @@ from solrace.errors import BadInput
 
 NAME_LENGTH = 20
 SEASON_LENGTH = 40
+ERASED = "erased #"
 CODE_LENGTH = 8
 RECOVERY_CODE_LENGTH = 12
 INVITATION_LENGTH = 16
@@ -55,6 +56,11 @@ def name_key(name: str) -> str:
     """The same for names that differ only in case, width, spacing or invisible marks."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(folded.translate(_INVISIBLE).split())
+
+
+def erased_name(number: int) -> str:
+    """What stands in records for somebody who has been erased."""
+    return f"{ERASED}{number:09}"
 
 
 def new_code(length: int = CODE_LENGTH) -> str:

@@ -79,6 +79,11 @@ def unfinished(played: int) -> RaceVerdict:
     return RaceVerdict("nobody", "unfinished", text)
 
 
+def void_verdict(reason: str) -> RaceVerdict:
+    """In place of that on a race which the operator has voided."""
+    return RaceVerdict("nobody", "unfinished", f"Void: {reason}" if reason else "Void")
+
+
 _NO_PROGRESS = RaceVerdict("nobody", "no progress", "No winner: a win needs some progress")
 
 

@@ -104,7 +104,7 @@ async def test_verify_names_the_first_thing_that_is_wrong(record, solrace):
 
 
 async def test_tables_as_text_json_and_csv(venue, solrace):
-    await finished(venue)
+    await finished(venue, public=True)
     _, out, _ = await solrace("top", "FreeCell", "--csv", "--server", venue.url)
     assert [row["name"] for row in csv.DictReader(io.StringIO(out))] == ["'=ann", "böb"]
     _, out, _ = await solrace("stats", "BÖB", "--json", "--server", venue.url)
@@ -170,7 +170,7 @@ async def test_verify_shows_the_allowance_for_lag(venue, solrace, tmp_path):
 
 
 async def test_best_times_are_kept_apart_by_difficulty(venue, solrace):
-    (ann,) = await venue.race("ann", any_deal=False, difficulty="easy")
+    (ann,) = await venue.race("ann", any_deal=False, difficulty="easy", public=True)
     await play_like_a_person(venue, ann, venue.room(ann).race.state.deal.solution)
     await reach("results", ann)
     ms, top = ann.race.standings[0].ms, ("top", "freecell", "--by", "time", "--json")

@@ -88,7 +88,9 @@ async def test_stored_figures_are_worked_out_again_under_the_new_rules(club):
     forms = {form.name: form for form in (await guest.ask(p.GetTop("wish"), p.Forms)).forms}
     assert forms["ann"].rating > forms["farmer"].rating == 1000 > forms["spare"].rating
     assert (forms["script"].wins, forms["script"].best_ms) == (1, None)
-    assert forms["solo"].best_ms // 1000 == 9  # Not the faster game, which was paused.
+    assert "solo" not in forms  # Their races were private.
+    (solo,) = await club.server.stores.players.stats("solo", reader="solo")
+    assert solo.best_ms // 1000 == 9  # Not the faster game, which was paused.
     daily = await guest.ask(p.GetDaily("wish", "2027-01-02"), p.DailyTable)
     assert [standing.label for standing in daily.standings] == ["ann"]
 

@@ -64,7 +64,7 @@ async def test_a_refusal_names_its_limit(tmp_path, limit):
     async with serving(tmp_path, {limit: value}) as venue:
         for messages in earlier:
             await accepted(venue, messages)
-            await venue.server.archive.stats("")  # Look-ups are answered in order.
+            await venue.server.stores.players.stats("", "")  # Look-ups are answered in order.
         code = next((runner.room.code for runner in venue.server.rooms), "")
         breach = [p.Join(code) if message is p.Join else message for message in breach]
         await say(venue, breach, f"(limits.{limit})")

@@ -8,7 +8,7 @@ import pytest
 
 from solrace import protocol as p
 from solrace.scoring import Player, Standing
-from solrace_server.logic.careers import Career, count_race
+from solrace_server.logic.careers import Career, own_results, rate_race, rating_changes
 from solrace_server.logic.ratings import Entrant, Skill, rate
 from tests.lines import winning_line
 from tests.server.room_driver import RoomDriver, to_progress
@@ -26,24 +26,18 @@ class League(defaultdict):
 
     def race(self, *entries):
         """Names with how their games went, in the order of their places."""
-        standings = [
-            Standing([Player(name)], place=place, **game)
-            for place, (name, game) in enumerate(entries, 1)
-        ]
-        rate(
-            [
-                Entrant(s.label, self[s.label], s, s.progress > 0, s.progress >= 26)
-                for s in standings
-            ]
-        )
+        entrants = []
+        for place, (name, game) in enumerate(entries, 1):
+            own = Standing([Player(name)], **game)
+            played = own.outcome, own.progress, own.moves, own.too_fast
+            entrants.append(Entrant(name, place, *played, own.progress > 0, own.progress >= 26))
+        rate(entrants, self)
 
 
 def changes(night):
-    record = night.records[-1]
-    careers = {name: Career(name, "freecell") for name in ("ann", "bob")}
-    return {
-        each.name: each.after - each.before for each in count_race(record, careers, False).ratings
-    }
+    careers = {name: Career(id, name, "freecell") for id, name in enumerate(("ann", "bob"))}
+    ratings = rating_changes(rate_race(night.records[-1], careers))
+    return {each.name: each.after - each.before for each in ratings}
 
 
 def test_giving_up_together_changes_nothing():
@@ -112,10 +106,9 @@ def test_a_first_needs_progress_of_ones_own_and_somebody_beaten():
     night.finish_in_order("ann")
     night.play("bob", ["t1-c"])
     night.give_up("bob", "cat")
-    careers = {name: Career(name, "freecell") for name in night.room.members}
-    count_race(night.records[0], careers, paused=False)
+    results = own_results(night.records[0], paused=False, attempt="", private=False)
     assert night.room.results.verdict.labels == ["ann", "cat"]
-    assert [career.recent for career in careers.values()] == ["F", "L", "L"]
+    assert [result.first for result in results.values()] == [True, False, False]
 
 
 def test_the_better_of_two_friends_stays_ahead():

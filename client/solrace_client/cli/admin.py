@@ -1,10 +1,14 @@
 """`admin`: the operator's commands to a running server."""
 
 import argparse
-from typing import NamedTuple
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 from solrace.errors import BadInput
 from solrace_client.cli import admin_seasons
+from solrace_client.cli.own_data import confirm_erasure
 from solrace_client.cli.printing import add_format_options, print_rows
 from solrace_client.cli.serving import add_data_options, data_folder
 from solrace_server.api import admin
@@ -16,6 +20,8 @@ class _Action(NamedTuple):
     about: str
     when_empty: str = ""
     """For an action that lists things."""
+    paged: bool = False
+    """Whether its list is long, and comes newest first in numbered rows."""
 
 
 _ACTIONS = {
@@ -32,6 +38,12 @@ _ACTIONS = {
     "ban": _Action("NAME or ADDRESS", "disconnect them, and keep them out"),
     "unban": _Action("NAME or ADDRESS", "lift a ban"),
     "free": _Action("NAME", "give a name to whoever uses it next"),
+    "history": _Action("", "list every race, or those of NAME", "No races are stored.", True),
+    "void": _Action("RACE", "strike a race, by its id; more words are the reason"),
+    "unvoid": _Action("RACE", "count a void race again"),
+    "rename": _Action("NAME NEW-NAME", "change a name, in all of its races too"),
+    "erase": _Action("NAME", "remove a person for good; their races stay, with no name"),
+    "audit": _Action("", "list what has been done with these commands", "Nothing has.", True),
     "recover": _Action("NAME", "make a code that gives a name back to its owner"),
     "invite": _Action("", "make an invitation link; any words are a note on whom it is for"),
     "invitations": _Action("", "list the invitations that still work", "No invitation is open."),
@@ -42,7 +54,7 @@ _ACTIONS = {
 }
 
 
-_OPTIONS = "uses", "days", "watch", "all"
+_OPTIONS = "uses", "days", "watch", "all", "reason"
 """Those that go to the server, if they are given."""
 
 
@@ -59,7 +71,11 @@ def admin_arguments(parser: argparse.ArgumentParser) -> None:
     add("--uses", type=int, metavar="N", help="how many people can use it (default: 1)")
     add("--days", type=int, metavar="N", help="how long it works (default: 7)")
     add("--watch", action="store_true", help="it lets guests watch, and makes no members")
-    add("--all", action="store_true", help="see admit and revoke")
+    add("--all", action="store_true", help="see admit, revoke, history and audit")
+    add = parser.add_argument_group("for the record").add_argument
+    add("--reason", default=argparse.SUPPRESS, help="why a race is void; its readers see this")
+    add("--yes", action="store_true", help="erase without asking first")
+    add("--count", type=int, default=20, metavar="N", help="how many rows to list (default: 20)")
     admin_seasons.add_season_options(parser)
     add_data_options(parser)
     add_format_options(parser)
@@ -76,7 +92,13 @@ def admin_command(args: argparse.Namespace) -> int:
     if name == "season":
         name, words = admin_seasons.season_order(args)
         options = {key: vars(args).get(key) for key in admin_seasons.SEASON_OPTIONS}
-    answer = admin.request(data_folder(args), name, *words, **options)
+    ask = partial(admin.request, data_folder(args), name, *words)
+    if args.action == "erase" and not args.yes:
+        confirm_erasure(" ".join(args.words))
+    if action.paged:
+        answer = _pages(ask, sys.maxsize if "all" in options else args.count)
+    else:
+        answer = ask(**options)
     if isinstance(answer, list):
         print_rows(args, answer, action.when_empty)
     elif args.json or args.csv:
@@ -84,6 +106,16 @@ def admin_command(args: argparse.Namespace) -> int:
     else:
         print(f"{answer}.")
     return 0
+
+
+def _pages(ask: Callable[..., Any], count: int) -> Any:
+    if count < 1:
+        raise BadInput("--count must be 1 or more")
+    rows = page = ask(count=min(count, sys.maxsize))
+    while page and len(rows) < count:
+        page = ask(count=min(count, sys.maxsize) - len(rows), before=rows[-1]["number"])
+        rows += page
+    return rows
 
 
 COMMANDS = {"admin": (admin_arguments, admin_command)}

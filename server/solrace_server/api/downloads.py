@@ -15,6 +15,7 @@ from msgspec import Raw
 from solrace import protocol as p
 from solrace.broadcast import Playback, replay, solution_record
 from solrace.protocol import Rejected
+from solrace.verdict import void_verdict
 from solrace_server.net.connection import PACKERS, Connection
 from solrace_server.store.archive import Stored
 from solrace_server.store.figures import unpack
@@ -49,7 +50,9 @@ class Downloads:
         self, connection: Connection, build: Callable[[Stored, str], list[bytes]], stored: Stored
     ) -> None:
         encoding = next(name for name, pack in PACKERS.items() if pack is connection.pack)
-        key, built = (build, stored.id, encoding, repr(stored.match)), self._built
+        # A correction changes what is stored under an id.
+        version = zlib.crc32(stored.packed), repr((stored.match, stored.ratings, stored.void))
+        key, built = (build, stored.id, encoding, version), self._built
         if key not in built:
             job = self._pool.run(partial(build, stored, encoding), connection.address)
             built[key] = asyncio.ensure_future(job)
@@ -113,6 +116,8 @@ def _replay(stored: Stored, encoding: str, part_bytes: int) -> list[bytes]:
         last = array
     answer = playback.replay(last or [], stored.ratings)
     answer.match = stored.match
+    if stored.void is not None:
+        answer.results.verdict = void_verdict(stored.void)
     del playback  # The moves of a long race take more memory than its answer.
     return [*frames, _compressed(answer, encoding)]
 

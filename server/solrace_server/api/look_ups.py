@@ -31,6 +31,7 @@ class LookUps:
     ) -> None:
         self._rooms, self._records = rooms, records
         self._daily, self._challenges = daily, challenges
+        self._players = services.stores.players
         self._archive, self._downloads = services.archive, Downloads(services.workers.replays)
         self._seasons = seasons
 
@@ -56,6 +57,7 @@ class LookUps:
 
     async def answer(self, connection: Connection, query: p.Query) -> None:
         archive, records, send = self._archive, self._records, connection.send
+        players, viewer = self._players, records.reader_of_figures(connection)
         match query:
             case p.GetHistory():
                 count, reader = max(1, min(query.count, _MOST_LISTED)), records.reader(connection)
@@ -75,11 +77,11 @@ class LookUps:
                 send(match)
             case p.GetTop():
                 game = rules_for(query.game).spec
-                send(p.Forms(await archive.top(game, query.by, query.difficulty)))
+                send(p.Forms(await players.top(game, query.by, query.difficulty, viewer)))
             case p.GetStats():
-                send(p.Forms(await archive.stats(name_key(query.name))))
+                send(p.Forms(await players.stats(name_key(query.name), viewer)))
             case p.GetTrends():
-                send(p.Trends(await archive.trends(name_key(query.name))))
+                send(p.Trends(await players.trends(name_key(query.name), viewer)))
             case p.GetDaily():
                 send(await self._daily.table(query))
             case p.GetSeasons():

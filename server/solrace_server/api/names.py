@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable
 from solrace import protocol as p
 from solrace.protocol import Rejected
 from solrace.scoring import Player
-from solrace.text import clean_name, name_key, printable
+from solrace.text import ERASED, clean_name, name_key, printable
 from solrace_server.api.devices import DeviceRequests, hash_of_code
 from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
@@ -192,13 +192,13 @@ class Names:
             # The first clients add to the end of this, or cut it at the semicolon.
             text = f"The name {name} is taken on this server (if it is yours, {_HOW_TO_LINK})"
             raise Rejected("name", f"{text}; pick another")
-        _check_new(name, await self._accounts.lookalike(name))
+        check_new(name, await self._accounts.lookalike(name))
 
     async def _check_spelling(self, name: str, account: Account) -> None:
         """A few letters count as others that look nothing like them: a lunate sigma as a sigma."""
         unusual = account.key == name_key(name) and not unicodedata.is_normalized("NFKC", name)
         if unusual and not await self._accounts.lookalike(account.key):
-            _check_new(name, await self._accounts.lookalike(name))
+            check_new(name, await self._accounts.lookalike(name))
 
     def _new_device(self, hello: p.Hello) -> NewDevice:
         label = printable(" ".join(hello.device.split()))[:_LONGEST_LABEL]
@@ -212,7 +212,7 @@ class Names:
         others = [other for other in present if name_key(other) != key]
         taken = {each: other for other in others for each in usual_skeletons(other)}
         own = all_skeletons(name, lambda start: any(each.startswith(start) for each in taken))
-        _check_new(name, min((taken[each] for each in own & taken.keys()), default=None))
+        check_new(name, min((taken[each] for each in own & taken.keys()), default=None))
 
 
 def _not_a_member(hello: p.Hello, invitation: Invitation | None) -> Rejected:
@@ -231,7 +231,7 @@ def _not_a_member(hello: p.Hello, invitation: Invitation | None) -> Rejected:
     return Rejected("not_allowed", text)
 
 
-def _check_new(name: str, lookalike: str | None) -> None:
+def check_new(name: str, lookalike: str | None) -> None:
     if _looks_reserved(name):
         raise Rejected("name", f"The name {name} is kept for the server's use; pick another")
     if lookalike:
@@ -239,10 +239,11 @@ def _check_new(name: str, lookalike: str | None) -> None:
 
 
 def _looks_reserved(name: str) -> bool:
-    """Whether it could be taken for a guest's name or a bot's label."""
+    """Whether it could be taken for a guest's name, an erased player's or a bot's label."""
     key = name_key(name)
-    starts = usual_skeletons(name) | all_skeletons(key[: len(_GUEST)], lambda _: True)
+    for start in _GUEST, ERASED:
+        starts = usual_skeletons(name) | all_skeletons(key[: len(start)], lambda _: True)
+        if any(each.startswith(skeleton(start)) for each in starts):
+            return True
     ends = usual_skeletons(name) | all_skeletons(key[-len(_BOT) :], lambda _: True)
-    return any(each.startswith(skeleton(_GUEST)) for each in starts) or any(
-        each.endswith(skeleton(_BOT)) for each in ends
-    )
+    return any(each.endswith(skeleton(_BOT)) for each in ends)

@@ -27,6 +27,13 @@ class Records:
             return None if connection.token == self._owner else ""
         return connection.key if connection.token and not connection.player.bot else ""
 
+    def reader_of_figures(self, connection: Connection) -> str | None:
+        """On a player's own server, a place in a room shows that they were invited."""
+        reader = self.reader(connection)
+        if reader == "" and self._owner and self._rooms.places_of(connection):
+            return connection.key
+        return reader
+
     async def find(self, connection: Connection, id: str) -> Stored:
         id, reader = clean_code(id), self.reader(connection)
         runner = self._rooms.holding(connection)

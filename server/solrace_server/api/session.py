@@ -22,6 +22,7 @@ from solrace_server.api.daily import DailyRequests
 from solrace_server.api.devices import DeviceRequests
 from solrace_server.api.look_ups import LookUps
 from solrace_server.api.names import Names
+from solrace_server.api.own_data import OwnDataRequests
 from solrace_server.api.practice import PracticeRequests
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.api.seasons import SeasonRequests
@@ -73,6 +74,7 @@ class SessionContext:
     """For one of several servers."""
     seasons: SeasonRequests
     announcements: Announcements
+    own_data: OwnDataRequests
 
 
 class Session(Connection):
@@ -202,6 +204,8 @@ class Session(Connection):
         elif isinstance(message, p.GetRaces):
             context.limits.queries.spend(self.address)
             self._run_first(message, context.look_ups.list_public_rooms(self))
+        elif isinstance(message, p.OwnDataRequest):
+            self._run(message, context.own_data.answer(self, message))
         elif isinstance(message, p.DeviceRequest):
             self._run(message, context.devices.answer(self, message))
         elif isinstance(message, p.Query):

@@ -67,7 +67,7 @@ class Match(Struct):
                 match.void_race(results.id)
             match.add_round(results, settings)
         if over and match.under_way:
-            match._decide()
+            match.decide()
         return match
 
     @property
@@ -99,9 +99,27 @@ class Match(Struct):
         return sorted(self.table.values(), key=lambda t: (t.out > 0, -t.out, -t.points))
 
     def result(self) -> MatchResult:
-        """A copy, which later rounds do not change."""
-        table = [replace(tally) for tally in self.tallies()]
-        return MatchResult(self.id, table, self.teams, self.verdict, voided=list(self.voided))
+        voided = list(self.voided)
+        return MatchResult(self.id, self.tallies(), self.teams, self.verdict, voided=voided)
+
+    def copy(self) -> "Match":
+        """Later rounds do not change it."""
+        table = {key: replace(tally) for key, tally in self.table.items()}
+        rounds, voided, scorers = self.rounds.copy(), self.voided.copy(), self.scorers.copy()
+        return replace(self, rounds=rounds, voided=voided, table=table, scorers=scorers)
+
+    def without(self, ids: Collection[str]) -> "Match":
+        """As if these races did not count. If it is over, it is decided on the rest."""
+        match = self.copy()
+        for each in self.rounds:
+            if each.id in ids:
+                match.void_round(each.number)
+        if self.verdict and not match.verdict:
+            if match.played and self.verdict.reason != "unfinished":
+                match.decide()
+            else:
+                match.abandon()
+        return match
 
     def add_round(self, results: Results, settings: Settings) -> None:
         self.id, self.knockout = self.id or results.id, settings.knockout and settings.is_match
@@ -117,7 +135,7 @@ class Match(Struct):
         if not settings.is_match:
             self.teams, self.verdict = results.teams, results.verdict
         elif self.played >= (settings.last_round or _LONGEST_KNOCKOUT):
-            self._decide()
+            self.decide()
 
     def void_race(self, id: str) -> None:
         """One that has yet to be added."""
@@ -176,12 +194,12 @@ class Match(Struct):
             if len(staying) == 1:
                 self._keep_only(staying)
             if len(staying) < 2:
-                self._decide()
+                self.decide()
 
     def abandon(self) -> None:
         if self.under_way:
             self.verdict = unfinished(self.played)
 
-    def _decide(self) -> None:
+    def decide(self) -> None:
         scorers = {self.table[key].player for key in self.scorers}
         self.verdict = match_verdict(self.tallies(), self.teams, scorers, self.knockout)

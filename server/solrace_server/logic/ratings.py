@@ -1,14 +1,13 @@
 """Ratings. One rises only by beating somebody in play, and only so far at any one rival's cost."""
 
-from collections.abc import Sequence
-from functools import cache
-from itertools import combinations
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from math import sqrt
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from solrace.scoring import COMPLETE, Standing
+from solrace.scoring import COMPLETE, Outcome
 
 if TYPE_CHECKING:
     from openskill.models import PlackettLuce
@@ -37,83 +36,99 @@ class Skill(Struct):
 
     @property
     def rating(self) -> int:
-        return round(1000 + _POINTS * (self.mu - 25))
+        return shown_rating(self.mu)
 
     @property
     def provisional(self) -> bool:
         return self.races < _RACES_TO_RANK or len(self.rivals) < _RIVALS_TO_RANK
 
 
-class Entrant(NamedTuple):
+class Entrant(Struct, array_like=True, gc=False):
+    """One player in a rated race. The archive keeps these, to rate the race again from them."""
+
     key: str
-    skill: Skill
-    standing: Standing
+    place: int
+    outcome: Outcome
+    progress: int
+    moves: int
+    too_fast: bool
     made_progress: bool
     got_halfway: bool
+    # `rate` fills in the rest. These three are from before the race.
+    mu: float = 0
+    sigma: float = 0
+    newcomer: bool = True
+    after: int = 0
+    provisional: bool = True
 
 
-class _Change(NamedTuple):
-    skill: Skill
-    rival: str
-    mu: float
-    sigma: float
-    left: bool
+def shown_rating(mu: float) -> int:
+    return round(1000 + _POINTS * (mu - 25))
 
 
-def rate(entrants: Sequence[Entrant]) -> None:
-    """A race counts as a duel between each pair with different places."""
-    changes: list[_Change] = []
-    for better, worse in combinations(sorted(entrants, key=lambda e: e.standing.place), 2):
-        if better.standing.place < worse.standing.place and not better.standing.too_fast:
-            gain, loss = _duel(better, worse, share=1 / sqrt(len(entrants) - 1))
-            changes += [gain, loss] if _beat_in_play(better, worse) else [loss]
-    for change in changes:
-        _apply(change)
+def rate(entrants: Sequence[Entrant], skills: Mapping[str, Skill]) -> None:
+    for own in entrants:
+        skill = skills[own.key]
+        own.mu, own.sigma, own.newcomer = skill.mu, skill.sigma, skill.provisional
+    for own in entrants:
+        add_race(skill := skills[own.key], own, entrants)
+        own.after, own.provisional = skill.rating, skill.provisional
+
+
+def add_race(skill: Skill, own: Entrant, entrants: Sequence[Entrant]) -> None:
+    """One player's part of `rate`. So a skill follows from its owner's races alone.
+
+    A race counts as a duel between each pair with different places.
+    """
+    if len(entrants) < 2:
+        return
+    share = 1 / sqrt(len(entrants) - 1)
+    for rival in sorted(entrants, key=lambda each: each.place):
+        if own.place > rival.place and not rival.too_fast:
+            _, lost = _duel(rival.mu, rival.sigma, own.mu, own.sigma)
+            _apply(skill, own, rival, share, *lost)
+        elif own.place < rival.place and not own.too_fast and _beat_in_play(own, rival):
+            won, _ = _duel(own.mu, own.sigma, rival.mu, rival.sigma)
+            _apply(skill, own, rival, share, *won)
     # A few moves are no proof that a name is somebody who races.
-    earnest = [entrant for entrant in entrants if entrant.got_halfway]
-    for own in earnest:
-        met = dict.fromkeys([*own.skill.rivals, *(e.key for e in earnest if e is not own)])
-        own.skill.races, own.skill.rivals = own.skill.races + 1, [*met][:_RIVALS_TO_RANK]
+    if own.got_halfway:
+        earnest = (each.key for each in entrants if each.got_halfway and each is not own)
+        skill.races += 1
+        skill.rivals = [*dict.fromkeys([*skill.rivals, *earnest])][:_RIVALS_TO_RANK]
 
 
 def _beat_in_play(better: Entrant, worse: Entrant) -> bool:
     """Being placed above somebody who never moved, or who left while ahead, is not enough."""
-    if better.standing.outcome in COMPLETE:
+    if better.outcome in COMPLETE:
         return True
-    ahead = better.standing.progress >= worse.standing.progress
-    return better.made_progress and worse.standing.moves > 0 and ahead
+    return better.made_progress and worse.moves > 0 and better.progress >= worse.progress
 
 
-def _duel(winner: Entrant, loser: Entrant, share: float) -> tuple[_Change, _Change]:
+@lru_cache(maxsize=2048)  # Both sides ask, and the largest race has 2,016 duels.
+def _duel(
+    mu: float, sigma: float, loser_mu: float, loser_sigma: float
+) -> tuple[tuple[float, float], tuple[float, float]]:
+    """The new mu and sigma of the winner, and of the loser."""
     model = _model()
-    before = [[model.rating(each.skill.mu, each.skill.sigma)] for each in (winner, loser)]
-    (won,), (lost,) = model.rate(before)
-
-    def change(entrant: Entrant, rival: Entrant, mu: float, sigma: float) -> _Change:
-        own, new = entrant.skill, rival.skill.provisional
-        weight = share * _NEWCOMER_WEIGHT if new else share
-        key = _NEWCOMERS if new else rival.key
-        left = entrant.standing.outcome == "left"
-        return _Change(own, key, weight * (mu - own.mu), (sigma / own.sigma) ** weight, left)
-
-    return (
-        change(winner, loser, won.mu, won.sigma),
-        change(loser, winner, lost.mu, lost.sigma),
-    )
+    (won,), (lost,) = model.rate([[model.rating(mu, sigma)], [model.rating(loser_mu, loser_sigma)]])
+    return (won.mu, won.sigma), (lost.mu, lost.sigma)
 
 
-def _apply(change: _Change) -> None:
-    skill, rival = change.skill, change.rival
-    most = _MOST_FROM_NEWCOMERS if rival == _NEWCOMERS else _MOST_FROM_ONE
-    taken = skill.taken.pop(rival, 0)
-    gain = min(change.mu, most - taken)
-    if rival != _NEWCOMERS and not change.left:
+def _apply(
+    skill: Skill, own: Entrant, rival: Entrant, share: float, mu: float, sigma: float
+) -> None:
+    key, weight, most = rival.key, share, _MOST_FROM_ONE
+    if rival.newcomer:
+        key, weight, most = _NEWCOMERS, share * _NEWCOMER_WEIGHT, _MOST_FROM_NEWCOMERS
+    taken = skill.taken.pop(key, 0)
+    gain = min(weight * (mu - own.mu), most - taken)
+    if not rival.newcomer and own.outcome != "left":
         # Or two friends would both sink: one would go on losing what the other cannot gain.
         gain = max(gain, min(0, -most - taken))
-    skill.mu, skill.sigma = skill.mu + gain, skill.sigma * change.sigma
-    skill.taken[rival] = taken + gain
+    skill.mu, skill.sigma = skill.mu + gain, skill.sigma * (sigma / own.sigma) ** weight
+    skill.taken[key] = taken + gain
     if len(skill.taken) > _RIVALS_KEPT:
-        del skill.taken[next(key for key in skill.taken if key != _NEWCOMERS)]
+        del skill.taken[next(each for each in skill.taken if each != _NEWCOMERS)]
 
 
 @cache

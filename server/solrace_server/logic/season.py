@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from solrace.protocol import MatchResult, Night, NightResult, SeasonRow
-from solrace.scoring import Tally, points_for
-from solrace.text import name_key
+from solrace.scoring import Player, Tally, points_for
+from solrace.text import ERASED, name_key
 from solrace_server.logic.room import Room
 
 MOST_HOSTS = 50
@@ -97,7 +97,7 @@ def night_results(match: MatchResult, hidden: Collection[str]) -> list[NightResu
     results = [
         NightResult(tally.player.name, place, own, won=tally.player in winners)
         for tally, place, own in zip(people, places, points, strict=True)
-        if name_key(tally.player.name) not in hidden
+        if not _is_hidden(tally.player, hidden)
     ]
     return sorted(results, key=lambda result: result.place)
 
@@ -106,9 +106,13 @@ def headline(match: MatchResult, hidden: Collection[str]) -> str:
     """The verdict's, unless it has a name that must not be shown."""
     if not (verdict := match.verdict):
         return ""
-    if any(name_key(player.name) in hidden for player in verdict.players if not player.bot):
+    if any(_is_hidden(player, hidden) for player in verdict.players if not player.bot):
         return "The winner is not shown"
     return verdict.headline
+
+
+def _is_hidden(player: Player, hidden: Collection[str]) -> bool:
+    return name_key(player.name) in hidden or player.name.startswith(ERASED)
 
 
 def _people(match: MatchResult) -> list[Tally]:

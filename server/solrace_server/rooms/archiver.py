@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from solrace.protocol import MatchResult, Results
 from solrace.text import name_key
+from solrace_server.logic.match import Match
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
 from solrace_server.logic.season import review_room
@@ -62,18 +63,19 @@ class Archiver:
         match = self._room.match
         if match.id and (match.id, match.revision) != self._match_stored:
             self._match_stored = match.id, match.revision
-            self._store_match(match.result(), match.played, match.revision)
+            self._store_match(match.copy())
         if write := self._announcer.fixture():
             # A match has revisions to put its writes in order. A fixture has none.
             self._fixture_write = self._start([write], after=self._fixture_write)
 
-    def _store_match(self, result: MatchResult, rounds: int, revision: int) -> None:
+    def _store_match(self, match: Match) -> None:
         writes: list[Write] = []
+        result = match.result()
         if self._keeps_matches:
-            writes.append(partial(self._services.archive.save_match, result, rounds, revision))
-        if rounds and (season := name_key(self._room.settings.season)):
+            writes.append(partial(self._services.archive.save_match, match))
+        if match.played and (season := name_key(self._room.settings.season)):
             writes.append(partial(self._count, season, result))
-        if post := self._announcer.verdict(result, revision):
+        if post := self._announcer.verdict(result, match.revision):
             writes.append(post)
         if writes:
             self._start(writes)

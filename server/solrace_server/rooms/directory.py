@@ -51,6 +51,10 @@ def fixture_tag(owner: bytes) -> str:
     return f"fixture {owner.hex()}"
 
 
+def racing_tag(key: str) -> str:
+    return f"racing {key}"
+
+
 def queue_tag(game: str) -> str:
     return f"queue {game}"
 
@@ -66,6 +70,7 @@ def attempt_tag(player: str, what: str) -> str:
 
 def tags_of(room: Room, most_racers: int) -> list[str]:
     tags = [ANY, *(place_tag(key, member.token) for key, member in room.members.items())]
+    tags += map(racing_tag, _racing(room))
     if room.settings.public:
         # An empty fixture must not come before the lobbies that have people in them.
         tags.append(PUBLIC_LOBBY if room.phase == "lobby" and room.members else PUBLIC)
@@ -78,3 +83,13 @@ def tags_of(room: Room, most_racers: int) -> list[str]:
         what = attempt.deal.game if isinstance(attempt, Daily) else attempt.key
         tags += deal_tag(attempt.key, attempt.deal.game), attempt_tag(attempt.player, what)
     return tags
+
+
+def _racing(room: Room) -> set[str]:
+    """Those with a seat in a race or a match that is under way."""
+    keys = set(room.match.table) if room.match.under_way else set()
+    if room.phase == "countdown":
+        keys.update(room.racers())
+    elif room.phase == "running" and room.race:
+        keys.update(room.race.seat_of)
+    return keys

@@ -64,13 +64,13 @@ class Accounts(Store):
     @reads
     def lookalike(self, db: Sql, name: str) -> str | None:
         """The key of another owned name that this one could be taken for."""
-        return _lookalike(db, name)
+        return find_lookalike(db, name)
 
     @writes
     def claim(self, db: Sql, name: str, device: NewDevice, invitation: bytes = b"") -> None:
         """Unless somebody has just taken it or one like it, or the invitation given is no good."""
         db.lock("names")
-        if _owner(db, key := name_key(name)) or _lookalike(db, name):
+        if _owner(db, key := name_key(name)) or find_lookalike(db, name):
             return
         token = _unused_token(db, key, device.secret)
         if not invitation or use_invitation(db, invitation, token, device.added):
@@ -160,7 +160,7 @@ def _owner(db: Sql, key: str) -> bytes | None:
     return row[0] if row else None
 
 
-def _lookalike(db: Sql, name: str) -> str | None:
+def find_lookalike(db: Sql, name: str) -> str | None:
     def starts_a_skeleton(start: str) -> bool:
         sql = "SELECT skeleton FROM skeletons WHERE skeleton >= ? ORDER BY skeleton LIMIT 1"
         return any(each.startswith(start) for each in db.column(sql, start))

@@ -1,4 +1,4 @@
-"""Finished races and matches, and players' figures."""
+"""Finished races and matches."""
 
 import zlib
 from collections.abc import Sequence
@@ -8,48 +8,44 @@ from msgspec import json
 from msgspec.structs import replace
 
 from solrace.broadcast import results
-from solrace.difficulty import Difficulty
-from solrace.protocol import Form, MatchResult, OwnResult, Past, Rating, Results, Trend
-from solrace.record import Record, write_record
+from solrace.protocol import MatchResult, OwnRace, OwnResult, Past, Rating, Results
+from solrace.record import Record
 from solrace.scoring import Player, merit
 from solrace.text import name_key, room_code
-from solrace.verdict import RaceVerdict
+from solrace.verdict import RaceVerdict, void_verdict
 from solrace.verify import played_back
 from solrace.words import game_title
 from solrace_server.logic.careers import Changes, takes_a_daily_place
+from solrace_server.logic.match import Match
 from solrace_server.logic.policies import Challenge, Daily, Practice
 from solrace_server.logic.policies.attempt import Attempt
 from solrace_server.logic.race import Race
-from solrace_server.logic.trends import Played, trend
 from solrace_server.logic.visibility import Access
 from solrace_server.store import figures
-from solrace_server.store.attempts import TABLE_LENGTH, AttemptStore
+from solrace_server.store.attempts import AttemptStore
 from solrace_server.store.database import Database, Sql, upsert
+from solrace_server.store.matches import match_lock, write_match
 from solrace_server.store.threaded import reads, writes
 
-_BY_RATING = (
-    "SELECT career FROM careers WHERE game = :game ORDER BY ranked DESC, rating DESC, solved DESC"
-)
-_BY_BEST = """
-    SELECT career FROM bests JOIN careers USING (player, game)
-    WHERE game = :game AND difficulty = :difficulty AND {} IS NOT NULL ORDER BY {}
-"""
-_TOP = {
-    "rating": _BY_RATING,
-    "time": _BY_BEST.format("best_ms", "best_ms"),
-    "moves": _BY_BEST.format("fewest_moves", "fewest_moves"),
-    "points": _BY_BEST.format("best_points", "best_points DESC"),
-}
 _PAST = """
-    SELECT races.id, started, races.game, score, racers, verdict, round, result, attempt,
+    SELECT races.id, started, races.game, score, racers, verdict, round, result, attempt, reason,
         outcome, ms, moves, progress, points, place, assisted
     FROM races
-    LEFT JOIN matches ON matches.id = match AND rounds = round
-    LEFT JOIN results ON player = :own AND race = seq
+    LEFT JOIN matches ON matches.id = match AND last = races.id
+    LEFT JOIN voids ON voids.race = seq
+    LEFT JOIN results ON results.race = seq
+        AND results.career = (SELECT id FROM careers WHERE player = :own AND game = races.game)
 """
+_OWN = """
+    SELECT seq, day, CASE WHEN length(record) <= 32768 THEN record END
+    FROM entries JOIN races ON seq = race
+    WHERE player = :own AND race > :after ORDER BY race LIMIT 100
+"""
+_PAGE_CHARACTERS = 200_000
 # A reader has a right to a race that they were in, or whose deal they have played as a challenge.
 _RECORD = """
-    SELECT id, record, day, game, ratings, match, challenge, access,
+    SELECT seq, id, record, day, game, match, challenge, access,
+        (SELECT reason FROM voids WHERE race = seq),
         EXISTS (SELECT 1 FROM challenges WHERE origin = hash),
         EXISTS (SELECT 1 FROM entries WHERE player = :reader AND race = seq)
         OR EXISTS (
@@ -58,6 +54,12 @@ _RECORD = """
             AND attempts.game = races.game AND player = :reader AND race IS NOT NULL)
     FROM races WHERE code = :code AND :id IN (code, id) ORDER BY seq DESC
 """
+
+
+class OwnRow(NamedTuple):
+    seq: int
+    day: str
+    race: OwnRace
 
 
 class RaceContext(NamedTuple):
@@ -83,6 +85,8 @@ class Stored(NamedTuple):
     """The code of the challenge at which it was an attempt."""
     withheld: bool
     """It is public, but its deal has become a challenge that this reader has yet to play."""
+    void: str | None
+    """The operator's reason, if they have voided it."""
 
 
 class Archive(AttemptStore):
@@ -91,19 +95,18 @@ class Archive(AttemptStore):
         self.saved = 0
         """How many races have been stored since it was opened."""
 
-    # Races and matches.
-
     @writes
     def save(self, db: Sql, race: Race, context: RaceContext) -> Results:
         """Store a race and count it, once however often it is offered."""
         record, paused, attempt = race.record(), race.clock.was_paused, context.attempt
         figures.lock_racers(db, record)
-        if row := db.one("SELECT ratings FROM races WHERE hash = ?", race.hash):
-            changes = Changes(json.decode(row[0], type=list[Rating]), [])
+        if row := db.one("SELECT seq FROM races WHERE hash = ?", race.hash):
+            changes = Changes(figures.ratings(db, row[0]), [])
         else:
-            seq = self._insert(db, record, context, paused)
             purpose = attempt.purpose if attempt else ""
-            changes = figures.add_race(db, seq, record, race.runs, paused, purpose)
+            private = figures.is_private(context.access, purpose)
+            seq = self._insert(db, record, context, paused, private)
+            changes = figures.add_race(db, seq, record, race.runs, paused, purpose, private)
             if attempt:
                 self._end_attempt(db, attempt, race, record)
             self.saved += 1
@@ -119,9 +122,11 @@ class Archive(AttemptStore):
         standing = record.boards[0].standing
         placed = not isinstance(attempt, Daily) or takes_a_daily_place(standing)
         order = merit(race.runs[0], race.score, rated=False) if placed else None
-        figures.write_attempt(db, attempt.key, record, standing, order)
+        figures.write_attempt(db, attempt.key, attempt.player, record, standing, order)
 
-    def _insert(self, db: Sql, record: Record, context: RaceContext, paused: bool) -> int:
+    def _insert(
+        self, db: Sql, record: Record, context: RaceContext, paused: bool, private: bool
+    ) -> int:
         players = [player for board in record.boards for player in board.standing.players]
         attempt = context.attempt
         day = attempt.key if isinstance(attempt, Daily) else ""
@@ -132,31 +137,28 @@ class Archive(AttemptStore):
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING seq",
             *(record.hash, room_code(record.id), record.id, record.started),
             *(record.rules.spec, record.score, len(players), context.access, day),
-            *(zlib.compress(write_record(record).encode()), paused, context.match),
+            *(figures.pack(record), paused, context.match),
             *(context.round, attempt.purpose if attempt else "", challenge),
         )
         people = {name_key(p.name) for p in (*players, *context.rivals) if not p.bot}
-        db.executemany("INSERT INTO entries VALUES (?, ?)", [(key, seq) for key in people])
+        rows = [(key, seq, private) for key in people]
+        db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
         return int(seq)
 
     @writes
-    def save_match(self, db: Sql, match: MatchResult, rounds: int, revision: int) -> None:
-        """Its earlier state is replaced, unless this one has been overtaken."""
-        db.execute(
-            f"{upsert('matches', 'id', 'rounds, result, revision')} "
-            "WHERE matches.revision <= excluded.revision",
-            (match.id, rounds, json.encode(match), revision),
-        )
+    def save_match(self, db: Sql, match: Match) -> None:
+        db.lock(match_lock(match.id))
+        write_match(db, match)
 
     @writes
     def adopt_rounds(self, db: Sql, ids: Sequence[str], as_match: bool) -> list[Results]:
         """The results of a room's races, which are marked as the rounds of one match if asked."""
         found = []
         for round, id in enumerate(ids, 1):
-            sql = "SELECT record, ratings FROM races WHERE code = ? AND id = ?"
+            sql = "SELECT record, seq FROM races WHERE code = ? AND id = ?"
             if row := db.one(sql, room_code(id), id):
                 record = played_back(figures.unpack(row[0]))
-                found.append(results(record, json.decode(row[1], type=list[Rating])))
+                found.append(results(record, figures.ratings(db, row[1])))
             if as_match:
                 sql = "UPDATE races SET match = ?, round = ? WHERE code = ? AND id = ?"
                 db.execute(sql, (ids[0], round, room_code(id), id))
@@ -183,19 +185,31 @@ class Archive(AttemptStore):
         return [*map(_past, db.execute(sql, {"p": player, "n": count, "own": own}))]
 
     @reads
+    def own_races(self, db: Sql, player: str, after: int) -> list[OwnRow]:
+        """The next few that they were in, oldest first. A long record is left out."""
+        rows, characters = [], 0
+        for seq, day, packed in db.execute(_OWN, {"own": player, "after": after}).fetchall():
+            past = db.execute(f"{_PAST} WHERE seq = :seq", {"seq": seq, "own": player}).fetchone()
+            text = zlib.decompress(packed).decode() if packed else ""
+            if past:  # It may just have expired.
+                rows.append(OwnRow(seq, day, OwnRace(_past(past), text)))
+            if (characters := characters + len(text)) > _PAGE_CHARACTERS:
+                break
+        return rows
+
+    @reads
     def record(self, db: Sql, id: str, player: str | None) -> Stored | None:
         """By its id, or the latest under a code, if `player` may read it. None may read any."""
         code = room_code(id)
         for row in db.execute(_RECORD, {"code": code, "id": id, "reader": player}):
-            id, packed, day, game, ratings, match, challenge, access, is_challenge, has_right = row
+            seq, id, packed, day, game, match, challenge, access, void, is_challenge, has_right = (
+                row
+            )
             has_right = has_right or player is None
             if has_right or access != "racers":
-                changes, rounds = (
-                    json.decode(ratings, type=list[Rating]),
-                    self._match(db, code, match),
-                )
+                changes, rounds = figures.ratings(db, seq), self._match(db, code, match)
                 withheld = is_challenge and access == "public" and not has_right
-                return Stored(id, packed, day, game, changes, rounds, challenge, withheld)
+                return Stored(id, packed, day, game, changes, rounds, challenge, withheld, void)
         return None
 
     def _match(self, db: Sql, code: str, id: str) -> MatchResult | None:
@@ -207,40 +221,15 @@ class Archive(AttemptStore):
         match.rounds = [*map(_past, rounds)]
         return match
 
-    # Players.
 
-    @reads
-    def top(self, db: Sql, game: str, by: str, difficulty: Difficulty) -> list[Form]:
-        values = {"game": game, "difficulty": difficulty}
-        rows = db.execute(f"{_TOP[by]} LIMIT {TABLE_LENGTH}", values)
-        forms = []
-        for rank, (row,) in enumerate(rows, 1):
-            career = figures.decode_career(row)
-            forms.append(career.form(difficulty))
-            forms[-1].rank = rank if career.ranked or by != "rating" else None
-        return forms
-
-    @reads
-    def stats(self, db: Sql, player: str) -> list[Form]:
-        sql = "SELECT career FROM careers WHERE player = ? ORDER BY races DESC"
-        return [figures.decode_career(row).form() for (row,) in db.execute(sql, (player,))]
-
-    @reads
-    def trends(self, db: Sql, player: str) -> list[Trend]:
-        """The game that they played last comes first."""
-        kinds: dict[tuple[str, str], list[Played]] = {}
-        for game, difficulty, *played in db.execute(
-            "SELECT game, difficulty, outcome = 'won', ms, moves, figure FROM results "
-            "WHERE player = ? AND counts = 1 ORDER BY race DESC",
-            (player,),
-        ):
-            kinds.setdefault((game, difficulty), []).append(Played(*played))
-        return [trend(*kind, games[::-1]) for kind, games in kinds.items()]
+def stored_verdict(stored: bytes, void: str | None) -> RaceVerdict:
+    return json.decode(stored, type=RaceVerdict) if void is None else void_verdict(void)
 
 
 def _past(row: Any) -> Past:
-    id, started, game, score, racers, stored, round, stored_match, attempt, *own, assisted = row
-    verdict = json.decode(stored, type=RaceVerdict)
+    id, started, game, score, racers, stored, round, stored_match, attempt, void = row[:10]
+    *own, assisted = row[10:]
+    verdict = stored_verdict(stored, void)
     match = json.decode(stored_match, type=MatchResult) if stored_match else None
     return Past(
         *(id, started, game, score, racers),
@@ -248,7 +237,8 @@ def _past(row: Any) -> Past:
         title=game_title(game),
         verdict=verdict,
         round=round,
-        match_verdict=match.verdict if match and id not in match.voided else None,
+        match_verdict=match.verdict if match else None,
         own=replace(OwnResult(*own), assisted=bool(assisted)) if own[0] else None,
         attempt=attempt,
+        void=void is not None,
     )

@@ -33,6 +33,7 @@ _FORMAT_1 = """
 """
 
 # `careers` and `bests` are kept up to date with each race, so no table of players reads the races.
+# They follow from `results` and `rated`, which are small, and stay when a race expires.
 _FORMAT_2 = """
     CREATE TABLE server (id TEXT NOT NULL);
     CREATE TABLE names (
@@ -56,18 +57,23 @@ _FORMAT_2 = """
     CREATE TABLE bans (banned TEXT PRIMARY KEY) WITHOUT ROWID;
 
     CREATE TABLE races (
-        seq INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, code TEXT NOT NULL, id TEXT NOT NULL,
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, hash TEXT NOT NULL UNIQUE,
+        code TEXT NOT NULL, id TEXT NOT NULL,
         started TEXT NOT NULL, game TEXT NOT NULL, score TEXT NOT NULL, racers INTEGER NOT NULL,
         access TEXT NOT NULL, day TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
         match TEXT NOT NULL DEFAULT '', round INTEGER NOT NULL DEFAULT 0,
         attempt TEXT NOT NULL DEFAULT '', challenge TEXT NOT NULL DEFAULT '',
-        verdict BLOB, ratings BLOB, record BLOB NOT NULL);
+        verdict BLOB, record BLOB NOT NULL);
+    CREATE INDEX races_by_start ON races (started, seq);
     CREATE INDEX races_by_code ON races (code);
     CREATE INDEX public_races ON races (seq) WHERE access = 'public';
-    CREATE TABLE entries (player TEXT, race INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
+    CREATE TABLE entries (
+        player TEXT, race INTEGER, private INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
+    CREATE INDEX entries_by_race ON entries (race);
+    CREATE INDEX private_entries ON entries (player, private, race) WHERE private = 1;
     CREATE TABLE matches (
-        id TEXT PRIMARY KEY, rounds INTEGER NOT NULL, result BLOB NOT NULL,
-        revision INTEGER NOT NULL) WITHOUT ROWID;
+        id TEXT PRIMARY KEY, last TEXT NOT NULL, result BLOB NOT NULL,
+        revision INTEGER NOT NULL, state BLOB NOT NULL);
 
     CREATE TABLE seasons (seq INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, terms BLOB NOT NULL);
     CREATE TABLE season_matches (
@@ -83,26 +89,41 @@ _FORMAT_2 = """
     CREATE TABLE webhooks (id BLOB PRIMARY KEY, busy_until INTEGER NOT NULL) WITHOUT ROWID;
 
     CREATE TABLE results (
-        player TEXT, race INTEGER, game TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
-        moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, figure INTEGER,
-        counts INTEGER, assisted INTEGER, PRIMARY KEY (player, race)) WITHOUT ROWID;
+        career INTEGER, race INTEGER, cards TEXT, difficulty TEXT, outcome TEXT, ms INTEGER,
+        moves INTEGER, progress INTEGER, points INTEGER, place INTEGER, assisted INTEGER,
+        figure INTEGER, first INTEGER, counts INTEGER, reach INTEGER,
+        PRIMARY KEY (career, race)) WITHOUT ROWID;
+    CREATE INDEX results_by_race ON results (race);
+    CREATE TABLE rated (race INTEGER PRIMARY KEY, game TEXT, names BLOB, entrants BLOB);
+    CREATE INDEX rated_by_game ON rated (game, race);
     CREATE TABLE careers (
-        player TEXT, game TEXT, ranked INTEGER, rating INTEGER, solved INTEGER, races INTEGER,
-        career BLOB, PRIMARY KEY (player, game));
-    CREATE INDEX careers_by_rating ON careers (game, ranked DESC, rating DESC, solved DESC);
+        id INTEGER PRIMARY KEY, player TEXT, game TEXT, ranked INTEGER, rating INTEGER,
+        solved INTEGER, races INTEGER, career BLOB, UNIQUE (player, game));
+    CREATE INDEX careers_by_rating ON careers (game, ranked DESC, rating DESC, solved DESC)
+        WHERE races > 0;
     CREATE TABLE bests (
-        player TEXT, game TEXT, difficulty TEXT, best_ms INTEGER, fewest_moves INTEGER,
-        best_points INTEGER, PRIMARY KEY (player, game, difficulty)) WITHOUT ROWID;
+        id INTEGER, game TEXT, difficulty TEXT, best_ms INTEGER, fewest_moves INTEGER,
+        best_points INTEGER, PRIMARY KEY (id, game, difficulty)) WITHOUT ROWID;
     CREATE INDEX bests_by_time ON bests (game, difficulty, best_ms);
     CREATE INDEX bests_by_moves ON bests (game, difficulty, fewest_moves);
     CREATE INDEX bests_by_points ON bests (game, difficulty, best_points);
 
+    CREATE TABLE voids (race INTEGER PRIMARY KEY, reason TEXT NOT NULL);
+    CREATE TABLE stale (game TEXT, race INTEGER, PRIMARY KEY (game, race)) WITHOUT ROWID;
+    CREATE TABLE renames (old TEXT PRIMARY KEY, new TEXT NOT NULL, erases INTEGER, token BLOB);
+    CREATE TABLE jobs (name TEXT PRIMARY KEY, turn INTEGER NOT NULL, steps INTEGER NOT NULL);
+    CREATE TABLE audit (
+        seq INTEGER PRIMARY KEY, time TEXT NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
+        details TEXT NOT NULL);
+
     CREATE TABLE deals (key TEXT, game TEXT, deal BLOB, PRIMARY KEY (key, game)) WITHOUT ROWID;
     CREATE TABLE attempts (
         key TEXT, game TEXT, player TEXT, tier INTEGER, major INTEGER, minor INTEGER,
-        standing BLOB, race TEXT, seen INTEGER NOT NULL DEFAULT 0,
+        standing BLOB, race TEXT, seen INTEGER NOT NULL DEFAULT 0, void INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (key, game, player)) WITHOUT ROWID;
-    CREATE INDEX by_merit ON attempts (key, game, tier, major, minor);
+    CREATE INDEX by_merit ON attempts (key, game, void, tier, major, minor);
+    CREATE INDEX attempts_by_player ON attempts (player, key, game);
+    CREATE INDEX attempts_by_race ON attempts (race);
     CREATE TABLE challenges (
         seq INTEGER PRIMARY KEY, code TEXT UNIQUE, sender TEXT, name TEXT, game TEXT,
         settings BLOB, origin TEXT, cards TEXT);
@@ -117,7 +138,8 @@ _COPY_FORMAT_1 = """
         seq, hash, code, id, started, game, score, racers, access, day, attempt, record)
     SELECT seq, hash, code, id, started, game, score, racers, access, day,
         CASE day WHEN '' THEN '' ELSE 'daily' END, record FROM old_races;
-    INSERT INTO entries (player, race) SELECT * FROM old_entries;
+    INSERT INTO entries SELECT player, race, access != 'public' AND day = ''
+    FROM old_entries JOIN old_races ON seq = race;
     INSERT INTO attempts (key, game, player, tier, major, minor, standing, race)
     SELECT day, game, player, tier, major, minor, CAST(standing AS BLOB), race FROM old_attempts;
     INSERT INTO deals SELECT day, game, CAST(deal AS BLOB) FROM old_dailies AS old
@@ -147,7 +169,7 @@ def _from_format_1(db: Sql) -> None:
     _find_paused_races(db)
     for table in _OLD_TABLES:
         db.execute(f"DROP TABLE old_{table}")
-    figures.rebuild(db)
+    figures.add_all_races(db)
 
 
 def _find_paused_races(db: Sql) -> None:

@@ -1,4 +1,7 @@
-"""Stored deals and the attempts at them: daily deals, challenges and each player's best runs."""
+"""Stored deals and the attempts at them: daily deals, challenges and each player's best runs.
+
+An attempt that is void, or whose player is banned, is in no table. It still uses up their one try.
+"""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -15,7 +18,9 @@ from solrace_server.store.database import Sql
 from solrace_server.store.threaded import Store, reads, writes
 
 TABLE_LENGTH = 50
-_ONE = "WHERE key = ? AND game = ? AND player = ?"
+NOT_BANNED = "player NOT IN (SELECT substr(banned, 6) FROM bans WHERE banned LIKE 'name:%')"
+_PLACED = f"key = ? AND game = ? AND void = 0 AND tier IS NOT NULL AND {NOT_BANNED}"
+ONE_ATTEMPT = "WHERE key = ? AND game = ? AND player = ?"
 
 
 class AttemptTable(NamedTuple):
@@ -66,22 +71,22 @@ class AttemptStore(Store):
 
     @writes
     def cancel_attempt(self, db: Sql, key: str, game: str, player: str) -> None:
-        db.execute(f"DELETE FROM attempts {_ONE} AND race IS NULL", (key, game, player))
+        db.execute(f"DELETE FROM attempts {ONE_ATTEMPT} AND race IS NULL", (key, game, player))
 
     @reads
     def has_played(self, db: Sql, key: str, game: str, player: str) -> bool:
         return bool(
-            db.one(f"SELECT 1 FROM attempts {_ONE} AND race IS NOT NULL", key, game, player)
+            db.one(f"SELECT 1 FROM attempts {ONE_ATTEMPT} AND race IS NOT NULL", key, game, player)
         )
 
     @reads
     def best_run(self, db: Sql, key: str, game: str, player: str) -> Standing | None:
-        row = db.one(f"SELECT standing FROM attempts {_ONE}", key, game, player)
+        row = db.one(f"SELECT standing FROM attempts {ONE_ATTEMPT} AND void = 0", key, game, player)
         return json.decode(row[0], type=Standing) if row else None
 
     @reads
     def attempt_table(self, db: Sql, key: str, game: str) -> AttemptTable:
-        finished = "FROM attempts WHERE key = ? AND game = ? AND tier IS NOT NULL"
+        finished = f"FROM attempts WHERE {_PLACED}"
         rows = db.execute(
             f"SELECT tier, major, minor, standing, race {finished} "
             f"ORDER BY tier, major, minor, player LIMIT {TABLE_LENGTH}",
@@ -124,9 +129,10 @@ class AttemptStore(Store):
         )
         which = new.code, deal.game
         db.execute("INSERT INTO deals VALUES (?, ?, ?)", (*which, json.encode(deal)))
+        void = db.one("SELECT 1 FROM races JOIN voids ON race = seq WHERE hash = ?", new.origin)
         db.execute(
-            "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)",
-            (*which, sender, *merit, json.encode(standing), race),
+            "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1, ?)",
+            (*which, sender, *merit, json.encode(standing), race, bool(void)),
         )
         db.executemany(
             "INSERT INTO attempts (key, game, player, race) VALUES (?, ?, ?, '') "
@@ -164,8 +170,7 @@ class AttemptStore(Store):
         for code, game in db.execute(sql, (sender, TABLE_LENGTH)).fetchall():
             names = defaultdict[int, list[str]](list)
             for standing, seen in db.execute(
-                "SELECT standing, seen FROM attempts "
-                "WHERE key = ? AND game = ? AND tier IS NOT NULL AND player != ?",
+                f"SELECT standing, seen FROM attempts WHERE {_PLACED} AND player != ?",
                 (code, game, sender),
             ):
                 names[seen].append(json.decode(standing, type=Standing).label)

@@ -80,6 +80,9 @@ class Sql(ABC):
     def in_use(self) -> AbstractContextManager[None]:
         """Goes round each piece of work. Checks the connection, and makes its errors ours."""
 
+    def scrub(self) -> None:  # noqa: B027
+        """Remove what is left of deleted rows from the files, if those are ours to rewrite."""
+
     @abstractmethod
     def close(self) -> None: ...
 

@@ -31,6 +31,9 @@ class Journal(JournalBuffer):
         await self._file.sync()
         return not self._file.failure
 
+    async def scrub(self) -> None:
+        await self._file.scrub()
+
     def recover(self) -> list[Room]:
         """The rooms as they were when it was opened."""
         try:

@@ -36,6 +36,9 @@ class JournalBuffer:
         """For a room that another journal has held until now."""
         self._write_afresh([room])
 
+    async def scrub(self) -> None:
+        """Leave no earlier state of any room in the files, if those are ours to rewrite."""
+
     def carry_forward(self) -> None:
         """Have the next commit repeat the moves of the oldest races.
 

@@ -16,7 +16,13 @@ from typing import Any
 from solrace_server.store.commit_log import Commit, CommitLog, read_log
 from solrace_server.store.database import StoreError
 from solrace_server.store.journal_schema import CHANGES, MIGRATIONS
-from solrace_server.store.sqlite import OpenFile, connect, open_database, store_errors
+from solrace_server.store.sqlite import (
+    OpenFile,
+    SqliteConnection,
+    connect,
+    open_database,
+    store_errors,
+)
 
 _DROP_OLD_BATCHES = """
     DELETE FROM batches WHERE id < coalesce((SELECT min(first_batch) FROM rooms), ?)
@@ -74,6 +80,12 @@ class JournalFile:
             else:
                 self.failure = None
                 del self.unsynced[: len(commits)]
+
+    async def scrub(self) -> None:
+        """Leave no earlier state of any room in the files."""
+        await self.sync()
+        with store_errors(self.path):
+            await asyncio.wrap_future(self._thread.submit(SqliteConnection(self._writer).scrub))
 
     def _sync(self, commits: list[Commit]) -> None:
         with store_errors(self.path):

@@ -36,6 +36,7 @@ _TYPES = {
     "TEXT": 'TEXT COLLATE "C"',
     "BLOB": "BYTEA",
     "WITHOUT ROWID": "",
+    "AUTOINCREMENT": "",
 }
 _LOCK = """
     SELECT CASE WHEN shared = 1 THEN pg_advisory_xact_lock_shared(id)

@@ -1,9 +1,11 @@
 """Opening, migrating and checking SQLite files."""
 
+import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,7 +13,11 @@ from filelock import FileLock
 from solrace.errors import BadInput
 from solrace_server.store.database import Damaged, Migration, Rows, Sql, StoreError, Values
 
+log = logging.getLogger(__name__)
+
 _TURN_SECONDS = 30
+_QUICK_TO_REWRITE = 50 << 20
+"""Bytes. That takes about half a second."""
 _turns: dict[Path, threading.Lock] = {}
 
 
@@ -34,6 +40,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
     try:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the drive's cache.
+        db.execute("PRAGMA secure_delete = ON")  # Or an erased name would stay in free pages.
     except sqlite3.Error:
         db.close()
         raise
@@ -91,9 +98,13 @@ class SqliteFile:
     threads = 1
 
     def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
-        self.path = path
+        self.path, self.rewrite_due = path, Path(f"{path}.rewrite")
         with store_errors(path), self.turn():
-            open_database(path, migrations).close()
+            with closing(open_database(path, migrations)) as db:
+                if self.rewrite_due.exists():
+                    log.info("rewriting %s, to clear what an erasure may have left in it", path)
+                    db.execute("VACUUM")
+                    self.rewrite_due.unlink()
             self.file = OpenFile(path)
 
     @contextmanager
@@ -140,6 +151,26 @@ class SqliteConnection(Sql):
             if self._shared:
                 self._shared.file.check()
             yield
+
+    def scrub(self) -> None:
+        """Deleted rows are zeroed, but a row that once moved to another page can leave a copy.
+
+        Only rewriting the file clears those. Nobody can write meanwhile, so a large file waits
+        until it is next opened.
+        """
+        if self._shared and self._shared.path.stat().st_size > _QUICK_TO_REWRITE:
+            self._shared.rewrite_due.touch()
+        else:
+            with self._turn():
+                self._db.execute("VACUUM")
+        self._db.execute("PRAGMA busy_timeout = 50")
+        for _ in range(600):
+            with self._turn():
+                busy, *_ = self.one("PRAGMA wal_checkpoint(TRUNCATE)")
+            if not busy:
+                return
+            time.sleep(0.05)
+        raise StoreError("a long read, such as a backup, keeps the database's log from emptying")
 
     def close(self) -> None:
         self._db.close()

@@ -31,13 +31,19 @@ class _Job(NamedTuple):
 
 
 class WorkerPool:
-    def __init__(self, size: int, niceness: int, yields_to: "WorkerPool | None" = None) -> None:
+    def __init__(
+        self,
+        size: int,
+        niceness: int,
+        yields_to: "WorkerPool | None" = None,
+        stuck_after: float | None = _STUCK_SECONDS,
+    ) -> None:
         """It starts no job while the pool that it `yields_to` is busy.
 
         Niceness is not enough for that: two busy threads of one core slow each other down.
         """
         self.size, self._niceness, self._yields_to = size, niceness, yields_to
-        self._last_busy = 0.0
+        self._stuck_after, self._last_busy = stuck_after, 0.0
         self._jobs: list[_Job] = []
         self._spent = Counter[str]()
         """Recent milliseconds of work for each address."""
@@ -76,7 +82,7 @@ class WorkerPool:
             while job := await self._next_job(worker):
                 began = time.monotonic()
                 try:
-                    result = await worker.call(job.call)
+                    result = await worker.call(job.call, self._stuck_after)
                 except WorkerError as error:
                     if not job.result.done():
                         job.result.set_exception(error)
@@ -116,7 +122,7 @@ class _Worker:
         self._command = sys.executable, "-P", process.__file__, str(niceness)
         self._process: asyncio.subprocess.Process | None = None
 
-    async def call(self, call: Callable[[], Any]) -> Any:
+    async def call(self, call: Callable[[], Any], stuck_after: float | None) -> Any:
         try:
             self._process = self._process or await asyncio.create_subprocess_exec(
                 *self._command,
@@ -128,7 +134,7 @@ class _Worker:
             assert stdin and stdout
             job = pickle.dumps(call)
             stdin.writelines([len(job).to_bytes(process.SIZE_BYTES), job])
-            async with asyncio.timeout(_STUCK_SECONDS):
+            async with asyncio.timeout(stuck_after):
                 size = int.from_bytes(await stdout.readexactly(process.SIZE_BYTES))
                 result, failure = pickle.loads(await stdout.readexactly(size))
         except (OSError, RuntimeError, EOFError) as error:

@@ -57,6 +57,8 @@ class Past(Struct):
     own: OwnResult | None = None
     attempt: str = ""
     """As in `Lobby`."""
+    void: bool = False
+    """The operator has voided it, so it counts for nothing. Its verdict gives their reason."""
 
 
 class MatchResult(Message):
@@ -269,8 +271,33 @@ class SeasonTable(Message):
     nights: list[Night]
 
 
+class OwnRace(Struct):
+    past: Past
+    record: str
+    """Empty if it is too long, or a daily deal that is still closed. Try `GetRecord` then."""
+
+
+class OwnData(Message):
+    """One page of it. Only the first has the last three lists."""
+
+    name: str
+    races: list[OwnRace]
+    next: int
+    """0 once there are no more races."""
+    forms: list[Form] = []
+    challenges: list[SentChallenge] = []
+    devices: list[Device] = []
+
+
+class Erased(Message):
+    name: str
+    """What your races show from now on."""
+
+
 Answer = (
     Races
+    | OwnData
+    | Erased
     | Fixtures
     | LinkCode
     | DeviceList

@@ -280,6 +280,17 @@ class DropDevice(Message):
     id: str
 
 
+class GetOwnData(Message):
+    after: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    """The `next` of the page before."""
+
+
+class EraseMe(Message):
+    name: str
+    """Your own, to show that you mean it."""
+
+
+OwnDataRequest = GetOwnData | EraseMe
 DeviceRequest = LinkDevice | GetDevices | DropDevice
 Entry = Open | Join | Watch | Quick | Daily | Practice
 Command = (
@@ -324,5 +335,15 @@ Query = (
     | GetChallenges
 )
 ClientMessage = (
-    Step | Hello | DeviceRequest | Entry | Ping | Leave | Command | Challenge | GetRaces | Query
+    Step
+    | Hello
+    | DeviceRequest
+    | OwnDataRequest
+    | Entry
+    | Ping
+    | Leave
+    | Command
+    | Challenge
+    | GetRaces
+    | Query
 )

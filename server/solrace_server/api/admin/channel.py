@@ -30,7 +30,7 @@ class Order(Struct):
 
 
 Action = Callable[[Order], Awaitable[object]]
-"""Gives a sentence that says what was done, or else rows to list."""
+"""Gives rows to list, or a sentence that says what it changed, which puts it in the audit log."""
 
 
 async def listen(actions: Mapping[str, Action], key_file: Path) -> asyncio.Server:

@@ -7,6 +7,7 @@ from msgspec import Struct, convert
 
 from solrace.errors import BadInput, quoted
 from solrace.text import INVITATION_LENGTH, clean_code, clean_text, name_key, new_code
+from solrace_server.api.admin.audit import Change
 from solrace_server.api.admin.channel import Action, Order
 from solrace_server.api.devices import AccessEnded, hash_of_code
 from solrace_server.rooms.services import Services
@@ -48,7 +49,8 @@ class MemberAdmin:
         invitation = Invitation(new_code(), note, terms.watch, terms.uses, expires)
         await self._members.invite(hash_of_code(code), invitation, self._clock.timestamp())
         log.info("operator: made invitation %s", invitation.id)
-        return [{"link": f"{self._url}/#invite={code}"} | _row(invitation)]
+        row = {"link": f"{self._url}/#invite={code}"} | _row(invitation)
+        return Change([row], f"{invitation.id} {note}".strip())
 
     async def _invitations(self, order: Order) -> object:
         return [*map(_row, await self._members.open_invitations(self._clock.timestamp()))]
