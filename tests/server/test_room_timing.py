@@ -1,5 +1,12 @@
 """What moves the end of a race or of an idle lobby, and what does not."""
 
+from datetime import timedelta
+
+import pytest
+from msgspec import msgpack
+
+from solrace import protocol as p
+from solrace_server.store.saved_rooms import decode_room, encode
 from tests.raw import Raw, only
 from tests.server.room_driver import RoomDriver
 from tests.serving import serving
@@ -35,3 +42,40 @@ async def test_a_members_chat_keeps_a_lobby_open_and_a_watchers_does_not(tmp_pat
             clock.stopped += 50_000
             runner.act()
             assert bool(only(await ann.sync(), "left")) == closes
+
+
+@pytest.mark.parametrize(("late", "racers"), [(10_000, 3), (20_000, 2)])
+def test_a_countdown_waits_a_while_for_those_whom_an_outage_cut_off(late, racers):
+    night = RoomDriver("ann", "bob", "cat", rated=True)
+    night.do("ann", p.Start())
+    night.wait(2900)
+    night.room.hold(night.now)
+    for name in "ann", "bob":
+        night.join(name)
+    night.wait(late)
+    night.join("cat")
+    night.wait(3000)
+    assert len(night.room.race.seats) == racers
+
+
+def test_every_time_in_a_room_moves_to_another_clock():
+    def evening(start):
+        night = RoomDriver()
+        night.now = night.room.active = start
+        night.downtime = -timedelta(milliseconds=start)
+        for name in "ann", "bob", "cat":
+            night.join(name)
+        for step in (
+            lambda: night.do("ann", p.SetEntry("approval")),
+            lambda: pytest.raises(p.Rejected, night.join, "dan"),
+            lambda: night.do("ann", p.Start()),
+            lambda: night.wait(3000),
+            lambda: night.room.hold(night.now),
+            lambda: [night.join(name) for name in ("ann", "bob", "cat")],
+        ):
+            step()
+            yield encode(night.room)
+
+    for here, there in zip(evening(1000), evening(501_000), strict=True):
+        (room := decode_room(here)).shift(500_000)
+        assert msgpack.decode(encode(room)) == msgpack.decode(encode(decode_room(there)))

@@ -44,8 +44,13 @@ class Racer:
             assert not (self.faults or session.ended), self.faults or session.ended
             if session.lobby.phase == "running":
                 self._move(session.hand)
-            elif session.lobby.host == session.name and session.connected and not enough.is_set():
+            elif self._can_start() and not enough.is_set():
                 session.send(p.Start())
+
+    def _can_start(self):
+        session, lobby = self.session, self.session.lobby
+        all_here = session.connected and all(each.connected for each in lobby.racers)
+        return all_here and lobby.host == session.name
 
     def _move(self, hand):
         if hand.closed or hand.waiting:

@@ -39,6 +39,8 @@ def obey(room: Room, key: str, command: p.Command, around: Circumstances, now: i
                 room.stop_holding_for(key)
         case p.Start():
             _start(room, key, command.unproven, around.utc)
+            for each in room.members.values():
+                each.cut_off = False  # The host can see who is missing.
         case p.Configure():
             room.reconfigure(command.settings, member, around.casters)
         case _ if isinstance(command, Moderation):

@@ -30,10 +30,14 @@ def advance(room: Room, now: int, utc: datetime) -> None:
         room.closed = _why_over(room, now, utc)
     if room.closed and room.phase != "running":
         room.match.abandon()
-    if room.waiting and not room.closed:
+    awaited = _awaits_return(room, now)
+    if room.waiting and not (room.closed or awaited):
         _await_start(room, now, utc)
     if room.phase == "countdown" and not room.closed:
-        _await_countdown(room, now, utc)
+        if not awaited:
+            _await_countdown(room, now, utc)
+        elif room.due is not None and now >= room.due:
+            room.due = now + room.timing.countdown
     if room.policy.has_host:
         _pass_on_host(room, now)
     if room.wants_deal and room.asked is None:
@@ -93,6 +97,14 @@ def _end_match(room: Room) -> None:
 
 def _deserted(room: Room) -> bool:
     return all(member.level for member in room.members.values())
+
+
+def _awaits_return(room: Room, now: int) -> bool:
+    """After an outage, no race starts by itself until its racers have had time to come back."""
+    return any(
+        each.cut_off and each.away_since is not None and now < each.away_since + HOST_ABSENCE
+        for each in room.entrants()
+    )
 
 
 def _why_over(room: Room, now: int, utc: datetime) -> str:

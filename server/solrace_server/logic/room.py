@@ -42,6 +42,8 @@ class Member(Struct):
     address: str = ""
     racing: bool = True
     """False for a host who only organises."""
+    cut_off: bool = False
+    """Whether they are away only because of an outage."""
 
     @property
     def person(self) -> Person:
@@ -238,7 +240,7 @@ class Room(Struct):
         if member := self.members.get(key):
             if member.token != person.token:
                 raise Rejected("name", f"Somebody here is called {person.name}; pick another name")
-            member.away_since, member.address = None, person.address
+            member.away_since, member.cut_off, member.address = None, False, person.address
         else:
             member = Member(Player(person.name, person.bot), person.token, address=person.address)
             # A host gets in even where they cannot race.
@@ -298,6 +300,7 @@ class Room(Struct):
         """An outage has cut everybody off. A race under way waits for them."""
         for key, member in self.members.items():
             if not member.level:
+                member.cut_off |= member.away_since is None
                 self.disconnect(key, now)
         if self.race and not self.race.is_over:
             self.race.hold(now, brief)
