@@ -59,6 +59,10 @@ def test_a_countdown_waits_a_while_for_those_whom_an_outage_cut_off(late, racers
 
 
 def test_every_time_in_a_room_moves_to_another_clock():
+    def knock(night):
+        with pytest.raises(p.Rejected, match="asked"):
+            night.join("dan")
+
     def evening(start):
         night = RoomDriver()
         night.now = night.room.active = start
@@ -67,7 +71,7 @@ def test_every_time_in_a_room_moves_to_another_clock():
             night.join(name)
         for step in (
             lambda: night.do("ann", p.SetEntry("approval")),
-            lambda: pytest.raises(p.Rejected, night.join, "dan"),
+            lambda: knock(night),
             lambda: night.do("ann", p.Start()),
             lambda: night.wait(3000),
             lambda: night.room.hold(night.now),

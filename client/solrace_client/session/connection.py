@@ -59,8 +59,8 @@ async def open_connection(
             compression=None,
             proxy=proxy,
             open_timeout=seconds,
-            ping_interval=3,
-            ping_timeout=5,
+            ping_interval=2,
+            ping_timeout=4,
             close_timeout=1,
             max_size=_LARGEST_MESSAGE,
         )
