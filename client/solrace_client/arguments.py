@@ -83,6 +83,8 @@ def add_options(parser: argparse.ArgumentParser, command: Command, local: bool =
     if local and command == "host":
         about = "the port of the server on this computer (default: %(default)s)"
         add("--port", type=_port, default=DEFAULT_PORT, help=about)
+        about = "where friends reach that server through a tunnel or a forwarded port"
+        add("--public-url", metavar="URL", help=f"{about}: host:port, or https://host")
     if command in ("play", "host"):
         _add_race_options(parser, solo=command == "play")
     if command == "host":
@@ -140,6 +142,8 @@ def _add_hosting_options(parser: argparse.ArgumentParser) -> None:
     add("--every", nargs="+", metavar="SPAN", help="repeat it: day, week, or such as '2 weeks'")
     about = "approval: newcomers wait until you let them in (default: %(default)s)"
     add("--entry", type=str.lower, choices=("open", "approval"), default="open", help=about)
+    about = "count its matches towards a season of the --server (default: the last used)"
+    add("--season", nargs="+", metavar="NAME", help=about)
     about = "run the room without racing"
     add("--organise", "--organize", dest="racing", action="store_false", help=about)
 
@@ -189,6 +193,10 @@ def plan_for(command: Command, args: argparse.Namespace, server: str, zone: str 
     hosting: dict[str, Any] = {}
     if command == "host":
         hosting = {"schedule": _schedule(args, zone), "racing": args.racing, "entry": args.entry}
+    if command == "host" and args.season:
+        args.season = _text_of(args, args.season)
+        if not server:
+            raise BadInput("A season is kept on a server that stays up: add --server host:port")
     if command in OWN_DEAL and args.seed is None:
         args.game, args.seed = game_and_deal(args.game)
     games = [" ".join(args.game) or "klondike"]
@@ -207,18 +215,19 @@ def plan_for(command: Command, args: argparse.Namespace, server: str, zone: str 
 
 
 def _schedule(args: argparse.Namespace, zone: str) -> Schedule | None:
-    """These two options take several words, unquoted. A game that follows them is given back."""
-
-    def text_of(words: list[str]) -> str:
-        end = next((n for n, word in enumerate(words) if n and _is_game(word)), len(words))
-        args.game = [*args.game, *words[end:]]
-        return " ".join(words[:end])
-
     if args.every and not args.at:
         raise BadInput("--every needs the first date, as in --at 'thu 20:00'")
     if not args.at:
         return None
-    return read_when(text_of(args.at), zone, read_repeat(text_of(args.every)) if args.every else 0)
+    when = _text_of(args, args.at)
+    return read_when(when, zone, read_repeat(_text_of(args, args.every)) if args.every else 0)
+
+
+def _text_of(args: argparse.Namespace, words: list[str]) -> str:
+    """Some options take several words, unquoted. A game that follows them is given back."""
+    end = next((n for n, word in enumerate(words) if n and _is_game(word)), len(words))
+    args.game = [*args.game, *words[end:]]
+    return " ".join(words[:end])
 
 
 def _is_game(word: str) -> bool:

@@ -43,6 +43,15 @@ class Target(NamedTuple):
             return urlsplit(self.url).hostname == "localhost"
 
 
+def site_of(text: str) -> str:
+    """A server's address as its links start: `http://host:port`. For `--public-url`."""
+    target = parse_target(text)
+    if target.code:
+        raise BadInput(f"{quoted(text)} has a path; give only the host and port, or https://host")
+    host = urlsplit(target.url).hostname or ""
+    return target.link.rstrip("/").replace(host, host.encode("idna").decode())
+
+
 def parse_target(text: str, last_server: str = "") -> Target:
     """`host:port/CODE`, a link, a server alone, or a code alone on the server last used.
 

@@ -24,14 +24,14 @@ from solrace_client.cli.journals import has_interrupted_game
 from solrace_client.cli.looks_file import read_looks
 from solrace_client.cli.solve import board_from
 from solrace_client.session.linking import where_a_code_goes
-from solrace_client.target import Target, parse_target
+from solrace_client.target import Target, parse_target, site_of
 from solrace_client.text.dates import own_zone
 from solrace_client.tui.plan import Command
 
 
 class _ThisComputer:
-    def __init__(self, port: int) -> None:
-        self._port = port
+    def __init__(self, port: int, public_url: str) -> None:
+        self._port, self._public_url = port, public_url
 
     @asynccontextmanager
     async def server(
@@ -41,7 +41,11 @@ class _ThisComputer:
         from solrace_client.cli.local import local_server, solo_server
 
         secret = profile.secret(profile.LOCAL, name)
-        server = local_server(secret, self._port) if shared else solo_server(secret, name, resume)
+        server = (
+            local_server(secret, self._port, public_url=self._public_url)
+            if shared
+            else solo_server(secret, name, resume)
+        )
         async with server as target:
             yield target, secret
 
@@ -66,6 +70,14 @@ def server_for(args: argparse.Namespace, or_last: bool = True) -> str:
     return "" if server.strip().lower() in ("", profile.LOCAL) else parse_target(server).url
 
 
+def _public_url(args: argparse.Namespace, plan: tui.Plan | None) -> str:
+    if not (given := getattr(args, "public_url", None)):
+        return ""
+    if plan and plan.server:
+        raise BadInput("--public-url is for a room on this computer; a server has it as a setting")
+    return site_of(given)
+
+
 def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
     looks = read_looks(profile.folder() / "looks.toml")
     if os.environ.get("NO_COLOR"):
@@ -78,7 +90,7 @@ def open_client(args: argparse.Namespace, plan: tui.Plan | None) -> int:
         addresses=profile.addresses,
         welcomed=profile.welcomed,
         server=server_for(args),
-        local=_ThisComputer(getattr(args, "port", DEFAULT_PORT)),
+        local=_ThisComputer(getattr(args, "port", DEFAULT_PORT), _public_url(args, plan)),
         looks=looks_for(args, looks),
         first=plan,
     )
@@ -119,7 +131,8 @@ def menu_command(args: argparse.Namespace) -> int:
 
 def _command(command: Command, args: argparse.Namespace) -> int:
     dated = command == "host" and bool(args.at)
-    server = server_for(args, or_last=dated or command not in OWN_DEAL)
+    needs_server = dated or (command == "host" and bool(args.season))
+    server = server_for(args, or_last=needs_server or command not in OWN_DEAL)
     if command in OWN_DEAL and args.game and (board := board_from(args.game)):
         args.game, args.board = [board[0].spec], write_position(*board)
     return open_client(args, plan_for(command, args, server, own_zone() if dated else ""))

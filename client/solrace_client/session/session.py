@@ -12,12 +12,14 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from solrace import protocol as p
+from solrace.errors import BadInput
 from solrace.record import TimedMove
 from solrace.text import printable
 from solrace_client.session.codec import Unreadable, decode, encode
 from solrace_client.session.connection import RoundTrip, Unreachable, delay_pongs, open_connection
 from solrace_client.session.hand import Hand
 from solrace_client.session.race import RaceView
+from solrace_client.target import parse_target
 
 _Reply = TypeVar("_Reply", bound=p.Message)
 _FIRST_RETRY, _SLOWEST_RETRY = 0.1, 3.0
@@ -45,6 +47,10 @@ class Session:
         """The codes of rooms in which this player held a place on connecting."""
         self.ssh_command = ""
         """How the server says that people reach its SSH gateway, if it has one."""
+        self.public_url = ""
+        """The server as it says that others reach it, if it has been told."""
+        self.announcement = ""
+        """What its operator has last said to everybody."""
         self.lobby: p.Lobby | None = None
         self.race: RaceView | None = None
         self.hand: Hand | None = None
@@ -171,6 +177,9 @@ class Session:
             raise
         self.name, self.seats = reply.name, reply.seats
         self.ssh_command = printable(reply.ssh)
+        self.announcement = printable(reply.announcement)
+        with suppress(BadInput):
+            self.public_url = reply.public_url and parse_target(reply.public_url).url
         return connection
 
     async def _keep_connected(self, connection: ClientConnection) -> None:
@@ -282,6 +291,8 @@ class Session:
                 self._back_online()
             case p.Chat():
                 self.chat.append(message)
+                if message.operator:
+                    self.announcement = printable(message.text)
             case p.Race():
                 if not (self.race and self.race.info.hash == message.hash):
                     self.hand = None

@@ -89,12 +89,19 @@ class App:
         self._conditions: list[Callable[[], bool]] = []
         self._notice = ("", "")
         self._notice_ends = 0.0
+        self._announced = ""
 
     def tell(self, text: str, good: bool = False) -> None:
         """Show a sentence over the footer, until the next key or for a few seconds."""
         self._notice = GOOD if good else BAD, text
         self._notice_ends = time.monotonic() + _NOTICE_SECONDS if text else 0
         self.wake()
+
+    def announce(self, text: str) -> None:
+        """Show the operator's words once, though each new connection brings them again."""
+        if text and text != self._announced:
+            self._announced = text
+            self.tell(f"The operator says: {text}", good=True)
 
     @contextmanager
     def only_while(self, condition: Callable[[], bool]) -> Iterator[None]:

@@ -41,5 +41,6 @@ async def seats_and_challenges(app: App) -> tuple[list[str], list[p.SentChalleng
             async with AsyncExitStack() as stack:
                 session = await connector_for(app, stack).as_name(url, app.name)
                 seats = session.seats
+                app.announce(session.announcement)
                 return seats, (await session.ask(p.GetChallenges(), p.Challenges)).challenges
     return seats, []

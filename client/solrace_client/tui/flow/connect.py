@@ -41,22 +41,26 @@ async def connected(
     async with AsyncExitStack() as stack:
         connector = connector_for(app, stack)
         if server:
-            public_url = environment.public_url or server
             session = await _log_in(app, connector, server, looking)
+            public_url = environment.public_url or session.public_url or server
         else:
             assert environment.local
             target, secret = await stack.enter_async_context(
                 environment.local.server(app.name, shared, resume)
             )
-            public_url = environment.local.public_url(target) if shared else ""
             session = await _wait(
                 app, target.url, connector.with_secret(target.url, app.name, secret)
+            )
+            public_url = session.public_url or (
+                environment.local.public_url(target) if shared else ""
             )
         if looking in session.seats:
             secret = environment.secret(session.url, app.name) if server else ""
             session = await _wait(app, session.url, connector.with_secret(session.url, "", secret))
         if environment.local:
             environment.local.remember(app.name if session.name == app.name else "", server)
+        app.announce(session.announcement)
+        session.listeners.append(lambda message: app.announce(session.announcement))
         try:
             yield Connected(session, public_url, serving=shared and not server)
         except (asyncio.CancelledError, EOFError, OSError):  # The terminal has gone.

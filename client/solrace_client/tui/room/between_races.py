@@ -16,6 +16,7 @@ from solrace_client.tui.room.invitations import turn_out_hint
 from solrace_client.tui.room.people import people_hint
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import choose
+from solrace_client.tui.screens.seasons import show_season
 from solrace_client.tui.screens.setup import edit_plan
 from solrace_client.tui.widgets.lists import Scroll
 from solrace_client.tui.widgets.standings import chat_rows
@@ -76,6 +77,9 @@ class BetweenRaces(RoomScreen):
             keys.append(("t", "team"))
         return keys + turn_out_hint(room)
 
+    def season_key(self) -> list[tuple[str, str]]:
+        return [("e", "season")] if self.room.lobby.settings.season else []
+
     def _may_start_in(self, seconds: float | None) -> bool:
         """So long before a fixture's time."""
         if seconds is None:
@@ -98,6 +102,8 @@ class BetweenRaces(RoomScreen):
             send(p.Start(unproven=True))
         elif key == "t" and me:
             send(p.PickTeam(me.team % room.lobby.settings.teams + 1))
+        elif key == "e":
+            await show_season(self.app, self.session, room.lobby.settings.season)
         elif key == "o":
             await self._configure()
         elif key == "b":

@@ -202,6 +202,8 @@ class LobbyScreen(BetweenRaces):
         ]
         if settings.last_round > 1:
             terms.append(("", f"A match of {settings.last_round} rounds"))
+        if settings.season:
+            terms.append((BOLD, f"Counts towards the season {settings.season}"))
         if settings.knockout:
             terms.append(("", "Knockout: the last drops out each round"))
         if settings.teams > 1:
@@ -244,7 +246,7 @@ class LobbyScreen(BetweenRaces):
             keys.append(("w", "copy watch link"))
         if self._target and self.room.lobby.fixture:
             keys.append(("a", "calendar"))
-        return [*keys, ("/", "chat"), ("?", "rules"), ("q", "leave")]
+        return [*keys, *self.season_key(), ("/", "chat"), ("?", "rules"), ("q", "leave")]
 
     async def key(self, key: str) -> None:
         if key == "b" and self._offers_bots:

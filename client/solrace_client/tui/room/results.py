@@ -214,7 +214,7 @@ class ResultsScreen(BetweenRaces, Running):
             later.append(("l", "long pause"))
         if not (room.solo or room.lobby.attempt):
             later.append(("/", "chat"))
-        return [*first, ("q", "leave"), *later]
+        return [*first, ("q", "leave"), *self.season_key(), *later]
 
     def footer(self, width: int) -> list[Row]:
         """What most players want next has the first row to itself."""

@@ -186,6 +186,8 @@ class Room:
         """An older server skips the settings that it does not know, without a word."""
         if self.server_is_older and (settings.board or settings.difficulty != "normal"):
             self.app.tell("This server is too old for a difficulty or a board, and deals its own.")
+        if self.server_is_older and settings.season:
+            self.app.tell("This server is too old for seasons, so this room counts towards none.")
 
     def follow(self, lobby: p.Lobby) -> None:
         self.lobby, self.lobby_time = lobby, time.monotonic()

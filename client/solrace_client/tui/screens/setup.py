@@ -12,7 +12,7 @@ from solrace.difficulty import difficulties
 from solrace.errors import BadInput
 from solrace.games import FAMILIES, rules_for
 from solrace.settings import MAX_BOTS, MAX_ROUNDS, MAX_TEAMS, WatchMode
-from solrace.text import clean_seed
+from solrace.text import clean_season, clean_seed
 from solrace.words import AIMS, duration
 from solrace_client.target import Target
 from solrace_client.text.dates import date_in_words
@@ -67,7 +67,13 @@ class _Setup(Screen):
             fields.append(
                 _Field("Add a game", about="A playlist: one game a round", open=self._add)
             )
-        return [*fields, *self._server_and_bots(), *self._settings(), *self._hosting()]
+        return [
+            *fields,
+            *self._server_and_bots(),
+            *self._settings(),
+            *self._season(),
+            *self._hosting(),
+        ]
 
     def _game(self, n: int) -> Iterator[_Field]:
         games = self.plan.settings.games
@@ -177,6 +183,19 @@ class _Setup(Screen):
             REPEATS,
             lambda days: self._plan("schedule", replace(schedule, every=days)),
         )
+
+    def _season(self) -> Iterator[_Field]:
+        plan, season = self.plan, self.plan.settings.season
+        if plan.kind == "host" and (plan.server or self._opened or season):
+            about = "The room's matches count towards its table, which everybody can read"
+            remove = partial(self._set, "season", "") if season else None
+            yield _Field("Season", season or "none", about, open=self._ask_season, remove=remove)
+
+    async def _ask_season(self) -> None:
+        about = "The name of one of this server's seasons, which Tables lists. Empty for none."
+        name = await ask(self._app, "Season", about, clean_season, self.plan.settings.season)
+        if name is not None:
+            self._set("season", name)
 
     async def _ask_when(self) -> None:
         self._plan("schedule", await ask_when(self._app, self.plan.schedule) or self.plan.schedule)
