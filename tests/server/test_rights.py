@@ -8,6 +8,7 @@ from msgspec import to_builtins
 from solrace import protocol as p
 from solrace.schedule import Schedule
 from solrace.settings import Settings
+from tests.club import operator
 from tests.raw import Raw, only
 from tests.serving import secret_of, serving
 from tests.trials.state import server_state
@@ -95,6 +96,31 @@ async def test_a_stand_in_has_none_of_those_rights(venue):
     assert venue.server.rooms.with_code(code).room.host == "stand-in"
     for action, _ in ROOM_ACTIONS:
         await check_refused(venue, people["stand-in"], action)
+
+
+async def test_counting_towards_a_season_needs_the_operators_leave(venue):
+    people, _ = await a_full_room(venue)
+    await operator(venue, "season add", "cup", hosts=["owner"])
+    await operator(venue, "season add", "other", hosts=["stranger"])
+    await operator(venue, "season add", "over")
+    await operator(venue, "season close", "over")
+    bot = await Raw.connect(venue, hello=False)
+    await bot.say("hello", version=p.VERSION, name="robot", secret=secret_of("owner"), bot=True)
+    people["bot"] = bot
+    venue.server.clock.stop()
+    for action, allowed in [
+        (p.Open(Settings(season="cup")), set()),  # The owner is in a room already.
+        (p.Open(Settings(season="over")), set()),
+        (p.Configure(Settings(("golf",), any_deal=True, season="other")), set()),
+        (p.Configure(Settings(("golf",), any_deal=True, season="over")), set()),
+        (p.Configure(Settings(("golf",), any_deal=True, season="cup")), OWNER),
+        (p.Configure(Settings(("golf",), any_deal=True, season="cup", rounds=2)), HOSTS),
+    ]:
+        for name in {*EVERYBODY, "bot"} - allowed:
+            await check_refused(venue, people[name], action)
+        for name in allowed:
+            assert await send(people[name], action) == [], action
+    assert await ask(people["stranger"], p.Practice(Settings(season="other"))) == "not_allowed"
 
 
 async def test_an_action_on_devices_needs_the_name(venue, tmp_path):

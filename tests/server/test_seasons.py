@@ -122,6 +122,25 @@ async def test_named_hosts_read_private_nights_and_guests_who_stay_on_add_none(v
     assert [night.id for night in (await fetch_season(boss, "cup")).nights] == ["", id]
 
 
+@pytest.mark.both_databases
+async def test_corrections_reach_the_table_and_the_hosts(venue):
+    await venue.connect("ann")
+    await operator(venue, "season add", "cup", hosts=["ann"])
+    first = await play_night(venue, "ann", "bob", season="cup")
+    await play_night(venue, "ann", "cat", "bob", "dan", season="cup")
+    await operator(venue, "void", first)
+    await operator(venue, "rename", "ann", "Anna")
+    await operator(venue, "erase", "bob")
+    guest = await venue.connect()
+    table = [(1, "Anna", 3, 1, 1), (2, "cat", 2, 1, 0), (3, "dan", 0, 1, 0)]
+    assert rows((await fetch_season(guest, "cup")).table) == table
+    await operator(venue, "unvoid", first)
+    assert rows((await fetch_season(guest, "cup")).table)[0] == (1, "Anna", 4, 2, 2)
+    assert (await operator(venue, "season list"))[0]["hosts"] == ["anna"]
+    await operator(venue, "erase", "anna")
+    assert (await operator(venue, "season list"))[0]["hosts"] == ["(nobody)"]
+
+
 async def test_rooms_leave_a_season_that_closes_or_drops_their_host(venue):
     await operator(venue, "season add", "cup")
     [ann], [bob] = [await venue.lobby(name, season="cup") for name in ("ann", "bob")]

@@ -148,7 +148,7 @@ async def test_a_revoked_address_is_left_alone_until_the_operator_gives_another(
     await operator(venue, "season set", "cup", webhook=chat.slack)
     await drained(venue)
     assert [each.path[:4] for each in chat.tries] == ["/api", "/api", "/ser", "/ser"]
-    assert "SECRET" not in repr(await operator(venue, "season list"))
+    assert "SECRET" not in repr([await operator(venue, each) for each in ("season list", "audit")])
 
 
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)
@@ -162,7 +162,10 @@ async def test_several_servers_post_once_and_all_hear_the_operator(tmp_path, cha
         await drained(one)
         assert [each.text.split()[0] for each in chat.tries] == ["ann", "cat"]
         [host] = await one.lobby("ann")
-        relayed, idle = await other.connect("bob", headers={"Via": "a gateway"}), await other.connect()
+        relayed, idle = (
+            await other.connect("bob", headers={"Via": "a gateway"}),
+            await other.connect(),
+        )
         await relayed.enter(p.Join(host.lobby.code))
         await operator(one, "say", "hello")
         for session in host, relayed, idle:

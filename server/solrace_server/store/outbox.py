@@ -148,7 +148,11 @@ class Outbox(Store):
 def _match_or_race(db: Sql, id: str) -> MatchResult | None:
     if row := db.one("SELECT result FROM matches WHERE id = ?", id):
         return json.decode(row[0], type=MatchResult)
-    row = db.one("SELECT verdict FROM races WHERE code = ? AND id = ?", room_code(id), id)
+    row = db.one(
+        "SELECT verdict FROM races WHERE code = ? AND id = ? "
+        "AND NOT EXISTS (SELECT 1 FROM voids WHERE race = seq)",
+        *(room_code(id), id),
+    )
     return MatchResult(id, [], [], json.decode(row[0], type=RaceVerdict)) if row else None
 
 
