@@ -31,7 +31,7 @@ _PAST = """
     SELECT races.id, started, races.game, score, racers, verdict, round, result, attempt, reason,
         outcome, ms, moves, progress, points, place, assisted
     FROM races
-    LEFT JOIN matches ON matches.id = match AND last = races.id
+    LEFT JOIN matches ON matches.id = match AND last = races.id AND round > 0
     LEFT JOIN voids ON voids.race = seq
     LEFT JOIN results ON results.race = seq
         AND results.career = (SELECT id FROM careers WHERE player = :own AND game = races.game)
