@@ -4,6 +4,7 @@ The solver sees the face-down cards, so its wins can be hopeless for people. Dea
 sorted by quick players that see only what a person sees, and whose wins are proofs as well.
 """
 
+import math
 import random
 
 from solrace.bots.play import play_blind, strategy_with
@@ -14,18 +15,21 @@ from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
 from solrace.solver.solving import THOROUGH, find_win, par_line, replayed
 
-_CAREFUL = Skill(effort=40_000, lookahead=2, persistence=150, fitted=True, prunes=True)
+_CAREFUL = Skill(effort=40_000, lookahead=2, persistence=150, fitted=True)
 _CARELESS = _CAREFUL._replace(oversight=0.2, noise=0.4)
 _PATIENT = _CAREFUL._replace(effort=80_000, lookahead=200, persistence=4_000, guesses=2, noise=0.2)
 
-_LOOKS_FURTHER = {
+_CAREFUL_IN = {
     "freecell": _CAREFUL._replace(lookahead=20, persistence=300),
     "beleaguered-castle": _CAREFUL._replace(lookahead=20, persistence=800, thorough=True),
     "forty-thieves": _CAREFUL._replace(lookahead=20, persistence=200),
     "forty-thieves-1pass": _CAREFUL._replace(lookahead=100, persistence=2_000),
+    "spider": _CAREFUL._replace(lookahead=20, persistence=300),
+    "spider-1suit": _CAREFUL,
+    "spider-loose": _CAREFUL,
     "spiderette": _CAREFUL._replace(lookahead=60, persistence=800),
 }
-"""By preset or else by family: where a longer search wins so much more often that it saves time."""
+"""By preset or else by family. In some, a longer search saves time, as it wins far more often."""
 
 _SOLVER_ONLY: tuple[tuple[str, dict[str, str]], ...] = (
     ("black-hole", {}),  # Every card shows, so the solver knows no more than a person does.
@@ -35,12 +39,15 @@ _SOLVER_ONLY: tuple[tuple[str, dict[str, str]], ...] = (
 )
 """The games and options that the careful player next to never wins."""
 
+_LONGEST_EASY = {"klondike": 120}
+"""Where normal deals already forgive mistakes, an easy one must also be won in so few moves."""
+
 _SLOWEST_START = {
     "klondike-1pass": (0.4, 0.3),
     "spider": (0.2, 0.5),
     "spider-relaxed": (0.2, 0.5),
     "spider-loose": (0.2, 0.5),
-    "spiderette": (0.2, 0.2),
+    "spiderette": (0.1, 0.2),
     "golf": (0, 0.6),
     "forty-thieves-1pass": (0.2, 0.3),
 }
@@ -50,7 +57,7 @@ is drawn, progress must keep up with the rest of it at this rate."""
 
 def careful_player(rules: Rules) -> Skill:
     """The player whose win makes a deal normal."""
-    return _LOOKS_FURTHER.get(rules.spec) or _LOOKS_FURTHER.get(rules.name, _CAREFUL)
+    return _CAREFUL_IN.get(rules.spec) or _CAREFUL_IN.get(rules.name, _CAREFUL)
 
 
 def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | None:
@@ -70,9 +77,11 @@ def try_deal(rules: Rules, seed: str, difficulty: Difficulty) -> list[Move] | No
         line = None if wins(careful) or wins(_CARELESS) else find_win(rules, deal)
         return None if not line or wins(_PATIENT) or wins(_PATIENT) else line
     line = _blind_win(rules, deal, careful, rng, drops_slow_games=True)
-    if not line or (difficulty == "easy" and not all(wins(_CARELESS) for _ in range(3))):
-        return None
-    return replayed(rules, deal, line)
+    if line and difficulty == "easy":
+        is_short = len(line) <= _LONGEST_EASY.get(rules.spec, math.inf)
+        if not (is_short and all(wins(_CARELESS) for _ in range(3))):
+            return None
+    return line and replayed(rules, deal, line)
 
 
 def polish(rules: Rules, seed: str, line: list[Move]) -> list[Move]:

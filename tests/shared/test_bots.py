@@ -77,6 +77,14 @@ def test_it_fills_a_space_in_order_to_deal(level):
     assert DRAW in play(game, level, 0).game.line
 
 
+@pytest.mark.parametrize("level", LEVELS)
+def test_it_breaks_up_a_suit_if_nothing_else_can_fill_the_space(level):
+    runs = ["QH JH"] * 4 + ["QS JS"] * 4 + ["5H 4H"]
+    columns = "".join(f"t{n}: {run}\n" for n, run in enumerate(runs, 1))
+    game = Game.from_position(f"game: spider\ns: <5S> <6S>\n{columns}")
+    assert DRAW in play(game, level, 0).game.line
+
+
 @pytest.mark.parametrize("spec", ["klondike", "klondike-draw3", "tripeaks", "memory"])
 def test_it_replans_when_a_teammate_moves(spec):
     game, teammate = Game.deal(spec, "test-1"), random.Random(2)

@@ -52,6 +52,8 @@ def test_the_regular_bot_wins_easy_klondike_and_loses_hard():
         won[difficulty] = sum(list(game)[-1][1] is not None for game in games)
         for seed in deals:
             assert bool(try_deal(rules, seed, "normal")) == (difficulty == "easy")
+        if difficulty == "easy":
+            assert max(map(len, deals.values())) <= 120
     assert won["easy"] >= 4 and won["hard"] <= 2
 
 

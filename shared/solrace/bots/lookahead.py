@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from operator import itemgetter
 
@@ -49,7 +49,7 @@ class LookaheadStrategy(Strategy):
         self.evaluator = Evaluator(rules, weights)
         self._digging = Evaluator(rules, DIGGING)
         self._talon = Talon(rules) if skill.studies and rules.waste is not None else None
-        self._moves = guide_for(rules).likely_moves if skill.prunes else rules.moves
+        self._likely_moves = guide_for(rules).likely_moves
         self._columns = itemgetter(*rules.columns)
         self._been: set[Hashable] = set()
         self._long_shots = _LONG_SHOTS
@@ -109,7 +109,7 @@ class LookaheadStrategy(Strategy):
         repeats: dict[bytes, int] = defaultdict(int)
         change, last = evaluator.change, DRAW
         while True:
-            plays = self._plays(position)
+            plays = self._plays(position, self._likely_moves(position))
             age = _EXPANSION - self.effort_left
             for draws, before, move in plays:
                 # Cards that have just moved could have gone straight to their next place.
@@ -140,10 +140,10 @@ class LookaheadStrategy(Strategy):
         """Equal for positions that differ only in the order of like piles."""
         return frozenset(self._columns(position.piles)), frozenset(position.piles)
 
-    def _plays(self, position: Position) -> list[_Play]:
-        """Each play on the table, and each play of a remembered card that drawing can reach."""
+    def _plays(self, position: Position, moves: Iterable[Move]) -> list[_Play]:
+        """Each of `moves` but a draw, and each play of a remembered card that drawing can reach."""
         rules, talon = self.rules, self._talon
-        plays: list[_Play] = [((), position, m) for m in self._moves(position) if m is not DRAW]
+        plays: list[_Play] = [((), position, m) for m in moves if m is not DRAW]
         if talon is None or DOWN in position.piles[talon.stock]:
             return plays
         self.effort_left -= 2 * _EXPANSION
@@ -154,7 +154,7 @@ class LookaheadStrategy(Strategy):
         ]
 
     def _steps(self, position: Position) -> Iterator[tuple[Line, Position]]:
-        for draws, before, move in self._plays(position):
+        for draws, before, move in self._plays(position, self.rules.moves(position)):
             yield (*draws, move), self.rules.apply(before, move)
 
     def _long_shot(self, position: Position) -> Line:

@@ -26,8 +26,6 @@ class Skill(NamedTuple):
     """The positions that the solver may look at for it in a game, once it knows every card."""
     fitted: bool = False
     """Whether it judges positions by weights fitted to the game, instead of general ones."""
-    prunes: bool = False
-    """Whether it looks only at the moves that the solver's guide finds likely."""
     noise: float = 0
     """How far its weights are changed at random for each game, as a standard deviation of logs."""
 
