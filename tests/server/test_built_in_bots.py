@@ -27,7 +27,7 @@ def skip_ahead(venue, session, ms):
 
 def planned(race, board):
     level = race.seats[board].level
-    moves = plan(race.rules.spec, race.opening, level, f"{race.hash} {board}", 2000)
+    moves = plan(race.rules.spec, race.opening, level, f"{race.hash} {board}", 2000, False)
     return [(ms, move) for ms, move in moves if move]
 
 

@@ -144,6 +144,27 @@ def timed_moves(rules, deal, level):
     return play_game(rules, deal, level, random.Random(1))
 
 
+@pytest.mark.parametrize("by_moves", [False, True])
+def test_a_game_finishes_by_itself_for_a_bot_as_for_a_person(by_moves):
+    """The stock must go round again, so a race by moves leaves that to the player."""
+    game = Game.from_position("game: klondike\nw: 2S 4S AS 3S\nt1: AH")
+    moves = list(play_game(game.rules, game.now, "rookie", random.Random(1), by_moves))
+    for _, move in moves:
+        game.play(move)
+    assert game.status == "won"
+    assert (moves[0][0] < moves[-1][0]) == by_moves
+
+
+def test_a_bots_finish_goes_on_through_cards_that_it_has_not_seen():
+    spades = " ".join(f"<{rank}S>" for rank in "A23456789TJQK")
+    home = [" ".join(rank + suit for rank in "A23456789TJQK") for suit in "HCD"]
+    game = Game.from_position(
+        f"game: klondike\ns: {spades}\nf1: {home[0]}\nf2: {home[1]}\nf3: {home[2]}"
+    )
+    times, moves = zip(*timed_moves(game.rules, game.now, "rookie"), strict=True)
+    assert (len(moves), len(set(times))) == (26, 1)
+
+
 def with_unseen_cards_shuffled(board, rng):
     """The board's deal, with the cards that have not shown so far in other places."""
     cards = list(b"".join(board.unseen.values()))
@@ -181,14 +202,14 @@ def test_a_strategy_is_shown_only_what_is_on_the_table(spec):
     assert shown == list(map(visible, positions))
 
 
-def test_times_rise_and_only_a_game_that_is_not_won_ends_in_giving_up():
+def test_times_never_fall_and_only_a_game_that_is_not_won_ends_in_giving_up():
     endings = set()
     for seed in range(8):
         game = Game.deal("klondike", f"test-{seed}")
         times, moves = zip(*timed_moves(game.rules, game.now, "rookie"), strict=True)
         for move in filter(None, moves):
             game.play(move)
-        assert times[0] > 0 and list(times) == sorted(set(times))
+        assert times[0] > 0 and list(times) == sorted(times)
         assert None not in moves[:-1]
         assert (moves[-1] is None) == (game.status != "won")
         endings.add(game.status == "won")

@@ -29,9 +29,9 @@ _FIRST_MOVE_BESIDE_PEOPLE = 2500
 _MOVES_A_TURN = 50
 
 
-def plan(game: str, position: Position, level: str, seed: str, most: int) -> Plan:
+def plan(game: str, position: Position, level: str, seed: str, most: int, by_moves: bool) -> Plan:
     """A worker's job. The bot is shown only the cards that a person would see."""
-    moves = play_game(rules_for(game), position, level, random.Random(seed))
+    moves = play_game(rules_for(game), position, level, random.Random(seed), by_moves)
     return [(ms, move.text if move else None) for ms, move in islice(moves, most)]
 
 
@@ -118,7 +118,9 @@ class BotPlayer:
                     expected += 1
 
     async def _plan(self, n: int, position: Position, most: int, seed: str) -> Plan:
-        job = partial(plan, self._race.rules.spec, position, self._race.seats[n].level, seed, most)
+        race = self._race
+        by_moves = race.terms.score == "moves"
+        job = partial(plan, race.rules.spec, position, race.seats[n].level, seed, most, by_moves)
         return await self._services.workers.bots.run(job, self._address)
 
     async def _wait_until(self, ms: int) -> None:

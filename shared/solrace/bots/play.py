@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 
+from solrace.assist import finishing_line
 from solrace.bots.lookahead import LookaheadStrategy
 from solrace.bots.memory import MemoryStrategy
 from solrace.bots.monte_carlo import MonteCarloStrategy
@@ -14,7 +15,7 @@ from solrace.games.memory import Memory
 from solrace.games.squares import Squares
 from solrace.moves import DRAW, Move, Position
 from solrace.rules import Rules
-from solrace.view import visible
+from solrace.view import Board, visible
 
 _MOST_MOVES = 1_500
 """No game takes nearly so many. It is what ends a game whose effort is used up, if nothing else."""
@@ -48,12 +49,24 @@ def play_blind(strategy: Strategy, position: Position) -> Iterator[tuple[Move, P
 
 
 def play_game(
-    rules: Rules, deal: Position, level: str, rng: random.Random
+    rules: Rules, deal: Position, level: str, rng: random.Random, by_moves: bool = False
 ) -> Iterator[tuple[int, Move | None]]:
-    """A bot's whole game: each move with its time in ms, and at last None unless it has won."""
-    strategy, position, seconds = strategy_for(rules, level, rng), deal, 0.0
-    for move, after in play_blind(strategy, deal):
-        position, seconds = after, seconds + strategy.pause(move)
+    """A bot's whole game: each move with its time in ms, and at last None unless it has won.
+
+    A game finishes by itself, in no time, where a person's would. `by_moves` says that moves are
+    scored, which makes that later.
+    """
+    strategy, board, seconds = strategy_for(rules, level, rng), Board(rules, deal), 0.0
+    line: list[Move] = []
+    while board.moves < _MOST_MOVES:
+        if not line:
+            if (chosen := strategy.choose(visible(board.now))) is None:
+                break
+            line, seconds = [chosen], seconds + strategy.pause(chosen)
+        move, before = line.pop(0), board.now
+        board.advance(move)
+        board.reveal(before)
         yield round(seconds * 1000), move
-    if not rules.won(position):
+        line = line or finishing_line(rules, board.known(board.now), by_moves)
+    if not rules.won(board.now):
         yield round((seconds + strategy.pause(DRAW)) * 1000), None
