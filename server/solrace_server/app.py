@@ -11,7 +11,7 @@ from filelock import Timeout
 from websockets.frames import CloseCode
 
 from solrace.errors import BadInput
-from solrace.protocol import FINAL_CLOSE
+from solrace.protocol import FINAL_CLOSE, Problem
 from solrace_server.api import admin
 from solrace_server.api.admin.audit import audited
 from solrace_server.api.admin.bans import BanAdmin
@@ -60,6 +60,8 @@ if TYPE_CHECKING:  # A lone server never loads these.
     from solrace_server.backends.cluster import Cluster
 
 _HOST_QUIT = "The host has quit, and the race has ended"
+_REMINDER_SECONDS = 5
+"""A client shows a problem for only a little longer than this."""
 
 
 class Server:
@@ -235,10 +237,14 @@ class Server:
         return config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
 
     async def _maintain(self) -> None:
+        failing_for = 0
         for second in itertools.count():
             await asyncio.sleep(1)
+            failing_for = failing_for + 1 if self.stores.cannot_store_results else 0
             if self._owner and (damage := self.stores.damage):
                 self._tell_of_damage(damage)
+            elif failing_for % _REMINDER_SECONDS == 1:
+                self._tell_why_results_wait()
             if not second % 60:
                 self._limits.sweep()
 
@@ -255,6 +261,15 @@ class Server:
         for connection in self.connections:
             is_owner = connection.token == self._names.owner
             connection.dismiss(FINAL_CLOSE, fix if is_owner else "The host's files are damaged")
+
+    def _tell_why_results_wait(self) -> None:
+        """Nobody is sent away, because the results come as soon as a write succeeds."""
+        for runner in self.rooms:
+            for connection in runner.audience.everybody() if runner.saving else []:
+                why = "The server cannot store the results, and keeps trying."
+                if self._owner and connection.token == self._names.owner:
+                    why += f" Check that {self.config.data} has space and can be written."
+                connection.send(Problem("unavailable", why))
 
     def _on_write_failure(self, since: int) -> None:
         self._drop_everybody(CloseCode.TRY_AGAIN_LATER, self.commits.failure)

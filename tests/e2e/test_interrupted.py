@@ -10,6 +10,9 @@ from solrace.record import read_record
 from solrace.verify import verify
 from solrace_client.cli import main
 from solrace_client.cli.journals import has_interrupted_game, journal_folder
+from solrace_client.profile import data_folder
+from solrace_server.store.database import ARCHIVE_FILE
+from tests.server.files import sql
 from tests.terminal import CTRL_C, CTRL_G, DOWN, ENTER, Terminals
 
 PLAY = "play freecell 1 --any-deal --bots 1 --level expert"
@@ -97,3 +100,14 @@ def test_a_folder_in_use_is_neither_offered_nor_shared():
         second.rmdir()
     with journal_folder("Ann", resume=False) as new, journal_folder("Ann", resume=True) as resumed:
         assert (new, resumed) == (second, first)
+
+
+async def test_a_player_whose_results_cannot_be_stored_is_told_why(solrace):
+    ann = await two_moves_in(solrace, PRACTICE)
+    archive = data_folder() / ARCHIVE_FILE
+    sql(archive, "CREATE TRIGGER no BEFORE INSERT ON races BEGIN SELECT raise(FAIL, 'full'); END")
+    ann.press(CTRL_G, "y")
+    await ann.sees("cannot store the results", "Check that")
+    sql(archive, "DROP TRIGGER no")
+    await ann.sees("r replay")
+    assert "cannot store" not in ann.text

@@ -64,11 +64,11 @@ class RoomFlow(Screen):
             with self._app.only_while(lambda: bool(session.lobby) and not session.ended):
                 while not await self._show():
                     pass
+            if not (self.done or self._room.closing):
+                raise Unreachable(session.ended or self._left, final=True)
+            await self._let_bots_finish()
         finally:
             session.listeners.remove(self._on_message)
-        if not (self.done or self._room.closing):
-            raise Unreachable(session.ended or self._left, final=True)
-        await self._let_bots_finish()
         await session.leave()
         if self._quitting:
             raise Quit

@@ -62,6 +62,10 @@ class Running(RoomScreen):
         widths = usual, usual - _SIDEBAR_GIVES
         return next((w for w in widths if has_full_cards(rules, width - w, height)), usual)
 
+    def on_message(self, message: p.ServerMessage | None) -> None:
+        if isinstance(message, p.Results):
+            self.app.tell("")  # Such as why the results were late.
+
     def changes_in(self) -> float | None:
         return min(filter(None, (next_tick(self.race), self.race.next_ghost_step)), default=None)
 
