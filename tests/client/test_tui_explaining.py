@@ -108,6 +108,15 @@ async def test_a_shared_board_outlives_one_racer_and_the_result_is_the_teams(ven
     assert "You have given up" not in ann.text
 
 
+async def test_a_teammate_who_has_given_up_is_named_and_not_counted_on(venue, client):
+    ann, bob, _ = await joined(venue, client, "bob", "eve", teams=2, coop=True)
+    assert "gave up" not in ann.text
+    bob.send(p.GiveUp())
+    await ann.sees("bob gave up;")
+    ann.press(CTRL_C)
+    await ann.sees("Your game ends here")
+
+
 async def test_long_names_give_way_to_what_watching_costs(venue, client):
     ann = await client("ann", "host", *MS_1)
     *_, code, key = (await ann.watch_link()).split("/")

@@ -3,10 +3,10 @@
 from functools import cache, partial
 
 from solrace import protocol as p
-from solrace.words import clock, counted
+from solrace.words import clock, counted, listed
 from solrace_client.session import RaceView
 from solrace_client.table import Controls, Marks, Picture, has_full_cards, key_hint
-from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, middle
+from solrace_client.text.rows import BAD, BOLD, DIM, KEY, Row, beside, block, middle, wrap
 from solrace_client.tui.keyboard import Mouse
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.dialogs import Help
@@ -132,7 +132,17 @@ class RaceScreen(Running):
 
     def _sidebar(self, width: int, height: int) -> list[Row]:
         board, chat = self._hand.board, self.session.chat
-        return sidebar(self.race, self.room.lobby, board, (width, height), chat)
+        note = [[("", " "), *row] for row in self._who_gave_up(width - 1)]
+        above = sidebar(self.race, self.room.lobby, board, (width, height - len(note)), chat)
+        return above + block(note, width, len(note))
+
+    def _who_gave_up(self, width: int) -> list[Row]:
+        """A shared board plays on without them, so the standings do not show it."""
+        names = [racer.name for racer in self.room.people_at_board if racer.gave_up]
+        if not names:
+            return []
+        who = listed(names) if len(names) <= 2 else counted(len(names), "player")
+        return wrap(f"{who} gave up; the board plays on", width, BAD)
 
     def footer(self, width: int) -> list[Row]:
         if held := hold_notice(self.race):

@@ -91,13 +91,19 @@ class Room:
         return bool(self.me) and sum(not racer.bot for racer in self.lobby.racers) == 1
 
     @property
-    def shares_board(self) -> bool:
-        """Whether another person at our board is still in the room."""
+    def people_at_board(self) -> list[p.Racer]:
+        """Those at our board who are still in the room, with ourselves."""
         race, hand = self.session.race, self.session.hand
         if not (race and hand):
-            return False
+            return []
         people = {each.name for each in race.standings[hand.board].players if not each.bot}
-        return sum(racer.name in people for racer in self.lobby.racers) > 1
+        return [racer for racer in self.lobby.racers if racer.name in people]
+
+    @property
+    def shares_board(self) -> bool:
+        """Whether another person would keep our board going without us."""
+        others = (racer for racer in self.people_at_board if racer.name != self.session.name)
+        return any(not racer.gave_up for racer in others)
 
     @property
     def solo(self) -> bool:
