@@ -49,7 +49,8 @@ class Announcer:
         if state == "begun":
             return partial(outbox.remove_reminder, room.code)
         if state == "closed":
-            return self._and_wake(partial(outbox.cancel_fixture, room.code, room.races > 0, utc))
+            played = not isinstance(before, tuple)
+            return self._and_wake(partial(outbox.cancel_fixture, room.code, played, utc))
         event, season = state
         if before == "begun":
             event = replace(event, kind="next")
