@@ -103,10 +103,10 @@ class ChatService:
 
 
 @asynccontextmanager
-async def chat_service(ssl=None):
+async def chat_service():
     service = ChatService()
-    server = await asyncio.start_server(service.serve, "127.0.0.1", 0, ssl=ssl)
-    site = f"{'https' if ssl else 'http'}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    server = await asyncio.start_server(service.serve, "127.0.0.1", 0)
+    site = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
     service.discord, service.slack = f"{site}/api/webhooks/1/SECRET", f"{site}/services/T/B/SECRET"
     try:
         yield service

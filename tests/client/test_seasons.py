@@ -13,6 +13,8 @@ from solrace import protocol as p
 from solrace.record import read_record
 from solrace.verify import verify
 from solrace_client.cli import export, main
+from solrace_client.target import site_of
+from solrace_server.config import Config
 from tests.club import GOLF, operator, play_night, play_round
 from tests.serving import serving
 from tests.terminal import ENTER
@@ -94,7 +96,7 @@ async def test_the_terminal_hosts_for_a_season_shows_it_and_hears_the_operator(v
     await operator(venue, "season add", "Winter Cup")
     await two_nights(venue)
     cat = await client("cat", "host", "--season", "winter", "cup", "golf", "--any-deal")
-    await cat.sees("Golf", "Counts towards the season Winter Cup")
+    await cat.sees("Golf", "Season: Winter Cup")
     cat.press("e")
     await cat.finds(r"1 +=ann +2 +2 +1 +2 +0")
     await operator(venue, "say", "Restart at nine")
@@ -110,3 +112,17 @@ async def test_the_terminal_hosts_for_a_season_shows_it_and_hears_the_operator(v
     await dan.sees("s seasons")
     dan.press("s")
     await dan.sees("Season · Winter Cup")
+
+
+@pytest.mark.parametrize(
+    ("typed", "site"),
+    [
+        (" Far.Example.com ", "http://far.example.com:7654"),
+        ("https://far.example.com/", "https://far.example.com"),
+        ("far.example.com:80", "http://far.example.com"),
+        ("[2001:db8::1]:9000", "http://[2001:db8::1]:9000"),
+        ("wss://bücher.example", "https://xn--bcher-kva.example"),
+    ],
+)
+def test_a_public_address_is_taken_as_people_type_it(typed, site):
+    assert Config(public_url=site_of(typed)).public_url == site

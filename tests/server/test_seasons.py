@@ -111,6 +111,9 @@ async def test_named_hosts_read_private_nights_and_guests_who_stay_on_add_none(v
     boss = await venue.connect("boss")
     await venue.connect("ann")
     await operator(venue, "season add", "cup", hosts=["Boss", "ann"])
+    await operator(venue, "season add", "open")
+    for session, may in (boss, [True, True]), (await venue.connect(), [True, False]):
+        assert [s.may_host for s in (await session.ask(p.GetSeasons(), p.Seasons)).seasons] == may
     await play_night(venue, "ann", "bob", season="cup", watch="off")
     ann, bob, cat = await venue.lobby("ann", "bob", "cat", **GOLF, season="cup")
     await ann.leave()

@@ -24,9 +24,7 @@ class SeasonRequests:
         token = _token(connection)
         return p.Seasons(
             [
-                p.SeasonListing(
-                    each.name, each.best, each.closed, bool(token) and each.accepts(token)
-                )
+                p.SeasonListing(each.name, each.best, each.closed, each.accepts(token))
                 for each in await self._seasons.all()
             ]
         )

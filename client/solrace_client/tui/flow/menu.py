@@ -123,7 +123,7 @@ class Menu(Screen):
             _MenuItem(
                 "t",
                 "Tables",
-                "ratings, records and your stats",
+                "ratings, records, seasons and your stats",
                 self._tables,
             ),
             _MenuItem("y", "History", "past races, and their replays", self._history),

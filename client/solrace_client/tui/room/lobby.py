@@ -203,7 +203,7 @@ class LobbyScreen(BetweenRaces):
         if settings.last_round > 1:
             terms.append(("", f"A match of {settings.last_round} rounds"))
         if settings.season:
-            terms.append((BOLD, f"Counts towards the season {settings.season}"))
+            terms.append((BOLD, f"Season: {settings.season}"))
         if settings.knockout:
             terms.append(("", "Knockout: the last drops out each round"))
         if settings.teams > 1:
