@@ -29,7 +29,7 @@ async def test_the_menu_hosts_a_playlist_with_options_and_no_names_known(venue, 
     await ann.sees("Game 2")
     ann.click("Undo")
     await choose_row(ann, "Seed")
-    ann.press(ENTER, "Race Night", ENTER, END, UP * 3, RIGHT, ENTER)
+    ann.press(ENTER, "Race Night", ENTER, END, UP * 4, RIGHT, ENTER)
     await ann.sees("A rated race cannot use a chosen seed")
     ann.press(LEFT, ENTER)
     bob = await venue.connect("bob")

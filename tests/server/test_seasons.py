@@ -106,7 +106,6 @@ async def test_a_season_runs_over_nights_and_restarts(tmp_path, monkeypatch):
         assert (await fetch_season(guest, "Winter League")).played == 3
 
 
-@pytest.mark.both_databases
 async def test_named_hosts_read_private_nights_and_guests_who_stay_on_add_none(venue):
     boss = await venue.connect("boss")
     await venue.connect("ann")

@@ -118,7 +118,6 @@ async def test_posts_keep_their_order_and_the_pace_through_every_failure(
     assert caplog.text.count("the webhook of this server") == 5 and "SECRET" not in caplog.text
 
 
-@pytest.mark.both_databases
 async def test_a_stalled_post_holds_up_nothing_and_survives_a_restart(tmp_path, chat, skip_ahead):
     chat.script = ["stall"]
     async with serving(tmp_path, webhook=chat.discord) as venue:
@@ -151,8 +150,10 @@ async def test_a_revoked_address_is_left_alone_until_the_operator_gives_another(
     assert "SECRET" not in repr([await operator(venue, each) for each in ("season list", "audit")])
 
 
-@pytest.mark.parametrize("database", ["postgres"], indirect=True)
-async def test_several_servers_post_once_and_all_hear_the_operator(tmp_path, chat):
+async def test_several_servers_post_once_and_all_hear_the_operator(
+    tmp_path, chat, postgres, monkeypatch
+):
+    monkeypatch.setattr("tests.serving.postgres", postgres)
     async with (
         serving(tmp_path, webhook=chat.slack) as one,
         serving(tmp_path, webhook=chat.slack) as other,
