@@ -6,6 +6,7 @@ import logging
 import pytest
 
 from solrace import protocol as p
+from solrace.schedule import Schedule
 from solrace.settings import Settings
 from solrace_server.api import admin
 from solrace_server.logic.admission import WAIT_LASTS
@@ -258,3 +259,13 @@ async def test_the_owner_gets_into_a_full_room_as_an_organiser(tmp_path):
         ann.send(p.CloseRoom())
         await bob.until(lambda: not bob.lobby)
         assert not venue.server.rooms
+
+
+async def test_a_preview_asks_nothing_of_the_host_but_tells_a_fixtures_date(venue):
+    ann = await venue.connect("ann")
+    schedule = Schedule("2020-01-02T20:00", every=7)
+    lobby = await ann.enter(p.Open(schedule=schedule, entry="approval"))
+    guest = await venue.connect()
+    (listing,) = (await guest.ask(p.Watch(lobby.code, preview=True), p.Fixtures)).fixtures
+    assert listing.fixture.starts == lobby.fixture.starts
+    assert not venue.room(ann).admission.waiting

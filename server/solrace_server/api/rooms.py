@@ -32,7 +32,7 @@ class RoomRequests:
             self._limits.commands.spend(connection.address)
         match entry:
             case p.Watch():
-                self._watch(connection, self._find(connection, entry.code), clean_code(entry.key))
+                self._watch(connection, self._find(connection, entry.code), entry)
             case p.Join():
                 runner = self._find(connection, entry.code)
                 runner.check_admission(connection, invited=False)
@@ -94,15 +94,21 @@ class RoomRequests:
             raise Rejected("limit", text)
         runner.join(connection, limits.racers)
 
-    def _watch(self, connection: Connection, runner: RoomRunner, key: str) -> None:
+    def _watch(self, connection: Connection, runner: RoomRunner, entry: p.Watch) -> None:
         """A link that is out of date still shows the standings."""
+        key = clean_code(entry.key)
         if connection.key in runner.room.admission.waiting:
             runner.check_admission(connection, invited=False)  # Asking again is not a guess.
         invited = bool(key) and hmac.compare_digest(key.encode(), runner.room.watch_key.encode())
         if key and not invited:
             self._limits.wrong_codes.spend(connection.address)
-        runner.check_admission(connection, invited)
-        runner.watch(connection, invited)
+        try:
+            runner.check_admission(connection, invited, applies=not entry.preview)
+            runner.watch(connection, invited)
+        except Rejected:
+            if entry.preview and runner.room.fixture:
+                connection.send(p.Fixtures([runner.audience.listing()]))
+            raise
 
     def open_room(self, connection: Connection, code: str) -> RoomRunner | None:
         """Once an address has used up its guesses, a right code looks like a wrong one."""

@@ -74,8 +74,8 @@ class Admission(Struct, omit_defaults=True):
 
     # Entering.
 
-    def check(self, person: Person, expected: bool, now: int) -> None:
-        """Raise `Rejected` unless they may enter. If they need approval, they are listed for it.
+    def check(self, person: Person, expected: bool, now: int, applies: bool) -> None:
+        """Raise `Rejected` unless they may enter. One who `applies` is listed for approval.
 
         Somebody who is `expected` gets past the rule, but not past a removal.
         """
@@ -86,6 +86,8 @@ class Admission(Struct, omit_defaults=True):
             return
         shut_out = self.rule == "locked" and not (welcome or person.key in self.waiting)
         require(not shut_out, "The host has locked this room")
+        if not applies:
+            raise Rejected("not_allowed", "The host must approve you", _RETRY)
         self._list(person, now)
         text = "The host has been asked to let you in; try again in a moment"
         raise Rejected(

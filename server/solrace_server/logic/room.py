@@ -228,12 +228,14 @@ class Room(Struct):
         if not racing:
             self.hosts.organisers.add(opener.token)
 
-    def check_admission(self, person: Person, invited: bool, now: int) -> None:
+    def check_admission(
+        self, person: Person, invited: bool, now: int, applies: bool = True
+    ) -> None:
         """Comes before `admit`, and before watching. `invited` is for one with the watch link."""
         member = self.members.get(person.key)
         if not (self.hosts.rank(person) or (member and member.token == person.token)):
             expected = invited or person.key in self.match.table or self._is_held_for(person.key)
-            self.admission.check(person, expected, now)
+            self.admission.check(person, expected, now, applies)
 
     def admit(self, person: Person, most: int, now: int, caster: bool = False) -> None:
         key = person.key

@@ -43,11 +43,12 @@ class RoomRunner:
 
     # What connections do.
 
-    def check_admission(self, connection: Connection, invited: bool) -> None:
+    def check_admission(self, connection: Connection, invited: bool, applies: bool = True) -> None:
         waiting = self.room.admission.waiting
         before = len(waiting)
         try:
-            self.room.check_admission(person_of(connection), invited, self._services.clock.now())
+            now = self._services.clock.now()
+            self.room.check_admission(person_of(connection), invited, now, applies)
         finally:
             if len(waiting) != before:
                 self.act()
@@ -114,7 +115,7 @@ class RoomRunner:
 
     def _evict(self, connection: Connection, why: str) -> None:
         self._detach(connection)
-        connection.send(p.Left(why))
+        connection.send(p.Left(why, self.is_open))
 
     # Running.
 

@@ -372,6 +372,8 @@ class Left(Message):
     """You are no longer in the room."""
 
     why: str
+    still_open: bool = False
+    """The room put you out, but goes on, so its link may work for you again."""
 
 
 RaceNews = Update | Race | Clock | Seat | Boards | Refused | Played | Done | Results

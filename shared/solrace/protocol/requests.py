@@ -55,6 +55,8 @@ class Watch(Message):
     code: str
     key: str = ""
     """From a watch link. It opens the boards of a room that shows them by invitation."""
+    preview: bool = False
+    """Do not ask the host for approval. If refused, a fixture's `Listing` comes first."""
 
 
 class Quick(Message):
