@@ -27,7 +27,7 @@ ENTER, ESC, TAB, BACKSPACE = "\r", "\x1b", "\t", "\x7f"
 UP, DOWN, RIGHT, LEFT, END = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[F"
 CTRL_C, CTRL_G, CTRL_P, CTRL_U = "\x03", "\x07", "\x10", "\x15"
 CTRL_K, CTRL_O, CTRL_X = "\x0b", "\x0f", "\x18"
-CTRL_N, CTRL_R, CTRL_T, CTRL_Y = "\x0e", "\x12", "\x14", "\x19"
+CTRL_N, CTRL_R, CTRL_T, CTRL_Y, CTRL_Z = "\x0e", "\x12", "\x14", "\x19", "\x1a"
 
 PATIENCE = 40
 

@@ -22,6 +22,7 @@ from tests.terminal import (
     CTRL_R,
     CTRL_T,
     CTRL_Y,
+    CTRL_Z,
     ENTER,
     ESC,
     RIGHT,
@@ -180,6 +181,19 @@ async def test_redo_and_hints_are_only_for_practice(client):
     bob.press(TO_CELL, BACKSPACE, CTRL_Y, CTRL_T, CTRL_R, TO_CELL)
     await bob.sees(" 3 moves")
     assert "Hint" not in bob.text
+
+
+async def test_one_redo_brings_back_all_that_one_undo_took(client):
+    ann = await client("ann", "practice", "freecell", "1")
+    await ann.sees("practice · Microsoft deal 1 ·", " 0 moves")
+    ann.press("6a6s\t")
+    await ann.sees("3/52 · 5 moves")
+    ann.press(CTRL_Z)
+    await ann.sees("0/52 · 8 moves")
+    ann.press(CTRL_Y)
+    await ann.sees("3/52 · 11 moves")
+    ann.press(BACKSPACE, BACKSPACE, CTRL_Y)
+    await ann.sees("0/52 · 16 moves")
 
 
 async def test_history_leads_to_a_review_a_pause_and_playing_on(venue, client):

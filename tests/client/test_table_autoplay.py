@@ -83,6 +83,14 @@ def test_one_key_with_no_good_move_is_a_wrong_key():
     assert player.controls.message == "7♠ has nowhere to go · locked for a second"
 
 
+def test_one_key_says_how_to_make_a_move_that_is_not_the_best():
+    player = Player("game: klondike; t1: KS QH; t2: <3D> 9C", one_key=True)
+    assert player.press("1") == []
+    assert "press - first" in player.controls.message
+    player.now += 2
+    assert player.press(*"-13") == ["t1-t3/2"]
+
+
 def klondike_ending(spec, seed, in_stock):
     """Every column face up, and the highest cards shuffled in the stock, unseen."""
     rules, cards = rules_for(spec), sorted(PACK, key=lambda card: card & 15)

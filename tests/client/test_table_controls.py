@@ -17,6 +17,10 @@ def test_two_keys_make_a_move_and_caps_lock_changes_nothing():
     assert Player(KLONDIKE).press(*"124H ", "c-h", "U") == ["t1-t2", "t4-f", "d", "u", "u"]
 
 
+def test_ctrl_z_undoes_as_in_other_programs():
+    assert Player(KLONDIKE).press(*"12", "c-z") == ["t1-t2", "u"]
+
+
 def test_the_first_key_marks_the_targets_and_the_best_one():
     player = Player(RUN)
     player.press("1")

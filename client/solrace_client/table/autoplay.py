@@ -1,6 +1,6 @@
 """Making moves on a board, with those that the client adds by itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from solrace.assist import finishing_line, safe_move
@@ -56,4 +56,11 @@ class Autoplay:
     def undo(self) -> None:
         self._board.play(UNDO)
         while self._board.position in self._inside_steps:
-            self.play(UNDO)
+            self._board.play(UNDO)
+
+    def redo(self, undone: Sequence[Move]) -> None:
+        """Make a whole step again. `undone` has the moves that were taken back, the next last."""
+        for move in undone[::-1]:
+            self._board.play(move)
+            if self._board.position not in self._inside_steps:
+                return

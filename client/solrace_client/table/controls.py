@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Literal
@@ -74,8 +74,8 @@ class Controls:
         """Take a key, and say whether it is one of the table's.
 
         A key is a character, or "space", "backspace", "tab", "enter", "escape", "left", "right",
-        "up" or "down". prompt_toolkit's `event.key_sequence[0].key` will do as it is. Escape is
-        the table's only while there is something to cancel.
+        "up", "down" or "c-z". prompt_toolkit's `event.key_sequence[0].key` will do as it is.
+        Escape is the table's only while there is something to cancel.
         """
         key = KEY_NAMES.get(key.lower(), key.lower())
         if key == "escape":
@@ -115,6 +115,10 @@ class Controls:
         self._queue.clear()
         self._let_go()
         self._rank_is_next, self._on_release, self._message = False, None, reason
+
+    def redo(self, undone: Sequence[Move]) -> None:
+        """Bring back all that one undo took, from the moves taken back so far, the next last."""
+        self._autoplay.redo(undone)
 
     @property
     def message(self) -> str:
@@ -200,6 +204,7 @@ class Controls:
             "space": self._draw,
             "backspace": self._undo,
             UNDO_KEY: self._undo,
+            "c-z": self._undo,
             "tab": self._send_safe_cards,
             "enter": self._enter,
             SHORTEN: self._shorten,
@@ -222,11 +227,18 @@ class Controls:
                 spot = Spot(gestures.free_pile(rules, piles, key))
                 self._point(spot)
                 if at_once:
-                    self._point(spot)
+                    self._make_best_move(spot)
         elif any(name.startswith(press) for name in keys):
             self._prefix = press
         else:
             raise IllegalMove("Press the row first, then the column")
+
+    def _make_best_move(self, spot: Spot) -> None:
+        """With `one_key`, a destination's key would not be taken as one, so do not ask for it."""
+        rules, position, held = self._board.rules, self._board.position, self._held
+        if held and not gestures.best(rules, position, held) and self.marks.targets:
+            raise IllegalMove(f"That makes no progress; to choose a move, press {SHORTEN} first")
+        self._point(spot)
 
     def _move_cursor(self, arrow: str) -> None:
         start = self._held.pile if self._held and self._cursor is None else self._cursor

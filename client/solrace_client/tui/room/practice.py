@@ -89,7 +89,7 @@ class PracticeScreen(RaceScreen):
         if not self._hand.undone:
             raise IllegalMove("There is no move to redo")
         self._note_help()
-        self._hand.play(self._hand.undone[-1])
+        self._controls.redo(self._hand.undone)
 
     def _hint(self) -> None:
         rules, known = self._hand.rules, self._hand.known

@@ -171,6 +171,8 @@ class Room:
             parts.append(f"{now} of {last}" if last else now)
         if race and race.info.chosen and not lobby.attempt:
             parts.append(self.deal_name or "chosen deal")
+        elif self.practice and (name := rules.deal_name(self.practice.settings.seed)):
+            parts.append(name)
         parts.append(AIMS[race.info.score if race else lobby.settings.score_for(rules)])
         return " · ".join(parts)
 
