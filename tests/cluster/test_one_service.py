@@ -207,6 +207,20 @@ async def test_the_operator_reaches_every_server_through_any(start_server, tmp_p
     assert f'solrace_connections{{server="{two.url}"}} 0' in metrics
 
 
+async def test_a_rename_reaches_a_room_on_another_server(pair, tmp_path):
+    one, _ = pair
+    ann, bob = await one.race("ann", "bob")
+    (tmp_path / f"admin.key-{one.port}").unlink()
+    with pytest.raises(BadInput, match="under way"):
+        await asyncio.to_thread(admin.request, tmp_path, "rename", "ann", "Anna")
+    await give_up(ann, bob)
+    await asyncio.to_thread(admin.request, tmp_path, "rename", "ann", "Anna")
+    await ann.until(lambda: ann.ended)
+    await bob.until(lambda: bob.lobby.owner == "Anna")
+    record = await tools.verified_record(bob, bob.race.info.id)
+    assert record.boards[0].standing.label == "Anna"
+
+
 async def test_fixtures_are_listed_and_limited_across_servers(start_server):
     one, two = [await start_server(limits={"fixtures_per_player": 1}) for _ in range(2)]
     at = (datetime.now(UTC) + timedelta(days=1)).strftime("%Y-%m-%dT%H:%M")

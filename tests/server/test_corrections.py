@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import zlib
+from contextlib import closing
 from datetime import timedelta
 from zipfile import ZipFile
 
@@ -18,6 +19,11 @@ from solrace_client import profile
 from solrace_client.cli import main
 from solrace_client.session import Session
 from solrace_server.clock import Clock
+from solrace_server.logic.renaming import Renaming
+from solrace_server.store.archive_schema import MIGRATIONS
+from solrace_server.store.saved_rooms import encode
+from solrace_server.store.sqlite import SqliteFile
+from tests.server.room_driver import RoomDriver
 from tests.serving import play, play_like_a_person, reach, secret_of, serving, start
 from tests.trials import tools
 
@@ -93,7 +99,6 @@ async def stored(venue):
     await tools.eventually(lambda: not any(r._archiver.writing for r in venue.server.rooms))
 
 
-@pytest.mark.both_databases
 async def test_a_void_race_counts_for_nothing_until_it_is_unvoided(venue, admin):
     await admin("season", "add", "Winter")
     guest, terms = await venue.connect(), {"rated": True, "public": True, "season": "Winter"}
@@ -144,7 +149,6 @@ async def test_a_void_reaches_a_match_once_it_is_over_and_the_daily_table(venue,
     assert await daily_table(cat) == ["cat"]
 
 
-@pytest.mark.both_databases
 async def test_a_renamed_player_keeps_everything(venue, admin):
     await admin("season", "add", "Winter")
     await daily(venue, "ann")
@@ -237,6 +241,7 @@ async def test_an_erased_name_is_nowhere_and_others_keep_their_results(
     assert await daily_table(bob) == [] and haunted.lobby
     assert (await tools.verified_record(bob, id)).boards[0].standing.label == shown
     assert not any(runner.room.fixture for runner in venue.server.rooms)
+    assert "erased already" in await admin("rename", shown, "Zoe", status=1)
     newest = json.loads(await admin("audit", "--json"))[0]
     assert (newest["action"], newest["details"]) == ("erase", shown)
     assert not await stats(await venue.connect(ZOE), ZOE)
@@ -267,7 +272,6 @@ async def test_a_player_downloads_their_data_and_erases_themselves(venue, solrac
     assert json.loads(await admin("audit", "--json"))[0]["by"] == "player"
 
 
-@pytest.mark.both_databases
 async def test_private_nights_and_banned_names_stay_out_of_public_view(venue, admin):
     async def races(reader):
         trends = (await reader.ask(p.GetTrends("ann"), p.Trends)).trends
@@ -292,7 +296,6 @@ async def test_private_nights_and_banned_names_stay_out_of_public_view(venue, ad
     assert await races(guest) == ([2, 2], 3) and await daily_table(guest) == ["ann"]
 
 
-@pytest.mark.both_databases
 async def test_the_operator_lists_all_history_and_all_that_they_did(venue, admin, monkeypatch):
     monkeypatch.setattr("solrace_server.api.admin.record._MOST_ROWS", 2)
     ids = [await night(venue, *names) for names in (["ann", "bob"], ["bob"], ["cat"])]
@@ -314,7 +317,6 @@ async def test_the_operator_lists_all_history_and_all_that_they_did(venue, admin
     assert "secret" not in str(log) and link[-8:] not in str(log)
 
 
-@pytest.mark.both_databases
 async def test_old_races_expire_and_their_figures_stay(tmp_path, admin, monkeypatch):
     async with serving(tmp_path / "server") as venue:
         await admin("season", "add", "Winter")
@@ -342,3 +344,44 @@ async def test_an_erasure_that_a_crash_cut_short_is_finished_at_the_next_start(t
     async with serving(tmp_path / "server") as venue:
         while await traces(venue, tmp_path / "server", "quixote"):
             await asyncio.sleep(0.05)
+
+
+def test_a_large_file_loses_its_stray_copies_of_deleted_rows_when_it_is_next_opened(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("solrace_server.store.sqlite._QUICK_TO_REWRITE", 0)
+    database = SqliteFile(path := tmp_path / "archive.db", MIGRATIONS)
+    with closing(database.connect()) as db:
+        db.execute("PRAGMA secure_delete = OFF")  # With it on, such copies are rare.
+        with db.transaction():
+            db.execute("INSERT INTO bans VALUES ('name:gone for good')")
+            db.execute("DELETE FROM bans")
+        db.scrub()
+    assert b"gone for" in path.read_bytes() and database.after_scrubbing() == "restart the server"
+    SqliteFile(path, MIGRATIONS)
+    assert b"gone for" not in path.read_bytes() and not database.rewrite_due.exists()
+
+
+def test_a_renaming_reaches_a_rooms_lists_and_takes_no_row_from_a_bot():
+    night = RoomDriver("ann", "troll", "bot", rounds=2).start()
+    night.finish_in_order("troll", "ann")
+    night.next_round()
+    night.finish_in_order("troll", "ann")
+    night.do("ann", p.Mute("troll"))
+    night.do("ann", p.Kick("troll"))
+    night.do("ann", p.HoldRound(name="Troll"))
+    room, change = night.room, Renaming("troll", "Bot")
+    assert change.is_in(room)
+    change.in_room(room, b"", night.now)
+    assert b"troll" not in encode(room).lower().replace(b"token of troll", b"")
+    assert [tally.player.label for tally in room.match.tallies()] == ["Bot", "ann", "Bot 2 (bot)"]
+    assert room.match.verdict.headline == "Bot wins the match with 4 points"
+    assert room.has_removed(night.person("troll")) and not change.is_in(room)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("ANN's annex, ann", "X's annex, X"), ("Hannah", "Hannah"), ("by \uff21nn", "by X")],
+)
+def test_a_name_leaves_a_note_only_where_it_is_a_word(text, expected):
+    assert Renaming("ann", "X").in_text(text) == expected

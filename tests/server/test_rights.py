@@ -123,16 +123,18 @@ async def test_counting_towards_a_season_needs_the_operators_leave(venue):
     assert await ask(people["stranger"], p.Practice(Settings(season="other"))) == "not_allowed"
 
 
-async def test_an_action_on_devices_needs_the_name(venue, tmp_path):
+async def test_an_action_on_devices_or_own_data_needs_the_name(venue, tmp_path):
     ann = await Raw.connect(venue, "ann")
     id = only(ann.stream, "welcome")[0]["device"]
     bot = await Raw.connect(venue, hello=False)
     await bot.say("hello", version=p.VERSION, name="robot", secret=secret_of("ann"), bot=True)
     async with serving(tmp_path / "own", owner=secret_of("ann")) as own:
         for nobody in await Raw.connect(venue), bot, await Raw.connect(own, "ann"):
-            for action in p.LinkDevice(), p.GetDevices(), p.DropDevice(id):
+            on_data = p.GetOwnData(), p.EraseMe("ann"), p.EraseMe("robot")
+            for action in p.LinkDevice(), p.GetDevices(), p.DropDevice(id), *on_data:
                 assert await ask(nobody, action) == "not_allowed", action
     assert await ask(await Raw.connect(venue, "eve"), p.DropDevice(id)) == "not_found"
+    assert await ask(await Raw.connect(venue, "eve"), p.EraseMe("ann")) == "not_allowed"
 
 
 async def ask(client, query):

@@ -167,6 +167,8 @@ async def trial(folder, races, rounds, starts=3):
         **{name: tools.spread(each) for name, each in waits.items()},
         **seconds,
         "start-up ms, empty and full": (empty, full),
+        "start-up ms, after the erasure": tools.start_up_ms(folder, 1),
+        "archive MB": (folder / ARCHIVE_FILE).stat().st_size >> 20,
     }
 
 

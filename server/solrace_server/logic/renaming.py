@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import count
 from typing import TypeVar
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from solrace.protocol import Results
 from solrace.scoring import Player, Standing
-from solrace.text import name_key
+from solrace.text import NAME_LENGTH, name_key
 from solrace.verdict import RaceVerdict, race_verdict
 from solrace_server.logic.admission import Person
 from solrace_server.logic.match import Match
@@ -63,6 +64,11 @@ class Renaming(Struct, frozen=True):
 
     def in_match(self, match: Match, of_one_race: RaceVerdict | None) -> None:
         """A match of one race has the verdict of that race, which must have the new name."""
+        if self.old != self.new_key and {self.old, self.new_key} <= match.table.keys():
+            # A bot had that name, which nobody owned. A table has one row for each name.
+            names = (f"{self.new[: NAME_LENGTH - 3]} {n}" for n in count(2))
+            free = next(name for name in names if name_key(name) not in match.table)
+            Renaming(self.new_key, free).in_match(match, of_one_race)
         for placing in (placing for each in match.rounds for placing in each.placings):
             placing.players = [*map(self._person, placing.players)]
         for tally in match.table.values():

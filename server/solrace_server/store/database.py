@@ -100,6 +100,9 @@ class Database(Protocol):
 
     def connect(self) -> Sql: ...
 
+    def after_scrubbing(self) -> str:
+        """What the operator must do, if anything, for the last traces of deleted rows to go."""
+
 
 @cache
 def upsert(table: str, key: str, others: str) -> str:

@@ -93,6 +93,9 @@ class Postgres:
     def connect(self) -> "PostgresConnection":
         return PostgresConnection(self)
 
+    def after_scrubbing(self) -> str:
+        return "run VACUUM FULL"
+
     def interrupt(self) -> None:
         """Make every call that is waiting for the database fail now."""
         for connection in list(_connections):

@@ -10,7 +10,7 @@ from msgspec import json
 
 from solrace.errors import BadInput
 from solrace.scoring import Standing
-from solrace.text import erased_name
+from solrace.text import ERASED, erased_name
 from solrace.verdict import RaceVerdict, race_verdict
 from solrace_server.logic.renaming import Renaming
 from solrace_server.store import figures
@@ -85,6 +85,8 @@ def _check(db: Sql, change: Renaming) -> None:
         raise BadInput("An earlier change to that name is still being made; try again in a minute")
     if not is_known(db, old):
         raise BadInput(f"Nobody here is called {old}")
+    if old.startswith(ERASED) and not db.one("SELECT 1 FROM names WHERE key = ?", old):
+        raise BadInput("That person has been erased already")
     if new == old or change.erases:
         return
     if is_known(db, new):

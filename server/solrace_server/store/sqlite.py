@@ -102,10 +102,24 @@ class SqliteFile:
         with store_errors(path), self.turn():
             with closing(open_database(path, migrations)) as db:
                 if self.rewrite_due.exists():
-                    log.info("rewriting %s, to clear what an erasure may have left in it", path)
-                    db.execute("VACUUM")
-                    self.rewrite_due.unlink()
+                    self._rewrite(db)
             self.file = OpenFile(path)
+
+    def _rewrite(self, db: sqlite3.Connection) -> None:
+        log.info("rewriting %s, to clear what an erasure may have left in it", self.path)
+        try:
+            db.execute("VACUUM")
+        except sqlite3.OperationalError as error:  # It needs room for two more copies.
+            log.warning("cannot rewrite %s (%s); the next start tries again", self.path, error)
+        else:
+            self.rewrite_due.unlink()
+
+    @property
+    def is_large(self) -> bool:
+        return self.path.stat().st_size > _QUICK_TO_REWRITE
+
+    def after_scrubbing(self) -> str:
+        return "restart the server" if self.is_large else ""
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -158,7 +172,7 @@ class SqliteConnection(Sql):
         Only rewriting the file clears those. Nobody can write meanwhile, so a large file waits
         until it is next opened.
         """
-        if self._shared and self._shared.path.stat().st_size > _QUICK_TO_REWRITE:
+        if self._shared and self._shared.is_large:
             self._shared.rewrite_due.touch()
         else:
             with self._turn():

@@ -84,6 +84,8 @@ class RecordAdmin:
     async def _erase(self, order: Order) -> Change:
         change = await self._corrector.erase(name_key(clean_name(order.subject)))
         done = f"Erased {change.old}; their races now show '{change.new}'"
+        if step := self._store.database.after_scrubbing():
+            done += f". To clear the last traces from the database's files, {step}"
         return Change(done, change.new, self._corrector.finish_names)
 
 
