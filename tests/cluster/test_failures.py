@@ -106,14 +106,14 @@ async def test_a_commit_is_made_once_and_never_after_a_fence(journal):
     journal.adopt(room)
     first = journal.seal(5)
     for batch in first, first, journal.seal(6), first:
-        await journal.write(batch)
+        journal.write(batch).result()
     ((_, recovered, clock, _),) = read_rooms(journal.db)
     assert (room_state(recovered), clock) == (room_state(room), 6)
 
     journal.db.execute("UPDATE nodes SET fenced = true")
     journal.rooms[room.code] = None
     with pytest.raises(Fenced):
-        await journal.write(journal.seal(7))
+        journal.write(journal.seal(7)).result()
     assert len(read_rooms(journal.db)) == 1
 
 
@@ -130,7 +130,7 @@ async def test_old_batches_go_and_a_long_race_still_recovers(journal, monkeypatc
         race.seats[0].last = number
         journal.moves.append((race.id, 0, number, move.text, number))
         journal.carry_forward()
-        await journal.write(journal.seal(number))
+        journal.write(journal.seal(number)).result()
         assert room_state(read_rooms(journal.db)[0].room) == room_state(room)
     assert journal.db.one("SELECT count(*) FROM batches")[0] < 10
 

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import time
 from collections import deque
+from concurrent.futures import Future
+from contextlib import suppress
 from itertools import islice
 
 from solrace_server.clock import Clock
@@ -51,19 +53,31 @@ class SharedCommit(GroupCommit):
         self._batch = len(journal.moves)
         urgent, bulk = _take(self.urgent), _take(self.bulk)
         if journal.moves or journal.rooms or self._waiters:
-            self.awake, self._committed = True, self._clock.now()
-            waiters, self._waiters = self._waiters, []
-            commit = self._commit(journal.seal(self._committed), urgent, bulk, waiters)
-            self._writing = self._loop.create_task(commit)
-        else:
-            self._send(urgent, bulk)
+            self.awake, self._committed, self.renewed = True, self._clock.now(), time.monotonic()
+            attempt = journal.write(batch := journal.seal(self._committed))
+            if self._waiters or not self._ends_within_window(attempt):
+                waiters, self._waiters = self._waiters, []
+                finish = self._finish(attempt, batch, urgent, bulk, waiters)
+                self._writing = self._loop.create_task(finish)
+                return
+        self._send(urgent, bulk)
 
-    async def _commit(
-        self, batch: Batch, urgent: _Output, bulk: _Output, waiters: list[asyncio.Future[None]]
+    def _ends_within_window(self, attempt: Future[None]) -> bool:
+        """A busy server would sleep through the window anyway, so it spends that time here."""
+        with suppress(TimeoutError):
+            return self._batch in self._busy and not attempt.exception(self.window / 1000)
+        return False
+
+    async def _finish(
+        self,
+        attempt: Future[None],
+        batch: Batch,
+        urgent: _Output,
+        bulk: _Output,
+        waiters: list[asyncio.Future[None]],
     ) -> None:
-        self.renewed = time.monotonic()
         try:
-            await self._write(batch)
+            await self._persist(attempt, batch)
         except Fenced:
             log.warning("this server's lease ran out, and its rooms have gone to the others")
             self._close()
@@ -79,13 +93,13 @@ class SharedCommit(GroupCommit):
                 waiter.set_result(None)
         return self._send(urgent, bulk)
 
-    async def _write(self, batch: Batch) -> None:
-        """A line that is cut and comes back at once holds no race."""
+    async def _persist(self, attempt: Future[None], batch: Batch) -> None:
+        """Try until it is written. A line that is cut and comes back at once holds no race."""
         give_up, allowed = time.monotonic() + self._patience, self._patience
         while True:
             began, stalled = time.monotonic(), self._loop.call_later(allowed, self._on_stall)
             try:
-                return await self._shared.write(batch)
+                return await asyncio.wrap_future(attempt)
             except StoreError as error:
                 self.steady_since = now = time.monotonic()
                 if now >= give_up:
@@ -95,6 +109,7 @@ class SharedCommit(GroupCommit):
             finally:
                 stalled.cancel()
             await asyncio.sleep(_RETRY_SECONDS)
+            attempt = self._shared.write(batch)
 
     def _on_stall(self) -> None:
         self._fail(StoreError(f"{self._database} does not answer"))

@@ -56,6 +56,9 @@ class Sql(ABC):
     def executemany(self, sql: str, rows: Iterable[Values]) -> None: ...
 
     def one(self, sql: str, *values: object) -> Any:
+        return self.first(sql, values)
+
+    def first(self, sql: str, values: Values) -> Any:
         return self.execute(sql, values).fetchone()
 
     def column(self, sql: str, *values: object) -> list[Any]:

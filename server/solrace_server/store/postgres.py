@@ -128,7 +128,7 @@ class PostgresConnection(Sql):
         parameters = self.database.parameters
         self.driver = psycopg.connect(autocommit=True, context=_ADAPTERS, **parameters)
         self._socket = socket.socket(fileno=socket.dup(self.driver.fileno()))
-        self.driver.execute(_SESSION)
+        self._cursor = self.driver.execute(_SESSION)
 
     def _is_connected(self) -> bool:
         """An idle connection shows that it was cut only when it is read."""
@@ -143,6 +143,10 @@ class PostgresConnection(Sql):
 
     def execute(self, sql: str, values: Values = ()) -> Rows:
         return self.driver.execute(_translated(sql), values)
+
+    def first(self, sql: str, values: Values) -> Any:
+        """A cursor that runs the same statement again does half the work of a new one."""
+        return self._cursor.execute(_translated(sql), values).fetchone()
 
     def executemany(self, sql: str, rows: Iterable[Values]) -> None:
         self.driver.cursor().executemany(_translated(sql), rows)

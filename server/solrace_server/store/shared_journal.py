@@ -5,6 +5,7 @@ lease, and writes nothing if the server has been fenced or if the same commit ha
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from solrace_server.logic.room import Room
@@ -22,7 +23,8 @@ _LEASE_AND_MOVES = """
         WHERE id = :node AND last_batch = :id - 1 AND NOT fenced RETURNING id),
     batch AS (INSERT INTO batches SELECT id, :id, :moves FROM lease WHERE length(:moves) > 1)
 """
-_ROOMS = """,
+_COMMIT_MOVES = f"{_LEASE_AND_MOVES} SELECT 1 FROM lease"
+_COMMIT_ROOMS = f"""{_LEASE_AND_MOVES},
     saved AS (
         INSERT INTO rooms
         SELECT code, id, id, first, watching, string_to_array(tags, e'\\n'), summary, state
@@ -37,6 +39,7 @@ _ROOMS = """,
     dropped AS (
         DELETE FROM batches USING lease
         WHERE node = lease.id AND batches.id >= :dropped AND batches.id < :oldest)
+    SELECT 1 FROM lease
 """
 _DROP_EVERY = 1000
 """Batches, if no room has changed meanwhile."""
@@ -97,13 +100,12 @@ class SharedJournal(JournalBuffer):
             "oldest": self._dropped,
         }
 
-    async def write(self, batch: Batch) -> None:
+    def write(self, batch: Batch) -> Future[None]:
         """After a `StoreError` the outcome is unknown: call it again with the same batch."""
-        await self._store.run(lambda db: self._commit(db, batch))
+        return self._store.submit(lambda db: self._commit(db, batch))
 
     def _commit(self, db: Sql, batch: Batch) -> None:
-        sql = f"{_LEASE_AND_MOVES}{_ROOMS if 'codes' in batch else ''} SELECT 1 FROM lease"
-        written_now = db.execute(sql, batch).fetchone()
+        written_now = db.first(_COMMIT_ROOMS if "codes" in batch else _COMMIT_MOVES, batch)
         if not (
             written_now or db.one("SELECT 1 FROM nodes WHERE id = ? AND NOT fenced", self.node)
         ):

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -25,9 +25,12 @@ class Store:
         self._threads = ThreadPoolExecutor(threads, type(self).__name__.lower())
         self._connections: dict[int, Sql] = {}
 
+    def submit(self, work: Callable[[Sql], _T]) -> Future[_T]:
+        return self._threads.submit(self._run, work)
+
     async def run(self, work: Callable[[Sql], _T]) -> _T:
         try:
-            return await asyncio.wrap_future(self._threads.submit(self._run, work))
+            return await asyncio.wrap_future(self.submit(work))
         except Damaged as damage:
             self.damage = damage
             raise
