@@ -56,8 +56,8 @@ async def test_the_first_releases_data_goes_in_and_comes_out_whole(solrace, star
         async with serving(folder) as venue:
             assert rooms(venue) == moved and len(moved) > 1
     out, upgraded = tables(tmp_path / "out"), tables(old)
-    for random_ids in "server", "devices":
-        assert len(out.pop(random_ids)) == len(upgraded.pop(random_ids))
+    for table in "server", "devices", "matches":  # Each upgrade makes its own ids, and orders sets.
+        assert len(out.pop(table)) == len(upgraded.pop(table)) > 0
     assert out == upgraded
 
 

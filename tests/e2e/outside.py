@@ -6,8 +6,22 @@ import shutil
 import socket
 from contextlib import closing
 from http.client import HTTPConnection, HTTPSConnection
+from pathlib import Path
 
 import pytest
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+
+# Caddy on loopback alone, with a CA that it keeps to itself.
+CADDY_OPTIONS = """{
+    admin off
+    local_certs
+    skip_install_trust
+    auto_https disable_redirects
+    ocsp_stapling off
+    default_bind 127.0.0.1
+}
+"""
 
 
 def lacking(what):

@@ -9,7 +9,6 @@ import ssl
 import subprocess
 import sys
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -17,22 +16,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
 from solrace_server.api import admin
-from tests.e2e.outside import elsewhere, free_port, get, program
+from tests.e2e.outside import CADDY_OPTIONS, DEPLOY, elsewhere, free_port, get, program
 from tests.lines import winning_line
 from tests.serving import ServerProcess, Venue, play, reach, serving
-
-DEPLOY = Path(__file__).parents[2] / "deploy"
-
-# Caddy on loopback alone, with a CA that it keeps to itself.
-CADDY_OPTIONS = """{
-    admin off
-    local_certs
-    skip_install_trust
-    auto_https disable_redirects
-    ocsp_stapling off
-    default_bind 127.0.0.1
-}
-"""
 
 
 async def race_to_a_result(venue):

@@ -38,6 +38,7 @@ async def answer(venue, name, code, line=()):
     return session
 
 
+@pytest.mark.both_databases
 async def test_each_gets_one_try_beside_the_ghosts_and_the_sender_hears_of_it(tmp_path):
     async with serving(tmp_path) as venue:
         code, deal, origin = await win_and_challenge(venue, "rival")

@@ -1,10 +1,13 @@
 """The order of the tables of best results, and of a daily deal."""
 
+import pytest
+
 from solrace import protocol as p
 from solrace_server.clock import Clock
 from tests.serving import play_like_a_person, reach
 
 
+@pytest.mark.both_databases
 async def test_the_table_of_points_has_the_most_first(venue):
     racers = await venue.race("ann", "bob", "cat", "dan", games=("poker-squares",), public=True)
     for racer, stride in zip(racers, (1, 2, 7, 11), strict=True):
@@ -15,6 +18,7 @@ async def test_the_table_of_points_has_the_most_first(venue):
     assert [form.best_points for form in table.forms] == sorted(filter(None, points))[::-1]
 
 
+@pytest.mark.both_databases
 async def test_equal_results_share_a_place_in_the_daily_table(venue, monkeypatch):
     monkeypatch.setattr(Clock, "today", lambda _: "2030-01-01")
     for name in "ann", "bob", "cat":

@@ -24,6 +24,7 @@ async def run(venue, session, pace, *commands, line=None):
     return [(each.scope, each.before, each.after) for each in session.race.results.improvements]
 
 
+@pytest.mark.both_databases
 async def test_the_best_run_on_a_deal_is_its_ghost_unless_it_had_help(tmp_path):
     async with serving(tmp_path, NO_RATE_LIMITS, countdown=60) as venue:
         venue.server.clock.stop()

@@ -27,6 +27,7 @@ def scripted(seed, round, name):
     return line, merit
 
 
+@pytest.mark.both_databases
 async def test_a_whole_night_with_comings_goings_and_a_restart(tmp_path):
     names, expected = [f"racer{n}" for n in range(1, 12)], Counter()
     async with AsyncExitStack() as clients, AsyncExitStack() as running:
@@ -134,6 +135,7 @@ async def test_a_kick_holds_for_racers_and_watchers(venue):
             await session.enter(p.Watch(ann.lobby.code))
 
 
+@pytest.mark.both_databases
 async def test_only_public_races_are_listed_and_a_closed_one_takes_no_watchers(venue):
     (ann,) = await venue.lobby("ann", public=True)
     (bob,) = await venue.race("bob", watch="off")
@@ -195,6 +197,7 @@ async def win(venue, session):
     await play_like_a_person(venue, session, venue.room(session).race.state.deal.solution)
 
 
+@pytest.mark.both_databases
 async def test_a_quick_race_is_rated_exactly_once(venue):
     ann, bob, cat = [await venue.connect(name) for name in ("ann", "bob", "cat")]
     for session, game in (ann, "wish"), (cat, "golf"), (bob, "Wish"):
@@ -229,6 +232,7 @@ async def test_bots_make_a_quick_race_unrated_and_cannot_enter_a_rated_one(venue
     assert ann.race.standings[1].label == "bot (bot)"
 
 
+@pytest.mark.both_databases
 async def test_a_chosen_seed_sets_no_record(venue):
     (ann,) = await venue.race("ann", games=("cribbage-squares",), seed="mine")
     await play(ann, [f"s-p{n}" for n in range(1, 17)])
@@ -254,6 +258,7 @@ async def test_an_attempt_that_midnight_overtakes_gets_the_new_days_deal(venue, 
     assert venue.room(ann).policy.key == "2030-01-02"
 
 
+@pytest.mark.both_databases
 async def test_the_daily_deal(tmp_path, monkeypatch):
     def set_day(day):
         monkeypatch.setattr(Clock, "today", lambda _: day)

@@ -15,6 +15,7 @@ def places(session):
 
 
 @pytest.mark.parametrize(("score", "winner"), [("time", "hare"), ("moves", "tortoise")])
+@pytest.mark.both_databases
 async def test_the_score_decides_the_winner(venue, score, winner):
     hare, tortoise = await venue.race("hare", "tortoise", seed="ms-1", score=score)
     watcher = await venue.watcher(hare)
@@ -30,6 +31,7 @@ async def test_the_score_decides_the_winner(venue, score, winner):
     assert verify(read_record(record.text)) == hare.race.results.standings
 
 
+@pytest.mark.both_databases
 async def test_it_starts_when_two_are_ready_and_a_rematch_keeps_the_settings(venue):
     ann, bob = await venue.lobby("ann", "bob", games=("golf",), score="moves", undo=False)
     ids = set()

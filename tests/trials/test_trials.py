@@ -1,7 +1,10 @@
 """Every trial, small."""
 
+import pytest
+
 from tests.e2e.outside import program
 from tests.trials import (
+    faults,
     fuzz_gateway,
     fuzz_messages,
     fuzz_parsers,
@@ -14,11 +17,16 @@ from tests.trials import (
     tools,
 )
 
-pytestmark = tools.linux_only
+pytestmark = [tools.linux_only, pytest.mark.sqlite_only]
 
 
 async def test_kills_lose_and_double_nothing(tmp_path):
     await kills.trial(tmp_path, kills=3, rooms=3)
+
+
+async def test_three_servers_outlast_a_kill_a_pause_and_a_database_restart(tmp_path, postgres):
+    kinds = faults.Faults.kill, faults.Faults.pause, faults.Faults.database_restart
+    await faults.trial(tmp_path, faults=3, rooms=2, lease_ms=1000, kinds=kinds)
 
 
 async def test_damaged_bytes_harm_nobody(tmp_path):
