@@ -1,4 +1,4 @@
-"""Puts the parts together, starts them and stops them. Only this module knows them all."""
+"""Puts the parts together, starts them and stops them."""
 
 import asyncio
 import itertools
@@ -13,40 +13,13 @@ from websockets.frames import CloseCode
 from solrace.errors import BadInput
 from solrace.protocol import FINAL_CLOSE, Problem
 from solrace_server.api import admin
-from solrace_server.api.admin.audit import audited
-from solrace_server.api.admin.bans import BanAdmin
-from solrace_server.api.admin.channel import Action
-from solrace_server.api.admin.exports import ExportAdmin
-from solrace_server.api.admin.members import MemberAdmin
-from solrace_server.api.admin.names import NameAdmin
-from solrace_server.api.admin.record import RecordAdmin
-from solrace_server.api.admin.rooms import RoomAdmin
-from solrace_server.api.admin.seasons import SeasonAdmin
-from solrace_server.api.announcements import Announcements
-from solrace_server.api.attempts import Attempts
-from solrace_server.api.challenges import ChallengeRequests
-from solrace_server.api.corrections import Corrector
-from solrace_server.api.daily import DailyRequests
-from solrace_server.api.devices import DeviceRequests
-from solrace_server.api.look_ups import LookUps
-from solrace_server.api.names import Names
-from solrace_server.api.own_data import OwnDataRequests
-from solrace_server.api.practice import PracticeRequests
-from solrace_server.api.presence import Presence
-from solrace_server.api.records import Records
-from solrace_server.api.rooms import RoomRequests
-from solrace_server.api.seasons import SeasonRequests
-from solrace_server.api.session import Session, SessionContext
-from solrace_server.api.webhook import WebhookSender
+from solrace_server.api.assembly import Api
+from solrace_server.api.session import Session
 from solrace_server.backends.base import Backend
 from solrace_server.backends.embedded import Embedded
 from solrace_server.config import Config
 from solrace_server.deals.dealer import Dealer
-from solrace_server.net.connection import Connection
-from solrace_server.net.fair_reads import FairReads
-from solrace_server.net.keepalive import Keepalive
 from solrace_server.net.listener import Listener, port_in_use
-from solrace_server.net.rate_limits import RateLimits
 from solrace_server.rooms.directory import Directory
 from solrace_server.rooms.notices import Notices
 from solrace_server.rooms.registry import Registry
@@ -55,8 +28,7 @@ from solrace_server.store.database import JOURNAL_FILE, Damaged, StoreError, req
 from solrace_server.tasks import Tasks
 from solrace_server.workers import Workers
 
-if TYPE_CHECKING:  # A lone server never loads these.
-    from solrace_server.api.routing import Router
+if TYPE_CHECKING:  # A lone server never loads this.
     from solrace_server.backends.cluster import Cluster
 
 _HOST_QUIT = "The host has quit, and the race has ended"
@@ -82,7 +54,6 @@ class Server:
         self.config, self._owner, self._journal_file = config, owner, journal
         self._own_loop = own_loop
         self.port = self.metrics_port = 0
-        self.connections: set[Connection] = set()
         self.cluster: Cluster | None = None
         self._notices, self._running = Notices(), AsyncExitStack()
 
@@ -105,19 +76,15 @@ class Server:
         stack.callback(self._backend.close)
         self.workers = Workers()
         stack.push_async_callback(self.workers.close)
-        context = self._assemble(data)
-        listener = Listener(config, lambda: Session(context))
+        self._assemble(data)
+        listener = Listener(config, lambda: Session(self.api.context))
         self.port = await listener.bind()
         stack.push_async_callback(self._stop, listener)
         await self._backend.start(self.rooms, self.port)
         self._tasks.spawn(self._backend.run(self.rooms))
         if not self._owner:
-            self._limits.bans |= await self.stores.accounts.bans()
-            await self._names.start(config.casters)
-            key_file = data / (f"{admin.KEY_FILE}-{self.port}" if self.cluster else admin.KEY_FILE)
-            actions = audited(self._admin_actions(), self._services)
-            stack.callback((await admin.listen(actions, key_file)).close)
-            stack.callback(key_file.unlink, missing_ok=True)
+            await self.api.load()
+            await self._serve_operator(stack, data)
         if config.metrics_port is not None:
             from solrace_server.api.metrics import ServerMetrics, serve_metrics
 
@@ -131,11 +98,8 @@ class Server:
         self._tasks.spawn(self._maintain())
         await listener.start()
         if not self._owner:
-            self._tasks.spawn(context.daily.deal_ahead())
-            self._tasks.spawn(self._webhook.run())
-            self._tasks.spawn(self.corrector.resume_jobs())
-            if config.keep_days:
-                self._tasks.spawn(self.corrector.expire_races(config.keep_days))
+            for job in self.api.background_jobs():
+                self._tasks.spawn(job)
 
     def _open_backend(self, data: Path) -> None:
         self._backend: Backend
@@ -161,80 +125,25 @@ class Server:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         return Cluster(self.config, self._notices, self._own_loop)
 
-    def _router(self) -> "Router | None":
-        if not self.cluster:
-            return None
-        from solrace_server.api.routing import Router
-
-        return Router(self.cluster, self.rooms, self._limits)
-
-    def _assemble(self, data: Path) -> SessionContext:
-        config, journal, clock = self.config, self.journal, self.clock
-        directory = self.cluster or Directory()
+    def _assemble(self, data: Path) -> None:
+        config = self.config
         self.dealer, self._tasks = Dealer(self.workers, data / "stock"), Tasks()
         self._services = services = Services(
-            *(clock, journal, self.stores, self._notices),
+            *(self.clock, self.journal, self.stores, self._notices),
             *(self.commits, self.dealer, self.workers, self._tasks),
             has_webhook=bool(config.webhook),
         )
-        self._webhook = WebhookSender(config, services)
-        self.rooms = rooms = Registry(config, services, directory)
-        self._limits = limits = RateLimits(config)
-        self._presence = Presence(self.connections, rooms)
-        devices = DeviceRequests(self.connections, services)
-        self._names = names = Names(
-            services, devices, limits, self._owner, self._presence.names, config.members_only
-        )
-        requests = RoomRequests(rooms, names, limits, clock)
-        attempts = Attempts(rooms, requests)
-        daily = DailyRequests(attempts, services, directory.clock_skew)
-        records = Records(self.archive, rooms, daily, limits, names.owner)
-        challenges = ChallengeRequests(attempts, records, limits, services, lasting=not self._owner)
-        seasons = SeasonRequests(self.stores.seasons, limits)
-        self._announcements = Announcements(self.connections, clock, services.notices)
-        self.corrector = Corrector(services, rooms, self._presence, names, limits.bans)
-        return SessionContext(
-            config=config,
-            clock=clock,
-            tasks=self._tasks,
-            commits=self.commits,
-            connections=self.connections,
-            limits=limits,
-            trouble=self._trouble,
-            reads=FairReads(),
-            keepalive=Keepalive(config.limits.ping_seconds),
-            rooms=rooms,
-            names=names,
-            devices=devices,
-            requests=requests,
-            daily=daily,
-            own_data=OwnDataRequests(services, rooms, daily, self.corrector),
-            practice=PracticeRequests(attempts, services),
-            challenges=challenges,
-            look_ups=LookUps(rooms, records, daily, challenges, seasons, services),
-            router=self._router(),
-            seasons=seasons,
-            announcements=self._announcements,
-        )
+        self.rooms = Registry(config, services, self.cluster or Directory())
+        self.api = Api(config, services, self.rooms, self._owner, self.cluster, self._trouble)
+        self.connections = self.api.connections
 
-    def _admin_actions(self) -> dict[str, Action]:
-        accounts, notices = self.stores.accounts, self._services.notices
-        return {
-            **self._announcements.actions,
-            **self._webhook.actions,
-            **SeasonAdmin(self.rooms, self._services).actions,
-            **ExportAdmin(self.stores).actions,
-            **RoomAdmin(self.rooms, notices).actions,
-            **BanAdmin(accounts, self._limits.bans, self._presence, notices).actions,
-            **RecordAdmin(self.stores, self.rooms, self.corrector).actions,
-            **NameAdmin(self._services, self._names, self._presence).actions,
-            **MemberAdmin(self._services, self.config.members_only, self._site()).actions,
-        }
-
-    def _site(self) -> str:
+    async def _serve_operator(self, stack: AsyncExitStack, data: Path) -> None:
         config = self.config
         host = f"[{config.host}]" if ":" in config.host else config.host
-        return config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
+        site = config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
+        key_file = data / (f"{admin.KEY_FILE}-{self.port}" if self.cluster else admin.KEY_FILE)
+        stack.callback((await admin.listen(self.api.admin_actions(site), key_file)).close)
+        stack.callback(key_file.unlink, missing_ok=True)
 
     async def _maintain(self) -> None:
         failing_for = 0
@@ -246,7 +155,7 @@ class Server:
             elif failing_for % _REMINDER_SECONDS == 1:
                 self._tell_why_results_wait()
             if not second % 60:
-                self._limits.sweep()
+                self.api.limits.sweep()
 
     def _trouble(self) -> str:
         if trouble := self._backend.trouble():
@@ -259,7 +168,7 @@ class Server:
         """A player sees no log and no health check, and would wait for results for ever."""
         fix = f"Move the damaged {damage.path} away, or use 'solrace restore'"
         for connection in self.connections:
-            is_owner = connection.token == self._names.owner
+            is_owner = connection.token == self.api.names.owner
             connection.dismiss(FINAL_CLOSE, fix if is_owner else "The host's files are damaged")
 
     def _tell_why_results_wait(self) -> None:
@@ -267,7 +176,7 @@ class Server:
         for runner in self.rooms:
             for connection in runner.audience.everybody() if runner.saving else []:
                 why = "The server cannot store the results, and keeps trying."
-                if self._owner and connection.token == self._names.owner:
+                if self._owner and connection.token == self.api.names.owner:
                     why += f" Check that {self.config.data} has space and can be written."
                 connection.send(Problem("unavailable", why))
 
@@ -301,7 +210,7 @@ class Server:
     def _owner_holds_a_place(self) -> bool:
         """If so they were cut off, and will be back."""
         members = (member for runner in self.rooms for member in runner.room.members.values())
-        return any(member.token == self._names.owner for member in members)
+        return any(member.token == self.api.names.owner for member in members)
 
 
 async def _until_empty(collection: Sized, seconds: float) -> None:

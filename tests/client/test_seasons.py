@@ -87,7 +87,7 @@ async def test_an_export_waits_out_the_limit_on_look_ups(tmp_path, solrace, monk
             await play_round(venue, ann, bob)
         with pytest.raises(p.Rejected):
             while True:
-                venue.server._limits.queries.spend("127.0.0.1")
+                venue.server.api.limits.queries.spend("127.0.0.1")
         said = await solrace("export", ann.lobby.code, "--server", venue.url)
     assert said == f"Saved {ann.lobby.code}-1.zip, with 2 records.\n"
 

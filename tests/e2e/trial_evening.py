@@ -100,7 +100,7 @@ async def test_bots_the_daily_deal_and_a_quick_race_start_from_the_front_page(ph
 
 async def test_a_caster_brings_a_name_from_the_terminal_and_gets_sealed_boards(phone, site):
     await site.connect("Cass")
-    site.server._names.casters.add("cass")
+    site.server.api.names.casters.add("cass")
     packed = urlsafe_b64encode(json.dumps([site.url, "Cass", secret_of("Cass")]).encode())
     identity = f"solrace-identity:{packed.decode()}"
     (ann,) = await site.lobby("ann", watch="sealed")

@@ -1,46 +1,24 @@
-"""One client, from its first byte to its last: the handshake, then each message to its handler."""
+"""One client: each of its messages goes to its handler, in the order in which they came."""
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Coroutine
+from typing import Any
 
 from msgspec.structs import replace
 from websockets.frames import CloseCode
-from websockets.http11 import Request, Response
-from websockets.server import ServerProtocol
 
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace.protocol import Rejected
 from solrace.text import clean_code, printable
-from solrace_server.api import web
-from solrace_server.api.announcements import Announcements
-from solrace_server.api.challenges import MOST_RECORD_CHARACTERS, ChallengeRequests
-from solrace_server.api.daily import DailyRequests
-from solrace_server.api.devices import DeviceRequests
-from solrace_server.api.look_ups import LookUps
-from solrace_server.api.names import Names
-from solrace_server.api.own_data import OwnDataRequests
-from solrace_server.api.practice import PracticeRequests
-from solrace_server.api.rooms import RoomRequests
-from solrace_server.api.seasons import SeasonRequests
-from solrace_server.clock import Clock
-from solrace_server.config import Config
-from solrace_server.net.connection import PACKERS, Connection
-from solrace_server.net.fair_reads import SMALL_READ, FairReads
-from solrace_server.net.http import response, wants_websocket
-from solrace_server.net.keepalive import Keepalive
-from solrace_server.net.rate_limits import RateLimits, address_group
+from solrace_server.api.challenges import MOST_RECORD_CHARACTERS
+from solrace_server.api.context import SessionContext
+from solrace_server.api.handshake import Handshake
+from solrace_server.net.connection import Connection
+from solrace_server.net.fair_reads import SMALL_READ
 from solrace_server.rooms.directory import place_tag
-from solrace_server.rooms.group_commit import GroupCommit
-from solrace_server.rooms.registry import Registry
 from solrace_server.store.database import StoreError
-from solrace_server.tasks import Tasks
-
-if TYPE_CHECKING:  # A lone server never loads these.
-    from solrace_server.api.routing import Route, Router
 
 log = logging.getLogger(__name__)
 
@@ -48,107 +26,15 @@ Job = Coroutine[Any, Any, None]
 _MOST_EARLY = 500
 
 
-@dataclass(frozen=True, slots=True)
-class SessionContext:
-    """What all sessions share."""
-
-    config: Config
-    clock: Clock
-    tasks: Tasks
-    commits: GroupCommit
-    connections: set[Connection]
-    limits: RateLimits
-    trouble: Callable[[], str]
-    """Why the server is not healthy, if it is not."""
-    reads: FairReads
-    keepalive: Keepalive
-    rooms: Registry
-    names: Names
-    devices: DeviceRequests
-    requests: RoomRequests
-    daily: DailyRequests
-    practice: PracticeRequests
-    challenges: ChallengeRequests
-    look_ups: LookUps
-    router: "Router | None"
-    """For one of several servers."""
-    seasons: SeasonRequests
-    announcements: Announcements
-    own_data: OwnDataRequests
-
-
-class Session(Connection):
-    __slots__ = ("_context", "_decode", "_early", "_last_task", "_route", "_upload")
+class Session(Handshake):
+    __slots__ = ("_early", "_last_task", "_upload")
 
     def __init__(self, context: SessionContext) -> None:
-        super().__init__(context.config.limits, context.commits)
-        self._context, self._upload = context, ""
+        super().__init__(context)
+        self._upload = ""
         self._last_task: asyncio.Task[None] | None = None
         self._early: asyncio.Queue[bytes] | None = None
         """Messages that wait for the answer to an earlier one, or go to another server."""
-        self._route: Route | None = None
-
-    # Getting in.
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        context, most = self._context, self.limits.connections
-        try:
-            if len(context.connections) >= most:
-                raise Rejected("limit", f"The server is full at {most} (limits.connections)")
-            context.connections.add(self)
-            # Behind a proxy, we learn whom to count only from the request.
-            if not context.limits.trusts(self._peer()):
-                self._count_address(self._peer())
-        except Rejected as refusal:
-            self.turn_away(_refusal(refusal))
-
-    def _peer(self) -> str:
-        peer = self.transport.get_extra_info("peername")
-        return str(peer[0]) if peer else "0.0.0.0"
-
-    def _count_address(self, address: str) -> None:
-        group = address_group(address)
-        self._context.limits.connect(group)
-        self.address = group
-
-    def _uncount_address(self) -> None:
-        if self.address:
-            self._context.limits.disconnect(self.address)
-            self._context.limits.connects.refund(self.address)
-            self.address = ""
-
-    def respond(self, request: Request, parser: ServerProtocol) -> Response:
-        context, headers = self._context, request.headers
-        try:
-            if context.router and (address := context.router.relayed_address(request)):
-                self._uncount_address()
-                self._count_address(address.removesuffix("/64"))
-            elif not self.address:
-                self._count_address(
-                    context.limits.client_address(self._peer(), headers.get_all("X-Forwarded-For"))
-                )
-        except Rejected as refusal:
-            return _refusal(refusal)
-        if request.path.partition("?")[0] == "/healthz":
-            status, text = (503, trouble) if (trouble := context.trouble()) else (200, "ok")
-            return response(status, text, headers={"X-Client-Address": self.address})
-        if context.commits.failed:
-            return response(503, context.commits.failure)
-        if not wants_websocket(request):
-            return web.page(request, context.config.public_url)
-        for origin in headers.get_all("Origin"):
-            own = [origin.partition("://")[2]] == headers.get_all("Host")
-            if not (own or origin in context.config.other_origins):
-                return response(403, "Pages from other sites cannot connect here (origins)")
-        accepted = parser.accept(request)
-        accepted.headers[p.SERVER_ID_HEADER] = context.names.server_id
-        if name := parser.subprotocol:
-            self.pack, self._decode = PACKERS[name], p.SERVER_CODECS[name].decode
-            self._route = context.router.route_for(self, name) if context.router else None
-        return accepted
-
-    # Messages.
 
     def data_received(self, data: bytes) -> None:
         if len(data) > SMALL_READ:
@@ -357,13 +243,3 @@ class Session(Connection):
         self._context.rooms.leave(self, for_good=False)
         if self._route and self._route.relay:
             self._route.relay.close()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        super().connection_lost(exc)
-        self._context.connections.discard(self)
-        if self.address:
-            self._context.limits.disconnect(self.address)
-
-
-def _refusal(refusal: Rejected) -> Response:
-    return response(403 if refusal.code == "banned" else 429, str(refusal))
