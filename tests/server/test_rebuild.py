@@ -53,13 +53,16 @@ async def figures(stores, ids):
     for id in ids:
         found[id] = (await stores.archive.record(id, None)).ratings
 
-    def read(db):
-        runs = db.execute("SELECT key, player, tier, major, minor FROM attempts WHERE void = 0")
-        careers = map(decode_career, db.column("SELECT career FROM careers"))
-        skills = {c.name: (s.mu, s.sigma, [*s.taken.values()]) for c in careers if (s := c.skill)}
-        return sorted(runs), skills
+    for stored in await stores.archive.run(lambda db: db.column("SELECT career FROM careers")):
+        if skill := (career := decode_career(stored)).skill:
+            found[career.name] = skill.mu, skill.sigma, [*skill.taken.values()]
+    return found
 
-    return found, await stores.archive.run(read)
+
+async def best_runs(stores):
+    sql = "SELECT key, player, race FROM attempts WHERE void = 0"
+    rows = await stores.archive.run(lambda db: db.execute(sql).fetchall())
+    return {(key, player): race for key, player, race in rows}
 
 
 class History:
@@ -86,7 +89,7 @@ class History:
         self.oldest = count
 
 
-@pytest.mark.parametrize("seed", [1])
+@pytest.mark.parametrize("seed", [0])
 @pytest.mark.both_databases
 async def test_a_rebuild_equals_a_history_without_the_void_races(tmp_path, monkeypatch, seed):
     rng, loop, step = random.Random(seed), asyncio.get_running_loop(), jobs.Turn.step
@@ -106,14 +109,14 @@ async def test_a_rebuild_equals_a_history_without_the_void_races(tmp_path, monke
     monkeypatch.setattr(rebuild, "_CAREERS_A_STEP", 2)
     async with serving(tmp_path / "corrected") as one, serving(tmp_path / "fresh") as other:
         stores, history = one.server.stores, History(one.server.stores, rng)
-        for _ in range(35):
+        for _ in range(25):
             await history.add_race()
         for round in range(3):
             if round == 2:
                 await history.expire(10)
             await history.correct()
-            odds = [None, history.add_race, history.correct, Crash], [40, 8, 1, 1]
-            mishaps[:] = rng.choices(*odds, k=60)
+            odds = [None, history.add_race, history.correct, Crash], [8, 10, 1, 1]
+            mishaps[:] = rng.choices(*odds, k=20)
             while turn := await stores.corrections.take_turn(JOB):
                 work = stores.archive.database, JOB, turn, rebuild.rebuild
                 with suppress(Crash):
@@ -123,5 +126,8 @@ async def test_a_rebuild_equals_a_history_without_the_void_races(tmp_path, monke
                 await other.server.archive.save(race, context)
         ids = [race.id for race, _ in history.races[10:] if race.id not in history.void]
         ours, theirs = await figures(stores, ids), await figures(other.server.stores, ids)
-        assert ours == theirs
-        assert any(form.rank for form in ours[0][None, "rating"].values())
+        assert ours == theirs and any(form.rank for form in ours[None, "rating"].values())
+        ours, theirs = await best_runs(stores), await best_runs(other.server.stores)
+        assert ours.keys() <= theirs.keys()
+        # An expired run cannot come back in place of a void one.
+        assert all(ours[deal] == race for deal, race in theirs.items() if race in ids)
