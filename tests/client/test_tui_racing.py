@@ -25,6 +25,7 @@ async def test_a_win_shows_the_finished_board_and_a_burst_of_keys_starts_no_rema
 ):
     # However slow the machine is, only a key ends the flourish.
     monkeypatch.setattr("solrace_client.tui.room.finish.finish_seconds", lambda *_: 3600)
+    monkeypatch.setattr("solrace.pace.MOST_A_SECOND", 0)
     ann, _ = await racing(client, *MS_1)
     ann.press(keys_for("freecell", "ms-1", winning_line())[0])
     await ann.sees("solved 0:", "K♠", "Any key goes on", "Microsoft deal 1")
@@ -39,7 +40,10 @@ async def test_a_win_shows_the_finished_board_and_a_burst_of_keys_starts_no_rema
     assert not runner.room.race.chosen
 
 
-async def test_a_full_grid_stays_with_its_hands_and_a_scripted_daily_takes_no_place(client):
+async def test_a_full_grid_stays_with_its_hands_and_a_scripted_daily_takes_no_place(
+    client, monkeypatch
+):
+    monkeypatch.setattr("solrace.pace.MOST_A_SECOND", 0)
     ann = await client("ann", "daily", "poker", "squares")
     await ann.sees("0 moves")
     ann.press(keys_for("poker-squares", "any", [f"s-p{n}" for n in range(1, 26)])[0])
