@@ -1,15 +1,18 @@
 // What somebody can do in a room when they are not playing: join, get ready, host, and go on.
 
-import { button, closingButton, dialog, fill, h, tag } from "./dom.js";
+import { button, closingButton, dialog, h } from "./dom.js";
+import { awaitsDate, datePanel, editFixture, isFarOff } from "./fixtures.js";
 import { levels } from "./games.js";
 import { showHelp } from "./help.js";
-import { invitation } from "./invitation.js";
+import { invitation, roomLink } from "./invitation.js";
 import { nameForm } from "./names.js";
 import { editOptions } from "./options.js";
-import { nameList, player } from "./words.js";
+import { nameList } from "./words.js";
 
 const BOTS = { rookie: "slow, and misses plays", regular: "a fair match for most", expert: "quick, and plans ahead" };
 const MOST_NAMED = 4;
+
+export const BY_APPROVAL = "The host approves each newcomer. Type a name to ask for a place.";
 
 export const RACE_BOTS = [...levels.map((level) => ({ type: "add_bot", level })), { type: "start" }];
 
@@ -22,31 +25,51 @@ function readiness(racers, member) {
 
 export class Actions {
   #room;
-  #joining;
-  #people = h("div.people");
+  #form;
+  #watch;
 
   constructor(room) {
     this.#room = room;
-    const watch = button("Just watch", () => room.justWatch(true));
-    this.#joining = h("div.joining", { "data-key": "joining" }, nameForm("Race", (identity) => room.join(identity), watch));
+    this.#watch = button("Just watch", () => room.justWatch(true));
   }
 
   draw() {
-    const { stage, member, unwatchable } = this.#room, { lobby } = stage;
-    if (lobby && this.#people.isConnected) fill(this.#people, this.#everybody(lobby));
-    this.#joining.querySelector("[type=button]").hidden = Boolean(unwatchable);
-    if (unwatchable && !lobby) return [h("h2", "Join this race"), h("p.dim", unwatchable), this.#joining];
+    const { stage, member, unwatchable, waiting } = this.#room, { lobby } = stage;
+    this.#watch.hidden = Boolean(unwatchable) && unwatchable !== BY_APPROVAL;
+    if (!lobby && (waiting || unwatchable)) return this.#outside();
     if (!lobby || stage.seat) return [];
     return member ? this.#ofMember(lobby, member) : this.#ofWatcher(lobby);
+  }
+
+  /** It is made when first shown, by when a member has their name. */
+  get #joining() {
+    const join = (identity) => this.#room.join(identity);
+    return (this.#form ??= h("div.joining", { "data-key": "joining" }, nameForm("Race", join, this.#watch)));
   }
 
   #command(label, message, kind) {
     return button(label, () => this.#room.send(message), kind);
   }
 
-  #ofWatcher({ kind, phase, host, title }) {
+  #outside() {
+    const { listing, waiting, unwatchable, welcome } = this.#room;
+    const date = listing && awaitsDate(listing) && [
+      h("p", listing.title, " with ", h("bdi", listing.host)), datePanel(listing, roomLink(listing.code, welcome)),
+    ];
+    if (!waiting) return [date || h("h2", "Join this race"), h("p.dim", { "data-key": "why" }, unwatchable), this.#joining];
+    return h("div.challenge", { "data-key": "waiting", role: "status" }, date,
+      h("h2", "Waiting for the host"),
+      h("p.dim", "They have been asked to let in ", h("b", h("bdi", welcome.name)), ". Keep this page open: the room appears when they agree."));
+  }
+
+  #ofWatcher(lobby) {
+    const { kind, phase, title, owner, cohosts } = lobby, host = lobby.host || owner;
     if (kind === "daily") return [];
-    const room = this.#room, late = phase === "running";
+    const room = this.#room, late = phase === "running", { identity } = room.server;
+    if (identity?.name && [owner, ...cohosts].includes(room.welcome.name)) {
+      return h("div.buttons", button("Enter as host", () => room.join(identity).catch(({ text }) => room.stage.warn(text)), "primary"));
+    }
+    if (isFarOff(lobby)) return h("p.dim", h("bdi", owner), " is hosting. Come back to this link shortly before the start, and type a name to race.");
     if (!room.stage.guest.undecided) return h("div.buttons", button(late ? "Join the next race" : "Join the race", () => room.justWatch(false)));
     return [
       h("h2", host ? ["Race ", h("bdi", host), ` at ${title}`] : `Race at ${title}`),
@@ -56,38 +79,41 @@ export class Actions {
   }
 
   #ofMember(lobby, member) {
-    const { phase, kind, settings, racers, host, due, starting } = lobby, room = this.#room;
-    const hosting = host === member.name, waiting = (phase === "lobby" || phase === "results") && kind !== "daily";
-    const alone = racers.filter(({ bot }) => !bot).length === 1;
-    const midMatch = phase === "results" && due !== null;
+    const { phase, kind, settings, racers, starting, mid_match: midMatch } = lobby, room = this.#room, { hosting } = room;
+    const waiting = (phase === "lobby" || phase === "results") && kind !== "daily", racing = !member.organising;
+    const alone = racing && racers.filter(({ bot }) => !bot).length === 1, dated = awaitsDate(lobby);
     const out = midMatch && lobby.table.some((tally) => tally.player.name === member.name && tally.out);
     const again = midMatch ? "Next round" : "Rematch", first = phase === "lobby";
-    const starts = hosting || (kind === "quick" && alone && racers.length > 1);
-    const readies = waiting && !out && !(starts && alone) && !(kind === "quick" && first);
-    const teams = settings.teams > 1 && waiting && !midMatch ? settings.teams : 0;
+    // Before a fixture's time, a stand-in cannot start it.
+    const hostStarts = dated ? hosting.may("hold_round") && !isFarOff(lobby) : hosting.may("start");
+    const starts = hostStarts || (kind === "quick" && alone && racers.length > 1);
+    const readies = waiting && racing && !out && !dated && !(starts && alone) && !(kind === "quick" && first);
+    const teams = settings.teams > 1 && waiting && racing && !midMatch ? settings.teams : 0;
+    const startLabel = first && !dated ? "Start" : alone && !dated ? again : "Start now";
     return [
       out && h("p.dim", "You are out of the knockout. Stay to watch the rest."),
-      phase === "running" && !room.raced && h("p.dim", "A race is under way. You have a place for when it is over."),
-      phase === "results" && !midMatch && !alone && h("p.dim.readiness", readiness(racers, member)),
-      h("div.buttons",
+      dated && h("p.dim", isFarOff(lobby) ? "The link lasts, so you can close this page until then." : "You have a place. Stay on this page: it starts by itself."),
+      phase === "running" && racing && !room.raced && h("p.dim", "A race is under way. You have a place for when it is over."),
+      phase === "results" && !midMatch && !alone && racing && h("p.dim.readiness", readiness(racers, member)),
+      h("div.buttons", { "data-key": "main" },
         readies && (member.ready
           ? this.#command("Not ready", { type: "ready", ready: false })
           : this.#command(first ? "I’m ready" : again, { type: "ready" }, "primary")),
-        waiting && starts && !starting && this.#command(first ? "Start" : alone ? again : "Start now", { type: "start" }, alone && "primary"),
-        waiting && hosting && lobby.proof === "slow" && this.#command("Start unproven", { type: "start", unproven: true }),
+        waiting && starts && !starting && racers.length > 0 && this.#command(startLabel, { type: "start" }, !readies && !dated && "primary"),
+        waiting && hostStarts && lobby.proof === "slow" && this.#command("Start unproven", { type: "start", unproven: true }),
+        (lobby.on_hold || lobby.due !== null) && hosting.holdButton(),
         kind === "quick" && first && racers.length === 1 && button("Race bots instead", () => room.send(...RACE_BOTS)),
         Array.from({ length: teams }, (_, n) => n + 1).map((team) =>
           team !== member.team && this.#command(`Join team ${team}`, { type: "pick_team", team })),
         phase === "results" && this.#afterRace(lobby)),
-      h("div.buttons.tools",
-        hosting && waiting && !midMatch && [
-          button("Options", () => editOptions(room.stage.lobby.settings, (chosen) => room.configure(chosen))),
-          button("Add a bot", () => this.#addBot()),
-        ],
-        hosting && button(lobby.uninvited ? `People (${lobby.uninvited} to let in)` : "People", () => this.#showPeople()),
-        phase !== "lobby" && kind !== "daily" && button("Invite", () => dialog("Invite", invitation(room.stage.lobby, room.welcome.ssh))),
+      h("div.buttons.tools", { "data-key": "tools" },
+        hosting.label && h("button", { "data-key": "host", onclick: () => hosting.show() }, hosting.label),
+        dated && hosting.may("reschedule") && button("Date", () => editFixture(room)),
+        hosting.may("configure") && waiting && !midMatch && [button("Options", () => editOptions(room)), button("Add a bot", () => this.#addBot())],
+        phase !== "lobby" && kind !== "daily" && button("Invite", () => dialog("Invite", invitation(room.stage.lobby, room.welcome))),
         button("How to play", () => showHelp(room.stage.lobby.game)),
         button("Leave", () => room.leave())),
+      hosting.asking(), // Last, so that an arrival moves no button.
     ];
   }
 
@@ -103,7 +129,7 @@ export class Actions {
     try {
       const { code } = await server.ask({ type: "challenge", id: stage.race.info.id }, "challenged");
       dialog("Challenge a friend",
-        h("p.dim", "Whoever has this link gets one try at the same deal, against your run."), invitation({ code }, welcome.ssh));
+        h("p.dim", "Whoever has this link gets one try at the same deal, against your run."), invitation({ code }, welcome));
     } catch ({ text }) {
       stage.warn(text);
     }
@@ -112,33 +138,5 @@ export class Actions {
   #addBot() {
     dialog("Add a bot", levels.map((level) =>
       closingButton([h("b", level), h("span.dim", ` ${BOTS[level] ?? ""}`)], () => this.#room.send({ type: "add_bot", level }))));
-  }
-
-  #showPeople() {
-    dialog("People", this.#people);
-    this.#room.stage.changed();
-  }
-
-  #everybody({ racers, watchers, watching, viewers, viewing, uninvited, by_invitation, host }) {
-    const row = (person, watches) =>
-      h("div.person", { "data-key": person.name },
-        h("span.name", player(person), watches && tag("watching")),
-        watches && by_invitation && (viewers.includes(person.name)
-          ? this.#command("Turn out", { type: "turn_out", name: person.name })
-          : this.#command("Let in", { type: "let_in", name: person.name })),
-        this.#command("Remove", { type: "kick", name: person.name }));
-    const others = racers.filter(({ name }) => name !== host && !watchers.includes(name));
-    return [
-      others.map((racer) => row(racer, false)),
-      [...new Set(watchers)].map((name) => row({ name }, true)),
-      watching > watchers.length && h("p.dim", `and ${watching - watchers.length} more watching`),
-      !others.length && !watching && h("p.dim", "Nobody else is here yet."),
-      by_invitation && watching > 0 && [
-        h("p.dim.small", "Somebody who is let in sees the boards live, and the race then sets no records."),
-        h("div.buttons",
-          uninvited > 0 && this.#command("Let everybody in", { type: "let_in" }),
-          viewing > 0 && this.#command("Turn everybody out", { type: "turn_out" })),
-      ],
-    ];
   }
 }

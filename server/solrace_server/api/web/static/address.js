@@ -15,3 +15,10 @@ export function readLink(text) {
   const [path] = text.split(/[?#]/);
   return readTarget(path) ?? readTarget(path.replace(/^(.*\/\/)?[^/]*\//, ""));
 }
+
+/** The name in `/season/NAME`, which may be empty; or null for another path. */
+export function readSeason(path) {
+  const found = path.match(/^\/season(?:\/([^/]*))?$/);
+  // Unlike `decodeURIComponent`, this accepts a percent sign that was typed as it is.
+  return found && new URLSearchParams(`name=${(found[1] ?? "").replace(/[+&]/g, encodeURIComponent)}`).get("name");
+}

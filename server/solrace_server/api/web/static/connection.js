@@ -1,6 +1,6 @@
 // The connection to the server, which comes back by itself when it drops.
 
-import { guestIdentity } from "./identity.js";
+import { DEVICE, guestIdentity, ownInvitation } from "./identity.js";
 
 const VERSION = 1;
 const FINAL_CLOSE = 4000;
@@ -29,13 +29,19 @@ export class Connection {
   #url;
 
   /** `onMessage` gets all but answers. `onTrouble` gets words for the viewer, or "" when all is well,
-      and whether that is final. With no `identity`, or one that is refused, we are a guest. */
-  constructor({ identity, thin = false, onMessage = () => {}, onTrouble }) {
-    Object.assign(this, { onMessage, onTrouble });
+      and whether that is final. With no `identity`, or one that is refused, we are a guest.
+      `onShutOut` gets the problem if the server is for members only, and takes us neither way. */
+  constructor({ identity, thin = false, onMessage = () => {}, onShutOut = () => {}, onTrouble }) {
+    Object.assign(this, { onMessage, onShutOut, onTrouble });
     [this.#identity, this.#thin] = [identity, thin];
     this.#dial();
     // A phone that has slept or changed its network is left with a connection that only looks open.
     for (const event of ["online", "visibilitychange"]) addEventListener(event, () => document.hidden || this.check());
+  }
+
+  /** The one that the server has accepted, if any. */
+  get identity() {
+    return this.#identity;
   }
 
   /** False if it is down. */
@@ -88,9 +94,11 @@ export class Connection {
   #dial(redirect = null, avoid = "") {
     this.close();
     [this.#redirect, this.#url] = [redirect, redirect && !avoid ? redirect.url : HOME];
-    const { name, secret } = this.#candidate?.identity ?? this.#identity ?? guestIdentity();
+    const identity = this.#candidate?.identity ?? this.#identity ?? guestIdentity();
     const socket = new WebSocket(this.#url, "solrace.json");
-    const hello = { type: "hello", version: VERSION, name, secret, thin: this.#thin, follows: true, avoid };
+    const hello = {
+      type: "hello", version: VERSION, device: DEVICE, invitation: ownInvitation(), ...identity, thin: this.#thin, follows: true, avoid,
+    };
     socket.onopen = () => socket.send(JSON.stringify(hello));
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = (event) => this.#lost(event);
@@ -132,9 +140,10 @@ export class Connection {
 
   /** Where we do not dial again, the server closes the connection, which then says why. */
   #refused(problem) {
+    if (problem.type !== "problem") return;
     if (this.#candidate) this.#candidate.reject(problem);
-    else if (this.#identity && problem.code === "name") this.#identity = null;
-    else return;
+    else if (this.#identity && ["name", "not_allowed", "not_found"].includes(problem.code)) this.#identity = null;
+    else return problem.code === "not_allowed" && this.onShutOut(problem);
     this.#candidate = null;
     this.#dial();
   }

@@ -116,6 +116,20 @@ export function closingButton(label, action = () => {}, kind) {
   }, kind);
 }
 
+export function confirm(question, warning, label, action, stay = "Go back") {
+  dialog(question, warning && h("p.warning", warning), h("div.buttons", closingButton(stay), closingButton(label, action, "primary")));
+}
+
+export const field = (label, input) => h("label.field", h("span.dim.small", label), input);
+
+export function select(attributes, labels, value) {
+  const element = h("select", attributes, labels.map(([each, label]) => h("option", { value: each }, label)));
+  return Object.assign(element, { value });
+}
+
+export const toggle = (name, label, checked) =>
+  h("label.switch", Object.assign(h("input", { type: "checkbox", name }), { checked }), label);
+
 export function copyable(text) {
   const shown = h("code", text);
   const copy = ({ target }) => {

@@ -17,8 +17,8 @@ export class Feed {
   #seat;
   /** The id of a race that we followed without its boards. */
   #sealed = "";
-  /** How many rounds `stage.rounds` should list. */
-  #played = 0;
+  /** Changes whenever `stage.rounds` should. */
+  #played = "";
 
   constructor(room) {
     [this.#room, this.stage] = [room, room.stage];
@@ -85,11 +85,12 @@ export class Feed {
   }
 
   async #noteRounds(lobby) {
-    const count = isMatch(lobby) && lobby.table.length ? lobby.round - (lobby.phase === "results" ? 0 : 1) : 0;
-    if (count === this.#played) return;
-    this.#played = count;
-    const match = count && (await this.#room.server.ask({ type: "get_match", id: lobby.code }, "match_result").catch(() => null));
-    if (count === this.#played) this.stage.rounds = match ? match.rounds : [];
+    const { counted, voided, table, phase } = lobby;
+    const played = isMatch(lobby) && table.length + voided.length ? `${counted} ${voided} ${voided.length && phase}` : "";
+    if (played === this.#played) return;
+    this.#played = played;
+    const match = played && (await this.#room.server.ask({ type: "get_match", id: lobby.code }, "match_result").catch(() => null));
+    if (played === this.#played) this.stage.rounds = match ? match.rounds : [];
     this.stage.changed();
   }
 }

@@ -1,15 +1,16 @@
 // The front page: ways to start a race, races to join, watch or replay, and the tables.
 
 import { CODE_HINT, readLink } from "./address.js";
-import { Connection } from "./connection.js";
 import { brand, copyable, fill, h, table, tag } from "./dom.js";
 import { face } from "./faces.js";
+import { dateText, repeatText } from "./fixtures.js";
 import { families } from "./games.js";
-import { ownIdentity } from "./identity.js";
 import { joinCommand } from "./invitation.js";
+import { getSeasons, seasonListing } from "./seasons.js";
+import { connect } from "./site.js";
 import { starter } from "./start.js";
 import { tables } from "./tables.js";
-import { counted, sentence, when } from "./words.js";
+import { counted, sentence, voidTag, when } from "./words.js";
 
 const REFRESH = 5000;
 /** Private races change the tables unseen, so they are asked for at least this often. */
@@ -17,15 +18,16 @@ const FULL_REFRESH = 30_000;
 const PHASES = { lobby: ["open", "good"], countdown: ["live", "live"], running: ["live", "live"], results: ["between races"] };
 const HAND = [0x0a, 0x3b, 0x2c, 0x1d, 0x01];
 
-const listing = ({ code, kind, title, phase, host, racers, watching, rated }) =>
+const listing = ({ code, kind, title, phase, host, racers, watching, rated, fixture }) =>
   h("a.listing", { href: `/${code}`, "data-key": code },
-    h("b", title), tag(...PHASES[phase]),
+    h("b", title), fixture && !fixture.begun ? tag("fixture") : tag(...PHASES[phase]),
+    fixture && h("span.when", sentence(dateText(fixture), repeatText(fixture.schedule.every))),
     h("span.dim", kind === "quick" ? "quick race" : ["hosted by ", h("bdi", host)]),
     h("span.dim", sentence(counted(racers, "racer"), watching > 0 && `${watching} watching`, rated && "rated")));
 
 const PAST = [
-  ["Race", ({ id, title, round, started }) =>
-    [h("a", { href: `/${id}` }, title), h("div.dim.small", sentence(round > 0 && `round ${round}`, when(started)))]],
+  ["Race", ({ id, title, round, started, void: isVoid }) =>
+    [h("a", { href: `/${id}` }, title), voidTag(isVoid), h("div.dim.small", sentence(round > 0 && `round ${round}`, when(started)))]],
   ["Result", ({ verdict, match_verdict }) => [match_verdict && h("div", h("b", match_verdict.headline)), verdict.headline]],
   [">Racers", ({ racers }) => racers, "minor"],
 ];
@@ -44,8 +46,17 @@ const about = () =>
       h("p.dim", `The games are ${new Intl.ListFormat("en-GB").format(Object.values(families).map(({ title }) => title))}.`)),
     h("section", h("h2", "In a terminal"),
       h("p.dim", "The terminal client needs Python 3.11 or later. Get Solrace’s source or its wheel from whoever runs this server, " +
-        "and install it with ", h("code", "pipx install ."), " in the source folder, or ", h("code", "pipx install FILE.whl"), ". Then run:"),
-      copyable(joinCommand())));
+        "and install it with ", h("code", "pipx install ."), " in the source folder, or ", h("code", "pipx install FILE.whl"), ". Then run:")));
+
+/** It shows only while it has something to list. */
+function optional(heading, list) {
+  const element = h("section", { hidden: "" }, h("h2", heading), list);
+  function show(items, draw) {
+    element.hidden = !items.length;
+    fill(list, draw(items));
+  }
+  return { element, show };
+}
 
 function codeForm() {
   const input = h("input", {
@@ -64,20 +75,21 @@ function codeForm() {
 
 export function home(options) {
   const notice = h("p.notice", { role: "status" }), open = h("div.listings"), past = h("div.sheet");
-  const sent = h("div.sheet"), challenges = h("section", { hidden: "" }, h("h2", "Your challenges"), sent), ssh = h("div.way");
+  const challenges = optional("Your challenges", h("div.sheet")), fixtures = optional("Your fixtures", h("div.listings"));
+  const seasons = optional("Seasons", h("div.listings")), commands = h("div.form-rows");
   let named = false;
-  const server = new Connection({
-    identity: ownIdentity(),
+  const server = connect({
     onTrouble: (text) => fill(notice, text),
     onMessage(welcome) {
       if (welcome.type !== "welcome") return;
       named = !welcome.name.startsWith("guest #");
       start.greet(welcome, named);
-      fill(ssh, welcome.ssh && [h("p.dim", "Or with nothing to install:"), copyable(welcome.ssh)]);
+      fill(commands, copyable(joinCommand(welcome)), welcome.ssh && [h("p.dim", "Or with nothing to install:"), copyable(welcome.ssh)]);
+      refresh(true);
     },
   });
   const start = starter(server), explanation = about();
-  explanation.lastChild.append(ssh);
+  explanation.lastChild.append(commands);
   const figures = tables(server, options);
   const halves = h("div.halves", h("section", h("h2", "Recent races"), past), figures.element);
   const hand = HAND.map((card, n) => h("div.card", { "--turn": n - 2, "--face": face(card, "right", true) }));
@@ -86,9 +98,9 @@ export function home(options) {
       h("div", h("div.masthead", brand(), start.name), h("h1", "Solitaire as a sport"),
         h("p.dim", "Everybody gets the same deal, and the best player wins."), start.element, codeForm()),
       h("div.hand", hand)),
-    notice,
+    notice, fixtures.element,
     h("section", h("h2", "Public races"), open),
-    challenges, halves, explanation));
+    seasons.element, challenges.element, halves, explanation));
 
   let known = {}, busy = false;
   async function ask(everything) {
@@ -102,9 +114,10 @@ export function home(options) {
       : h("p.empty", "No public race has finished yet."));
     figures.offer([...races, ...history.races]);
     await figures.refresh();
-    const own = named ? (await server.ask({ type: "get_challenges" }, "challenges")).challenges : [];
-    challenges.hidden = !own.length;
-    fill(sent, table(SENT, own, ({ code }) => code));
+    const own = async (kind) => (named ? (await server.ask({ type: `get_${kind}` }, kind))[kind] : []);
+    fixtures.show(await own("fixtures"), (all) => all.map(listing));
+    seasons.show(await getSeasons(server), (all) => all.map(seasonListing));
+    challenges.show(await own("challenges"), (all) => table(SENT, all, ({ code }) => code));
     known = { state, until: performance.now() + FULL_REFRESH };
   }
   async function refresh(everything) {

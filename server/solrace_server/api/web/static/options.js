@@ -1,7 +1,8 @@
 // The host's options. The server checks them, and the form shows what it objects to.
 
-import { button, dialog, form, h } from "./dom.js";
+import { button, dialog, field, form, h, select, toggle } from "./dom.js";
 import { families, presets } from "./games.js";
+import { seasonField } from "./seasons.js";
 
 const CHOICES = {
   difficulty: ["Difficulty", { easy: "Easy", normal: "Normal", hard: "Hard" }],
@@ -13,12 +14,6 @@ const SWITCHES = {
   coop: "Co-op: a team shares one board", any_deal: "Any deal, even one not proven winnable",
 };
 
-function select(attributes, labels, value) {
-  const element = h("select", attributes, labels.map(([each, label]) => h("option", { value: each }, label)));
-  return Object.assign(element, { value });
-}
-
-const field = (label, input) => h("label.field", h("span.dim.small", label), input);
 const number = (name, value, placeholder, more = {}) =>
   h("input", { name, value, placeholder, type: "number", min: 0, inputmode: "decimal", ...more });
 
@@ -36,23 +31,22 @@ function gameRow(spec) {
   return row;
 }
 
-/** `apply` gets the new settings, and may reject with a problem. */
-export function editOptions(settings, apply) {
+export async function editOptions(room) {
+  const { settings } = room.stage.lobby, season = await seasonField(room.server, settings.season);
   const playlist = h("div.playlist", settings.games.map(gameRow));
   const choice = (name) => field(CHOICES[name][0], select({ name }, Object.entries(CHOICES[name][1]), settings[name] ?? ""));
-  const toggle = (name) =>
-    h("label.switch", Object.assign(h("input", { type: "checkbox", name }), { checked: settings[name] }), SWITCHES[name]);
 
   async function submit({ elements: inputs }) {
     const text = (name) => inputs[name].value;
-    await apply({
+    const chosen = {
       ...settings,
       ...Object.fromEntries(Object.keys(CHOICES).map((name) => [name, text(name) || null])),
       ...Object.fromEntries(Object.keys(SWITCHES).map((name) => [name, inputs[name].checked])),
       games: [...playlist.children].map((row) => [...row.querySelectorAll("select")].map(({ value }) => value).join(" ")),
       rounds: +text("rounds"), teams: +text("teams"), grace: +text("grace"), seed: text("seed"), board: text("board").trim(),
-      limit: text("limit") ? Math.round(60 * text("limit")) : null,
-    });
+      limit: text("limit") ? Math.round(60 * text("limit")) : null, season: inputs.season?.value ?? "",
+    };
+    await room.command({ type: "configure", settings: chosen });
     box.close();
   }
 
@@ -66,7 +60,7 @@ export function editOptions(settings, apply) {
       field("Seconds left after the first win", number("grace", settings.grace, "0")),
       choice("watch"),
       field("Seed", h("input", { name: "seed", value: settings.seed, placeholder: "A fresh deal", autocapitalize: "off" }))),
-    Object.keys(SWITCHES).map(toggle),
+    season, Object.entries(SWITCHES).map(([name, label]) => toggle(name, label, settings[name])),
     h("details", h("summary", "Race on a board of your own"),
       field("Position text", h("textarea", { name: "board", rows: 6 }, settings.board))),
     h("button.primary", "Use these options")));

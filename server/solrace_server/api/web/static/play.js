@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
-import { button, closingButton, dialog, fill, h } from "./dom.js";
+import { button, closingButton, confirm, dialog, fill, h } from "./dom.js";
 import { growFor, PITCH, plan } from "./geometry.js";
 import { pileOf } from "./gestures.js";
 import { Hand } from "./hand.js";
@@ -191,7 +191,9 @@ export class Play {
 
   #menu() {
     document.activeElement.blur(); // A dialog gives the focus back, and Space would open it again.
+    const { hosting } = this.#room;
     dialog(this.#info.title,
+      hosting.label && closingButton(hosting.label, () => hosting.show()),
       preferences(() => this.#readPreferences()),
       closingButton("How to play", () => this.#help()),
       closingButton("Give up", () => this.#giveUp()),
@@ -218,8 +220,6 @@ export class Play {
   }
 
   #confirm(question, label, action) {
-    const warning = ONLY_TRY[this.#room.stage.lobby?.attempt];
-    dialog(question, warning && h("p.warning", warning),
-      h("div.buttons", closingButton("Keep playing"), closingButton(label, action, "primary")));
+    confirm(question, ONLY_TRY[this.#room.stage.lobby?.attempt], label, action, "Keep playing");
   }
 }

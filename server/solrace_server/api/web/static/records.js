@@ -1,12 +1,11 @@
 // Showing a finished race.
 
-import { Connection } from "./connection.js";
 import { h } from "./dom.js";
-import { ownIdentity } from "./identity.js";
+import { connect } from "./site.js";
 import { Tape } from "./tape.js";
 import { counted } from "./words.js";
 
-export const UNKNOWN = "No race here has that code; check the link";
+export const UNKNOWN = "No race here has that code; check the link. It may be for a room that has closed, or a fixture that is over or cancelled";
 
 export const getReplay = (server, id) => server.ask({ type: "get_replay", id, parts: true }, "replay");
 
@@ -23,8 +22,7 @@ async function getSolution(server, id) {
 
 export async function replay(stage, { id, code }, solution) {
   let running;
-  const server = new Connection({
-    identity: ownIdentity(),
+  const server = connect({
     onTrouble: (text) => stage.notify(text),
     onMessage(message) {
       if (message.type === "race") running = message.id;
@@ -35,7 +33,7 @@ export async function replay(stage, { id, code }, solution) {
     stage.play(new Tape(await (solution ? getSolution : getReplay)(server, id)));
   } catch (problem) {
     const missing = problem.code === "not_found";
-    const open = missing && (await server.ask({ type: "watch", code }, "lobby").catch(() => null));
+    const open = missing && (await server.ask({ type: "watch", code, preview: true }, "lobby").catch(() => null));
     if (running === id) location.replace(`/${code}${location.search}`);
     else if (open) deadEnd(stage, "That race has not been played yet", h("a", { href: `/${code}` }, "Watch its room"));
     else deadEnd(stage, missing ? UNKNOWN : problem.text);

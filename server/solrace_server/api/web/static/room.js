@@ -4,18 +4,23 @@
 // for, whether we are `racing` or chose `watching`, and the newest watch `key`. So the key is never in
 // the address to be seen or copied, and a racer's other tab does not get it.
 
-import { Actions } from "./actions.js";
+import { Actions, BY_APPROVAL } from "./actions.js";
 import { challengePanel } from "./challenge.js";
 import { chatPanel } from "./chat.js";
-import { Connection } from "./connection.js";
-import { button, fill } from "./dom.js";
+import { button, fill, h } from "./dom.js";
 import { Feed } from "./feed.js";
-import { guestIdentity, ownIdentity, readIdentity } from "./identity.js";
+import { awaitsDate, timed } from "./fixtures.js";
+import { Hosting } from "./hosting.js";
+import { guestIdentity } from "./identity.js";
 import { signIn } from "./names.js";
 import { deadEnd, getReplay, UNKNOWN } from "./records.js";
+import { connect } from "./site.js";
 import { Tape } from "./tape.js";
 
 const RETRY = 5000;
+/** How often we ask again about a fixture that we may not watch, whose date can change. */
+const LISTING_LASTS = 30_000;
+const OFFLINE = "Not connected. Try again when the connection is back";
 const ENTRIES = ["open", "quick", "daily", "join"];
 
 const remember = (changes, path) => history.replaceState({ ...history.state, ...changes }, "", path);
@@ -24,28 +29,36 @@ export class Room {
   welcome = {};
   /** Why we may not watch, if so. We may still join. */
   unwatchable = "";
+  /** Whether we have asked the host for approval, and wait for it. */
+  waiting = false;
+  /** The `Listing` of a fixture that we may not watch. */
+  listing = null;
   #code;
   #key;
   #chat;
   #actions;
   #challenge = null;
-  #onRefusedOptions;
+  /** By the type of a command: who wants to hear of its refusal. */
+  #awaited = {};
+  #retry;
   #feed;
 
   constructor(stage, { code, key = "" }) {
     [this.stage, this.#code, this.#key] = [stage, code, history.state?.key ?? key];
     this.#chat = chatPanel((text, team) => this.server.send({ type: "say", text, team }));
+    this.hosting = new Hosting(this);
     this.#actions = new Actions(this);
     this.#feed = new Feed(this);
     stage.guest.undecided = !key && !stage.isOverlay && !history.state?.watching;
-    this.server = new Connection({
-      // A streaming program has no way to type a name, so a caster's overlay carries it.
-      identity: (stage.isOverlay && readIdentity(location.hash)) || ownIdentity(),
+    this.server = connect({
       thin: true,
       onTrouble: (text, final) => this.#onTrouble(text, final),
       onMessage: (message) => this.#onMessage(message),
     });
-    if (!stage.isOverlay) stage.onDraw = () => fill(stage.parts.actions, this.#challenge ?? this.#actions.draw());
+    stage.onDraw = () => {
+      if (!stage.isOverlay) fill(stage.parts.actions, this.#challenge ?? this.#actions.draw());
+      this.hosting.draw();
+    };
     addEventListener("popstate", () => location.reload());
     addEventListener("keydown", (event) => {
       if (event.key !== "/" || event.target.matches("input, textarea")) return;
@@ -55,9 +68,11 @@ export class Room {
     });
   }
 
-  /** Our entry in the lobby's `racers`, if we have a place. */
+  /** Our entry in the lobby's `racers`, if we have a place. A host who does not race is `organising`. */
   get member() {
-    return history.state?.racing && this.stage.lobby?.racers.find(({ name }) => name === this.welcome.name);
+    const { lobby } = this.stage, { name } = this.welcome;
+    if (!history.state?.racing || !lobby) return null;
+    return lobby.organisers.includes(name) ? { name, organising: true } : lobby.racers.find((racer) => racer.name === name);
   }
 
   /** Whether we have a board in the race on show. */
@@ -66,13 +81,14 @@ export class Room {
   }
 
   send(...messages) {
-    if (!messages.every((message) => this.server.send(message))) this.stage.warn("Not connected. Try again when the connection is back");
+    if (!messages.every((message) => this.server.send(message))) this.stage.warn(OFFLINE);
   }
 
   /** Put away the offer to race, or bring it back. */
   justWatch(watching) {
     remember({ watching });
     this.stage.guest.undecided = !watching;
+    if (watching && !this.stage.lobby) this.#enter();
     this.stage.changed();
   }
 
@@ -85,11 +101,12 @@ export class Room {
   }
 
   /** Success has no answer of its own, so it shows as a round trip without a refusal. */
-  async configure(settings) {
+  async command(message) {
     let refusal;
-    this.#onRefusedOptions = (problem) => (refusal = problem);
-    this.send({ type: "configure", settings });
+    this.#awaited[message.type] = (problem) => (refusal = problem);
+    if (!this.server.send(message)) throw { text: OFFLINE };
     await this.server.roundTrip();
+    delete this.#awaited[message.type];
     if (refusal) throw refusal;
   }
 
@@ -101,22 +118,50 @@ export class Room {
 
   // Getting in.
 
+  /** Somebody who has yet to choose between racing and watching asks the host for nothing. */
   #enter() {
+    clearTimeout(this.#retry);
     const { entry, racing } = history.state ?? {}, code = this.#code;
-    return this.server.send(entry?.request ?? (racing ? { type: "join", code } : { type: "watch", code, key: this.#key }));
+    const watch = { type: "watch", code, key: this.#key, preview: this.stage.guest.undecided };
+    return this.server.send(entry?.request ?? (racing ? { type: "join", code } : watch));
+  }
+
+  #enterAfter(ms) {
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => this.#enter(), ms);
   }
 
   #entered({ code }) {
+    clearTimeout(this.#retry);
     const { entry, racing } = history.state ?? {};
     if (entry || code !== this.#code) remember({ entry: null, racing: racing || Boolean(entry) }, `/${code}`);
-    [this.#code, this.#challenge, this.unwatchable] = [code, null, ""];
+    [this.#code, this.#challenge, this.unwatchable, this.listing] = [code, null, "", null];
+    this.#wait(false);
     this.send(...(entry?.then ?? []));
+  }
+
+  #wait(waiting) {
+    if (this.stage.isOverlay && waiting !== this.waiting) this.stage.notify(waiting && `Waiting for the host to approve ${this.welcome.name}`);
+    this.waiting = waiting;
+  }
+
+  #awaitApproval({ about, retry }) {
+    const { stage } = this;
+    // A room that we watched before we asked to race would never change again.
+    [stage.lobby, stage.race] = [null, null];
+    stage.play(null);
+    this.#chat.element.remove();
+    this.#wait(about === "join" || !stage.guest.undecided);
+    if (this.waiting) this.#enterAfter(retry);
+    else this.unwatchable = BY_APPROVAL;
   }
 
   #onProblem(problem) {
     const { code, text, about } = problem, { stage } = this;
+    if (problem.retry !== null) return this.#awaitApproval(problem);
+    if (ENTRIES.includes(about) || about === "watch") this.#wait(false);
     if (about === "say") return this.#chat.refused(text);
-    if (about === "configure") return this.#onRefusedOptions(problem);
+    if (this.#awaited[about]) return this.#awaited[about](problem);
     if (about === "watch" && code === "not_found") return this.#lookForChallenge();
     if (about === "watch" && code === "limit") {
       stage.notify(text);
@@ -124,7 +169,7 @@ export class Room {
     }
     // Somebody else in the room has our name, but watching needs none. A racer must not become a guest, who may get the boards.
     const namesake = code === "name" && !this.welcome.seats.includes(this.#code);
-    if (about === "watch" && namesake) return this.server.signIn(guestIdentity()).catch((refusal) => stage.warn(refusal.text));
+    if (about === "watch" && namesake) return this.#watchAsGuest();
     if (about === "watch") return stage.isOverlay ? deadEnd(stage, text) : (this.unwatchable = text);
     if (!ENTRIES.includes(about)) return stage.warn(text);
     if (!this.#code) {
@@ -134,6 +179,12 @@ export class Room {
     remember({ racing: false });
     if (code !== "not_found") stage.warn(text);
     this.#enter();
+  }
+
+  /** Where only members get in, their secret does so without their name. */
+  #watchAsGuest() {
+    const guest = this.welcome.members_only ? { secret: this.server.identity.secret } : guestIdentity();
+    this.server.signIn(guest).catch(({ text }) => this.stage.warn(text));
   }
 
   async #lookForChallenge() {
@@ -147,7 +198,7 @@ export class Room {
   }
 
   /** A room that has closed stays on show as its last race ended. */
-  async #close(why) {
+  async #close(why, stillOpen = false) {
     const { stage, server } = this;
     remember({ racing: false });
     this.#chat.element.remove();
@@ -156,7 +207,7 @@ export class Room {
     const record = await getReplay(server, this.#code).catch((problem) => ({ problem }));
     const { problem } = record;
     server.close();
-    stage.lobby = null;
+    [stage.lobby, this.unwatchable, this.listing, stage.guest.dated] = [null, "", null, false];
     if (!problem) {
       stage.race = null;
       // A playback that is under way runs on, but the match may have ended since it was fetched.
@@ -167,7 +218,8 @@ export class Room {
         stage.play(tape);
       }
     }
-    if (why || problem) deadEnd(stage, why || (problem.code === "not_found" ? UNKNOWN : problem.text));
+    const back = stillOpen ? h("a", { href: `/${this.#code}` }, "Open the link again") : undefined;
+    if (why || problem) deadEnd(stage, why || (problem.code === "not_found" ? UNKNOWN : problem.text), back);
     stage.changed();
   }
 
@@ -190,13 +242,18 @@ export class Room {
   #handlers = {
     welcome: (welcome) => {
       this.welcome = welcome;
-      Object.assign(this.stage.guest, { name: welcome.name, ssh: welcome.ssh, heard: false });
+      Object.assign(this.stage.guest, { welcome, heard: false });
       if (welcome.seats.includes(this.#code) && !this.#key && !this.stage.isOverlay) remember({ racing: true });
       this.#enter();
     },
     lobby: (lobby) => this.#onLobby(lobby),
     chat: (chat) => this.#chat.hear(chat),
-    left: ({ why }) => this.#close(why),
+    fixtures: ({ fixtures: [listing] }) => {
+      this.listing = { ...listing, fixture: timed(listing.fixture) };
+      this.stage.guest.dated = awaitsDate(listing);
+      this.#enterAfter(LISTING_LASTS);
+    },
+    left: ({ why, still_open }) => this.#close(why, still_open),
     problem: (problem) => this.#onProblem(problem),
   };
 
@@ -205,8 +262,9 @@ export class Room {
     this.#entered(lobby);
     this.#noteKey(lobby);
     if (lobby.phase !== stage.lobby?.phase && this.member) scrollTo(0, 0);
-    stage.lobby = { ...lobby, dueAt: performance.now() + lobby.due };
-    stage.guest.member = Boolean(this.member);
+    if (lobby.voided.length > stage.lobby?.voided.length) stage.warn("The host has voided a round");
+    stage.lobby = { ...lobby, dueAt: performance.now() + lobby.due, fixture: timed(lobby.fixture) };
+    Object.assign(stage.guest, { member: Boolean(this.member), dated: awaitsDate(lobby) });
     chat.offerTeam(this.member?.team > 0 && lobby.settings.teams > 1);
     if (!chat.element.isConnected && !stage.isOverlay) stage.side.append(chat.element);
     chat.open(lobby.code);

@@ -4,7 +4,7 @@ import { drawChart } from "./chart.js";
 import { brand, button, fill, h, tag } from "./dom.js";
 import { Gallery } from "./gallery.js";
 import {
-  holdText, isMatch, lobbyPanel, matchPanel, resultsPanel, roundsPanel, roundText, viewersText, whyNoBoards,
+  holdText, isMatch, lobbyPanel, matchPanel, resultsPanel, roundsPanel, roundText, rulingText, viewersText, whyNoBoards,
 } from "./panels.js";
 import { Standings } from "./standings.js";
 import { Steering } from "./steering.js";
@@ -36,7 +36,8 @@ export class Stage {
   race = null;
   /** The finished rounds of the lobby's match. */
   rounds = [];
-  /** Our `name` in the room, whether we are a `member` or still `undecided` about racing, and how we `lost` the boards, if we did. */
+  /** Our `welcome`, whether we are a `member` or still `undecided` about racing, how we `lost` the boards, if we did, and
+      whether the room is `dated`: waiting for a fixture's time. */
   guest = {};
   offline = false;
   tape = null;
@@ -92,6 +93,8 @@ export class Stage {
 
   /** Unlike a notice, a warning goes away by itself. */
   warn(text) {
+    // An open dialog is above all else on the page.
+    ([...document.querySelectorAll("dialog[open]")].at(-1) ?? this.element).append(this.parts.warning);
     fill(this.parts.warning, text);
     clearTimeout(this.#warned);
     this.#warned = setTimeout(() => fill(this.parts.warning), WARNING_TIME);
@@ -145,7 +148,7 @@ export class Stage {
 
   get #ticking() {
     const { stopped, held } = this.race?.clock ?? {};
-    return stopped === false || held || this.lobby?.due || (this.#shown && this.#steering.lagging);
+    return stopped === false || held || this.lobby?.due || this.guest.dated || (this.#shown && this.#steering.lagging);
   }
 
   // What the viewer does.
@@ -256,8 +259,8 @@ export class Stage {
     const links = !this.isOverlay && { replay: !record || record.isSolution, solution: !record?.isSolution };
     fill(parts.results, resultsPanel({ results, info: race?.info, match, lobby, started: record?.started, links }));
     fill(parts.match, matchPanel(match, results));
-    fill(parts.rounds, match && !this.isOverlay && roundsPanel(match.rounds));
-    fill(parts.hold, race && holdText(race.clock));
+    fill(parts.rounds, match && !this.isOverlay && roundsPanel(match));
+    fill(parts.hold, (race && holdText(race.clock)) || (lobby && !this.seat && rulingText(lobby, race)));
     fill(parts.viewers, lobby && viewersText(lobby));
     fill(parts.watching, lobby && `${lobby.watching} watching`);
     parts.watching.title = lobby?.watchers.join(", ") ?? "";

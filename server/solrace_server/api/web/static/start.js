@@ -1,7 +1,9 @@
 // The front page's ways to start racing.
 
+import { showAccount } from "./account.js";
 import { RACE_BOTS } from "./actions.js";
 import { button, fill, h } from "./dom.js";
+import { planFixture } from "./fixtures.js";
 import { families, presets } from "./games.js";
 import { askName } from "./names.js";
 import { load, save } from "./storage.js";
@@ -17,7 +19,7 @@ const WAYS = [
 
 /** Call `greet` with each `welcome`. */
 export function starter(server) {
-  const element = h("div.form-rows"), name = button("Choose a name", () => askName(server));
+  const element = h("div.form-rows"), name = button("Choose a name", () => (own?.device ? showAccount(server, own) : askName(server)));
   const summary = h("p.dim.small"), describe = () => fill(summary, families[presets[game.value].family].summary);
   function onchange() {
     save("game", game.value);
@@ -27,21 +29,29 @@ export function starter(server) {
     Object.entries(presets).map(([value, { title }]) => h("option", { value }, title)));
   if (presets[load("game")]) game.value = load("game");
   describe();
-  let named = false;
+  /** The `welcome`, if it was under a name. */
+  let own = null;
 
   // The entry is not in the address, where somebody else's link could use up a daily attempt.
   async function enter(entryFor) {
-    if (!named) await askName(server);
+    if (!own) await askName(server);
     history.pushState({ entry: entryFor(game.value) }, "", "/");
     location.reload();
   }
 
+  async function plan() {
+    if (!own) await askName(server);
+    planFixture(server, game.value);
+  }
+
+  const planning = button([h("b", "Plan a race night"), h("span", "A lasting link for a date, once or every week")], plan, "wide");
   const ways = h("div.grid.starts", WAYS.map(([label, about, entryFor], n) =>
-    button([h("b", label), h("span", about)], () => enter(entryFor), n === 0 && "primary")));
+    button([h("b", label), h("span", about)], () => enter(entryFor), n === 0 && "primary")), planning);
 
   function greet(welcome, hasName) {
-    named = hasName;
-    fill(name, named ? h("bdi", welcome.name) : "Choose a name");
+    own = hasName ? welcome : null;
+    planning.hidden = hasName && !welcome.device; // A player's own server does not stay up.
+    fill(name, own ? h("bdi", welcome.name) : "Choose a name");
     fill(element,
       welcome.seats.map((code) => h("a.button", { href: `/${code}`, "data-key": code }, `Back to your room, ${code}`)),
       !welcome.opens_rooms

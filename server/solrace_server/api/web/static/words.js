@@ -6,6 +6,8 @@ import { completed } from "./ranking.js";
 
 export const AIMS = { time: "fastest wins", moves: "fewest moves wins", points: "most points wins" };
 
+export const ENTRY_RULES = { open: "Open", approval: "By approval", locked: "Locked" };
+
 const COLOURS = [
   "#ffc94d", "#5cc8ff", "#ff7f8e", "#8be28b", "#c9a2ff",
   "#ff9f55", "#52e0cf", "#ff94dc", "#c8dc5a", "#93a8ff",
@@ -55,6 +57,8 @@ export function labels({ allowance, too_fast, watched }) {
 
 /** `bdi` keeps a right-to-left name from reordering the words around it. */
 export const player = ({ name, bot }) => [h("bdi", name), bot && tag("bot")];
+
+export const voidTag = (isVoid) => isVoid && tag("void", "bad");
 
 export const crew = ({ players }) => players.map((each, n) => [n > 0 && " + ", player(each)]);
 
