@@ -51,7 +51,7 @@ async def test_a_guest_waits_for_approval_and_then_runs_the_night(phone, site):
 
 
 async def test_a_fixture_is_planned_for_a_season_and_read_in_another_zone(phone, chromium, site):
-    season = "Cup 50%/+"
+    season = "Cup 50% +é"
     await operator(site, "season add", season, best=1)
     void = await play_night(site, "ann", "bob", season=season, public=True)
     for order in ("bob", "cat", "ann"), ("ann", "bob"):

@@ -18,8 +18,8 @@ HIDE = """(hidden) => {
 }"""
 
 
-async def fill_the_grid(site, name, game, **settings):
-    (racer,) = await site.race(name, games=(game,), **settings)
+async def fill_the_grid(site, name, game):
+    (racer,) = await site.race(name, games=(game,), public=True)
     await play_like_a_person(site, racer, [f"s-p{n}" for n in range(1, racer.hand.rules.goal + 1)])
     await reach("results", racer)
     return racer
@@ -76,7 +76,7 @@ async def test_the_lists_and_tables_catch_up_and_fit_a_small_phone(page, site):
 
 
 async def test_records_are_kept_apart_by_difficulty(page, site):
-    (eve,) = await site.lobby("eve", any_deal=False, difficulty="easy")
+    (eve,) = await site.lobby("eve", any_deal=False, difficulty="easy", public=True)
     await page.goto(link(site, eve.lobby.code))
     await expect(page.locator(".lobby")).to_contain_text("easy deal")
     eve.send(p.Start())

@@ -12,6 +12,7 @@ from playwright.async_api import expect
 from solrace import protocol as p
 from tests.e2e.pages import link
 from tests.e2e.touch import Finger, give_name, give_up, press, seated
+from tests.server.test_devices import code_from
 from tests.serving import secret_of, start
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -42,17 +43,18 @@ async def test_a_host_sets_up_a_race_and_challenges_a_friend(phone, site):
     await press(phone, "Join team 2")
     await bob.until(lambda: bob.lobby.game == "poker-squares" and bob.lobby.racers[0].team == 2)
 
-    await press(phone, "People (1 to let in)")
-    await press(phone, "Let in")
+    for label in "Host (1 to let in)", "cat", "Show the boards":
+        await press(phone, label)
     await cat.until(lambda: cat.lobby.watch_key)
-    await phone.locator(".person", has_text="bob").get_by_text("Remove").tap()
-    await expect(phone.locator(".person")).to_have_count(1)
-    await press(phone, "Close")
+    for label in "bob", "Remove", "Close":
+        await press(phone, label)
+    await bob.until(lambda: not bob.lobby)
     await press(phone, "Add a bot")
     await phone.get_by_role("button", name="rookie").tap()
     await expect(phone.locator(".racers li")).to_have_count(2)
-    await press(phone, "People")
-    await phone.locator(".person", has_text="Rookie").get_by_text("Remove").tap()
+    await press(phone, "Host")
+    await phone.get_by_role("button", name="Rookie").tap()
+    await press(phone, "Remove")
     await press(phone, "Close")
     await press(phone, "Start")
     await seated(phone)
@@ -99,7 +101,7 @@ async def test_bots_the_daily_deal_and_a_quick_race_start_from_the_front_page(ph
 
 
 async def test_a_caster_brings_a_name_from_the_terminal_and_gets_sealed_boards(phone, site):
-    await site.connect("Cass")
+    cass = await site.connect("Cass")
     site.server.api.names.casters.add("cass")
     packed = urlsafe_b64encode(json.dumps([site.url, "Cass", secret_of("Cass")]).encode())
     identity = f"solrace-identity:{packed.decode()}"
@@ -110,9 +112,9 @@ async def test_a_caster_brings_a_name_from_the_terminal_and_gets_sealed_boards(p
 
     await phone.goto(link(site))
     await press(phone, "Choose a name")
-    await phone.get_by_text("several devices").tap()
-    await phone.get_by_label("Identity").fill(identity)
-    await press(phone, "Use it")
+    await press(phone, "My name is on another device")
+    await phone.get_by_label("Link or recovery code").fill(await code_from(cass))
+    await give_name(phone, "Cass", "Continue")
     await expect(phone.get_by_role("button", name="Cass")).to_be_visible()
     await phone.goto(link(site, ann.lobby.code))
     await press(phone, "Just watch")

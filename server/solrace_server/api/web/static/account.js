@@ -19,8 +19,13 @@ async function linkDevice(server, { name }) {
 
 /** The overlay is a device of its own, so it can be dropped if its address gets out. */
 async function linkOverlay(server, { name, members_only }) {
-  const secret = randomSecret(), { code } = await linkCode(server), overlay = new Connection({ onTrouble: () => {} });
-  await overlay.signIn({ name, secret, link_code: code, device: "Stream overlay" }).finally(() => overlay.close());
+  const secret = randomSecret(), identity = { name, secret, link_code: (await linkCode(server)).code, device: "Stream overlay" };
+  let overlay;
+  const { device, text } = await new Promise((resolve) => {
+    overlay = new Connection({ identity, onMessage: resolve, onTrouble: (text) => text && resolve({ text }) });
+  });
+  overlay.close();
+  if (!device) throw { text: text ?? "The overlay could not be linked; try again" };
   // A name cannot watch a room in which it races, but its device can come as a guest.
   const ending = (label, as) => h("div.way", h("span.dim.small", label), copyable(`?overlay#${exportIdentity({ name: as, secret })}`));
   return dialog("A stream’s overlay",
