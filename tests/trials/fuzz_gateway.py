@@ -24,8 +24,9 @@ def conversation(rng):
         pieces = [b"GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n" % rng.choice(_PAGES)]
     else:
         encoding = rng.choice(list(p.SERVER_CODECS))
-        encode, _, text = p.SERVER_CODECS[encoding]
-        kind, query = Opcode.TEXT if text else Opcode.BINARY, encode(p.Watch("ABCD2345"))
+        codec = p.SERVER_CODECS[encoding]
+        encode, kind = codec.encode, Opcode.TEXT if codec.text else Opcode.BINARY
+        query = encode(p.Watch("ABCD2345"))
         afterwards = [
             wire.frame(query, kind),
             wire.frame(query[:5], kind, fin=False) + wire.frame(query[5:], Opcode.CONT),
