@@ -11,7 +11,7 @@ from solrace.fitness import check_fit_to_race
 from solrace.games import rules_for
 from solrace.positions import read_position, write_position
 from solrace.rules import Rules, Score
-from solrace.text import clean_season, clean_seed
+from solrace.text import clean_season, clean_seed, name_key
 
 WatchMode = Literal["live", "sealed", "off"]
 
@@ -47,8 +47,8 @@ class Settings(Struct, frozen=True):
     difficulty: Difficulty = "normal"
     board: str = ""
     """Position text, to race on in place of a deal."""
-    season: str = ""
-    """The name of the season that its matches count towards."""
+    season: str | None = None
+    """The one that its matches count towards, or empty. None keeps any that the room has."""
 
     def checked(self) -> "Settings":
         """These settings in their standard spelling, or BadInput if they do not make sense."""
@@ -67,7 +67,7 @@ class Settings(Struct, frozen=True):
             games=tuple(rules.spec for rules in games),
             seed=clean_seed(self.seed),
             board=self._checked_board(games[0]),
-            season=clean_season(self.season),
+            season=self.season and clean_season(self.season),
             teams=self.teams or int(self.coop),
         )
         if self.rated:
@@ -132,6 +132,15 @@ class Settings(Struct, frozen=True):
     @property
     def is_match(self) -> bool:
         return self.last_round != 1
+
+    @property
+    def season_key(self) -> str:
+        return name_key(self.season or "")
+
+    @property
+    def has_table(self) -> bool:
+        """A season is a table over matches, so there a single race is a match of one round."""
+        return self.is_match or bool(self.season)
 
     def rules(self, round: int) -> Rules:
         return rules_for(self.games[(round - 1) % len(self.games)])

@@ -208,3 +208,12 @@ async def test_the_operator_reaches_everybody_with_a_message_that_old_clients_kn
         await venue.connect(chat["name"])
     [welcome] = await silent.say("hello", version=p.VERSION)
     assert welcome["announcement"] == "Back in five"
+
+
+async def test_a_client_that_knows_no_seasons_changes_options_and_keeps_the_rooms_season(venue):
+    await operator(venue, "season add", "Cup")
+    ann = await Raw.connect(venue, "ann")
+    await ann.say("open", settings={"season": "cup"})
+    for settings, season in ({"games": ["golf"]}, "Cup"), ({"season": ""}, ""), ({}, ""):
+        lobby = only(await ann.say("configure", settings=settings), "lobby")[-1]
+        assert lobby["settings"]["season"] == season

@@ -2,6 +2,8 @@
 
 import hmac
 
+from msgspec.structs import replace
+
 from solrace import protocol as p
 from solrace.games import rules_for
 from solrace.protocol import Rejected, require
@@ -147,7 +149,10 @@ class RoomRequests:
         if not (isinstance(command, p.GiveUp) and race and race.is_in(connection.key)):
             self._limits.commands.spend(connection.address)
         if isinstance(command, p.Configure):
-            command = p.Configure(checked(command.settings, connection))
+            settings = command.settings
+            if settings.season is None:  # As from a client that is older than seasons.
+                settings = replace(settings, season=runner.room.settings.season)
+            command = p.Configure(checked(settings, connection))
         runner.command(connection, command, self._names.casters)
 
 

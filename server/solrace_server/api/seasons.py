@@ -39,9 +39,9 @@ class SeasonRequests:
     async def allowed(self, connection: Connection, settings: Settings) -> Settings:
         """The settings with their season's name as the operator spelled it, or `Rejected`."""
         self._limits.commands.spend(connection.address)
-        if not name_key(settings.season):
+        if not settings.season_key:
             return replace(settings, season="")
-        season = await find_season(self._seasons, settings.season)
+        season = await find_season(self._seasons, settings.season or "")
         require(not season.closed, f"The season {season.name} is closed")
         text = f"Only its hosts can count a room towards {season.name}; ask the operator"
         require(season.accepts(_token(connection)), text)

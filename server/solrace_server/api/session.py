@@ -106,7 +106,7 @@ class Session(Handshake):
     def _names_a_new_season(self, message: p.Configure) -> bool:
         """A room keeps its season through other changes, whichever of its hosts makes them."""
         runner, season = self._context.rooms.holding(self), message.settings.season
-        return runner is not None and season not in ("", runner.room.settings.season)
+        return runner is not None and season not in (None, "", runner.room.settings.season)
 
     async def _configure_season(self, message: p.Configure) -> None:
         settings = await self._context.seasons.allowed(self, message.settings)

@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec.structs import replace
 
 from solrace.protocol import MatchResult
-from solrace.text import name_key
 from solrace_server.logic.posts import FixtureEvent, games_of, is_posted
 from solrace_server.logic.room import Room
 from solrace_server.logic.season import counts
@@ -32,7 +31,7 @@ class Announcer:
 
     def verdict(self, match: MatchResult, revision: int) -> Write | None:
         """For once the match is stored."""
-        services, season = self._services, name_key(self._room.settings.season)
+        services, season = self._services, self._room.settings.season_key
         if not (is_posted(self._room, services.has_webhook) and counts(match)):
             return None
         add = services.stores.outbox.add_verdict
@@ -68,7 +67,7 @@ class Announcer:
             return "begun"
         games = games_of(room.settings)
         event = FixtureEvent("new", room.code, fixture.starts, fixture.schedule, games)
-        return event, name_key(room.settings.season)
+        return event, room.settings.season_key
 
     def _and_wake(self, write: Write) -> Write:
         async def write_and_wake() -> None:

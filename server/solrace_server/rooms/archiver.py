@@ -7,7 +7,6 @@ from functools import partial
 from typing import TypeVar
 
 from solrace.protocol import MatchResult, Results
-from solrace.text import name_key
 from solrace_server.logic.match import Match
 from solrace_server.logic.race import Race
 from solrace_server.logic.room import Room
@@ -45,18 +44,13 @@ class Archiver:
         context = RaceContext(
             access=record_access(room),
             attempt=room.attempt,
-            match=(room.match.id or race.id) if self._keeps_matches else "",
+            match=(room.match.id or race.id) if room.settings.has_table else "",
             round=room.round if room.settings.is_match else 0,
             rivals=[*(tally.player for tally in room.match.table.values()), *organisers],
         )
         # The race's end goes in the journal first, or a crash could reopen a stored race.
         await services.commits.durable()
         return await self._retry(lambda: services.archive.save(race, context))
-
-    @property
-    def _keeps_matches(self) -> bool:
-        """A season is a table over matches, so there a single race is stored as one too."""
-        return self._room.settings.is_match or bool(self._room.settings.season)
 
     def store_changes(self) -> None:
         """To the match or the fixture, since they were last stored."""
@@ -71,9 +65,9 @@ class Archiver:
     def _store_match(self, match: Match) -> None:
         writes: list[Write] = []
         result = match.result()
-        if self._keeps_matches:
+        if self._room.settings.has_table:
             writes.append(partial(self._services.archive.save_match, match))
-        if match.played and (season := name_key(self._room.settings.season)):
+        if match.played and (season := self._room.settings.season_key):
             writes.append(partial(self._count, season, result))
         if post := self._announcer.verdict(result, match.revision):
             writes.append(post)
@@ -82,7 +76,7 @@ class Archiver:
 
     async def _count(self, key: str, result: MatchResult) -> None:
         room, season = self._room, await self._services.stores.seasons.count(key, result.id)
-        if result.verdict and name_key(room.settings.season) == key:
+        if result.verdict and room.settings.season_key == key:
             review_room(room, season)
             self._on_change()
 

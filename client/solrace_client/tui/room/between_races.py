@@ -103,7 +103,7 @@ class BetweenRaces(RoomScreen):
         elif key == "t" and me:
             send(p.PickTeam(me.team % room.lobby.settings.teams + 1))
         elif key == "e":
-            await show_season(self.app, self.session, room.lobby.settings.season)
+            await show_season(self.app, self.session, room.lobby.settings.season_key)
         elif key == "o":
             await self._configure()
         elif key == "b":

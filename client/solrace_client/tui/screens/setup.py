@@ -193,7 +193,7 @@ class _Setup(Screen):
 
     async def _ask_season(self) -> None:
         about = "The name of one of this server's seasons, which Tables lists. Empty for none."
-        name = await ask(self._app, "Season", about, clean_season, self.plan.settings.season)
+        name = await ask(self._app, "Season", about, clean_season, self.plan.settings.season or "")
         if name is not None:
             self._set("season", name)
 

@@ -161,5 +161,5 @@ class SeasonAdmin:
     def _on_changed(self, notice: SeasonChanged) -> None:
         season = Season(notice.key, closed=notice.closed, hosts=notice.hosts)
         for runner in self._rooms:
-            if name_key(runner.room.settings.season) == notice.key:
+            if runner.room.settings.season_key == notice.key:
                 runner.act(partial(review_room, runner.room, season))
