@@ -50,12 +50,12 @@ class Script:
 
 
 def scrubbed(message):
-    """Without what must differ: the hash, the codes and the ping."""
+    """Without what must differ: the hash, the codes, the ids and the ping."""
     if isinstance(message, dict):
         return {
             k: scrubbed(v)
             for k, v in message.items()
-            if k not in ("hash", "id", "ping", "seats", "watch_key")
+            if k not in ("hash", "id", "ping", "seats", "watch_key", "device")
             and (k != "code" or "text" in message)
         }
     return [*map(scrubbed, message)] if isinstance(message, list) else message
