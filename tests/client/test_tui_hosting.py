@@ -2,6 +2,7 @@
 
 from solrace import protocol as p
 from tests.client.tui_tools import MS_1
+from tests.club import operator
 from tests.terminal import CTRL_K, END, ENTER
 
 
@@ -77,3 +78,15 @@ async def test_the_form_makes_a_fixture(venue, client):
     await ann.sees("20:00 UTC")
     ann.press(END, " ", " ", ENTER)
     await ann.sees("20:00 UTC, every week", "Starts by itself")
+
+
+async def test_a_seasons_single_race_is_voided(venue, client):
+    await operator(venue, "season add", "cup")
+    ann = await client("ann", "host", *MS_1, "--season", "cup")
+    await ann.code()
+    ann.press("s")
+    await ann.sees("0 moves")
+    ann.press(CTRL_K, "v")
+    await ann.sees("Void this race?")
+    ann.press("y", "q")
+    await ann.sees("The host has voided this race", "starts in")

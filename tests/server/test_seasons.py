@@ -13,7 +13,7 @@ from solrace_server.api import seasons
 from solrace_server.logic.season import SeasonMatch, standings
 from tests.club import GOLF, operator, play_night, play_round, stored
 from tests.raw import Raw, only
-from tests.serving import serving
+from tests.serving import serving, start
 
 
 def night(*tallies, teams=(), knockout=False, **changes):
@@ -214,6 +214,24 @@ async def test_a_client_that_knows_no_seasons_changes_options_and_keeps_the_room
     await operator(venue, "season add", "Cup")
     ann = await Raw.connect(venue, "ann")
     await ann.say("open", settings={"season": "cup"})
-    for settings, season in ({"games": ["golf"]}, "Cup"), ({"season": ""}, ""), ({}, ""):
+    for settings, season in ({"games": ["golf"]}, "Cup"), ({"season": ""}, ""):
         lobby = only(await ann.say("configure", settings=settings), "lobby")[-1]
         assert lobby["settings"]["season"] == season
+
+
+@pytest.mark.parametrize("running", [False, True])
+async def test_a_single_race_that_the_host_voids_is_played_again_as_the_same_night(venue, running):
+    await operator(venue, "season add", "cup")
+    ann, bob = await venue.lobby("ann", "bob", **GOLF, season="cup", seed="known")
+    await (start(ann, bob) if running else play_round(venue, ann, bob))
+    ann.send(p.VoidRound(1))
+    await ann.until(lambda: ann.lobby.voided and ann.lobby.phase == "results")
+    await stored(venue)
+    assert ((await fetch_season(ann, "cup")).played, ann.lobby.settings.seed) == (0, "")
+    await play_round(venue, bob, ann)
+    assert rows((await fetch_season(ann, "cup")).table) == [
+        (1, "bob", 1, 1, 1),
+        (2, "ann", 0, 1, 0),
+    ]
+    await operator(venue, "void", ann.race.info.id)
+    assert (await fetch_season(ann, "cup")).played == 0

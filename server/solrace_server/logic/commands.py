@@ -111,7 +111,8 @@ def _hold(room: Room, command: p.HoldRound) -> None:
 def _void(room: Room, number: int, now: int) -> None:
     """Ratings stand, or a host who was losing could void the round to save theirs."""
     match, race = room.match, room.race
-    require(room.settings.is_match and not room.closed, "Only a round of a match can be voided")
+    counts = room.settings.has_table and not room.closed
+    require(counts, "Only a round of a match, or a race in a season, can be voided")
     if len(match.voided) >= MAX_ROUNDS:
         raise Rejected("limit", f"A match can have at most {MAX_ROUNDS} void rounds")
     if race and room.phase == "running":

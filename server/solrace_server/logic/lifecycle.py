@@ -80,15 +80,21 @@ def conclude(room: Room, results: Results, now: int) -> None:
     room.match.add_round(results, room.settings)
     if not room.on_hold:
         room.match.check_rivals(room.racers())
+    if not room.settings.is_match:  # Even if it is void, and so goes on.
+        _forget_chosen_cards(room)
     if not room.match.under_way:
         _end_match(room)
     elif not room.on_hold:
         room.due = now + room.timing.intermission
 
 
-def _end_match(room: Room) -> None:
-    """The results have shown the chosen cards, so a rematch gets fresh ones."""
+def _forget_chosen_cards(room: Room) -> None:
+    """The results have shown them, so the next race gets fresh ones."""
     room.settings = replace(room.settings, seed="", board="")
+
+
+def _end_match(room: Room) -> None:
+    _forget_chosen_cards(room)
     room.due, room.start_wanted = None, False
     room.discard_deal()
     for member in room.members.values():

@@ -67,7 +67,7 @@ def describe(
         on_hold=room.on_hold,
         held_for=room.held_for or "",
         mid_match=match.under_way,
-        counted=[each.number for each in match.rounds] if room.settings.is_match else [],
+        counted=[each.number for each in match.rounds] if room.settings.has_table else [],
         voided=list(match.voided),
         fixture=_date(room, clock),
     )

@@ -17,9 +17,13 @@ ENTRY_RULES: dict[p.EntryRule, str] = {
 def voidable(lobby: p.Lobby) -> list[int]:
     """The rounds, the latest first."""
     if lobby.phase == "running":
-        return [lobby.round] if lobby.settings.is_match else []
+        return [lobby.round] if lobby.settings.has_table else []
     latest_first = lobby.counted[::-1]
     return latest_first[:1] if lobby.settings.knockout else latest_first
+
+
+def round_in_words(lobby: p.Lobby, number: int) -> str:
+    return f"round {number}" if lobby.settings.is_match else "this race"
 
 
 async def void_round(room: Room) -> None:
@@ -44,7 +48,8 @@ async def _pick_round(room: Room, lobby: p.Lobby) -> int | None:
         if chosen is None:
             return None
         n = chosen
-    text = f"Void round {rounds[n]}? It leaves the table and is played again, on other cards."
+    which = round_in_words(lobby, rounds[n])
+    text = f"Void {which}? It leaves the table and is played again, on other cards."
     if lobby.settings.rated:
         text += " Its ratings stand."
     if lobby.phase == "running":

@@ -23,6 +23,7 @@ from solrace_client.text.rows import (
 )
 from solrace_client.tui.plan import StartPractice
 from solrace_client.tui.room.between_races import PAGE_WIDTH, BetweenRaces
+from solrace_client.tui.room.hosting import round_in_words
 from solrace_client.tui.room.race import Running
 from solrace_client.tui.room.state import Room, RoomScreen
 from solrace_client.tui.screens.challenges import show_challenge
@@ -89,10 +90,11 @@ class ResultsScreen(BetweenRaces, Running):
     def _verdicts(self, results: p.Results) -> list[tuple[str, str]]:
         """The server's headlines, and what they mean for us."""
         lobby, race = self.room.lobby, headline(results.verdict)
+        if results.id in lobby.voided and not lobby.verdict:
+            which = round_in_words(lobby, lobby.round)
+            return [(BOLD, f"The host has voided {which}, so it is played again")]
         if not lobby.settings.is_match:
             texts = [(BOLD, race), ("", self._own_result(results.verdict) or self._own_place())]
-        elif results.id in lobby.voided and not lobby.verdict:
-            return [(BOLD, f"The host has voided round {lobby.round}, so it is played again")]
         elif lobby.verdict:
             own = self._own_result(lobby.verdict) or self._team_place(lobby.teams)
             texts = [(BOLD, lobby.verdict.headline), ("", own), ("", f"Last round: {race}")]
