@@ -215,8 +215,9 @@ async def test_a_client_that_knows_no_seasons_changes_options_and_keeps_the_room
     ann = await Raw.connect(venue, "ann")
     await ann.say("open", settings={"season": "cup"})
     for settings, season in ({"games": ["golf"]}, "Cup"), ({"season": ""}, ""):
-        lobby = only(await ann.say("configure", settings=settings), "lobby")[-1]
-        assert lobby["settings"]["season"] == season
+        await ann.say("configure", settings=settings | {"undo": False})
+        (runner,) = venue.server.rooms
+        assert (runner.room.settings.season, runner.room.settings.undo) == (season, False)
 
 
 @pytest.mark.parametrize("running", [False, True])
@@ -235,3 +236,15 @@ async def test_a_single_race_that_the_host_voids_is_played_again_as_the_same_nig
     ]
     await operator(venue, "void", ann.race.info.id)
     assert (await fetch_season(ann, "cup")).played == 0
+
+
+async def test_renaming_somebody_from_a_void_race_leaves_the_nights_verdict(venue):
+    await operator(venue, "season add", "cup")
+    ann, bob, cat = await venue.lobby("ann", "bob", "cat", **GOLF, season="cup")
+    await play_round(venue, cat, ann, bob)
+    ann.send(p.VoidRound(1))
+    await ann.until(lambda: ann.lobby.voided)
+    await cat.leave()
+    await play_round(venue, bob, ann)
+    await operator(venue, "rename", "cat", "kit")
+    assert (await fetch_season(ann, "cup")).nights[0].headline.startswith("bob wins")

@@ -161,6 +161,7 @@ class _Rewritten(NamedTuple):
     seq: int
     packed: bytes
     verdict: RaceVerdict
+    id: str
     match: str
     round: int
 
@@ -169,7 +170,7 @@ def _rewrite_races(turn: Turn, change: Renaming) -> None:
     db, ready = turn.db, []
     races = db.column("SELECT race FROM entries WHERE player = ? ORDER BY race", change.old)
     for seq in races:
-        if row := db.one("SELECT record, match, round FROM races WHERE seq = ?", seq):
+        if row := db.one("SELECT record, id, match, round FROM races WHERE seq = ?", seq):
             record, _ = figures.replayed(row[0])  # The verdict says who played too fast.
             for board in record.boards:
                 change.in_standing(board.standing)
@@ -190,6 +191,6 @@ def _write_race(db: Sql, change: Renaming, race: _Rewritten) -> None:
         db.execute("UPDATE rated SET names = ? WHERE race = ?", (names, race.seq))
     sql = "UPDATE entries SET player = ? WHERE player = ? AND race = ?"
     db.execute(sql, (change.new_key, change.old, race.seq))
-    if match := read_match(db, race.match):
+    if (match := read_match(db, race.match)) and race.id not in match.voided:
         change.in_match(match, None if race.round else race.verdict)
         write_match(db, match)
