@@ -70,7 +70,7 @@ async def test_the_lists_and_tables_catch_up_and_fit_a_small_phone(page, site):
 
     wide = "(sheets) => sheets.filter((sheet) => sheet.scrollWidth > sheet.clientWidth).length"
     assert await page.locator(".sheet, html").evaluate_all(wide) == 0
-    await page.get_by_role("link", name=long_name).click()
+    await page.get_by_role("link", name=long_name, exact=True).click()
     await expect(page.locator("#tables h3")).to_have_text(long_name)
     assert await page.locator(".sheet, html").evaluate_all(wide) == 0
 

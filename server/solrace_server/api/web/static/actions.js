@@ -63,7 +63,7 @@ export class Actions {
   }
 
   #ofWatcher(lobby) {
-    const { kind, phase, title, owner, cohosts } = lobby, host = lobby.host || owner;
+    const { kind, phase, title, owner, cohosts } = lobby, host = lobby.fixture ? owner : lobby.host;
     if (kind === "daily") return [];
     const room = this.#room, late = phase === "running", { identity } = room.server;
     if (identity?.name && [owner, ...cohosts].includes(room.welcome.name)) {

@@ -7,7 +7,7 @@ import { dateText, repeatText } from "./fixtures.js";
 import { families } from "./games.js";
 import { joinCommand } from "./invitation.js";
 import { getSeasons, seasonListing } from "./seasons.js";
-import { connect } from "./site.js";
+import { connect, reloadButton } from "./site.js";
 import { starter } from "./start.js";
 import { tables } from "./tables.js";
 import { counted, sentence, voidTag, when } from "./words.js";
@@ -79,7 +79,7 @@ export function home(options) {
   const seasons = optional("Seasons", h("div.listings")), commands = h("div.form-rows");
   let named = false;
   const server = connect({
-    onTrouble: (text) => fill(notice, text),
+    onTrouble: (text, final) => fill(notice, text, final && reloadButton()),
     onMessage(welcome) {
       if (welcome.type !== "welcome") return;
       named = !welcome.name.startsWith("guest #");

@@ -131,7 +131,7 @@ export class Hosting {
       status === "removed" && act("Undo removal", "readmit"),
       muted ? act("Unmute", "mute", { muted: false }) : here && !role && act("Mute", "mute"),
       other && !guest && !bot && ["racing", "absent"].includes(status) && act("Hold next round for them", "hold_round"),
-      lobby.by_invitation && here && other && !bot &&
+      lobby.by_invitation && here && (other || status === "organising") && !bot &&
         (lobby.viewers.includes(name) ? act("Hide the boards", "turn_out") : act("Show the boards", "let_in")),
       role === "co-host" ? act("End co-hosting", "appoint", { cohost: false }) : eligible && !role && act("Make co-host", "appoint"),
       eligible && this.may("hand_over") && closingButton("Make owner…", handOver),

@@ -26,6 +26,11 @@ export const roundText = (lobby) =>
 
 const secondsUntil = (time) => Math.max(1, Math.ceil((time - performance.now()) / 1000));
 
+function hostTag({ owner, cohosts, host }, { name }) {
+  if (cohosts.includes(name)) return tag("co-host");
+  return name === host && tag(name === owner || !owner ? "host" : "stand-in");
+}
+
 export function lobbyPanel(lobby, guest, inviting) {
   const { settings, racers, phase } = lobby, counting = phase === "countdown";
   const idle = phase !== "lobby" ? "Watching is off" : racers.length > 1 ? "Waiting for the start" : "Waiting for racers";
@@ -45,7 +50,7 @@ export function lobbyPanel(lobby, guest, inviting) {
     lobby.organisers.length > 0 && h("p.dim", { "data-key": "organisers" }, "Organised by ", nameList(lobby.organisers, 0)),
     h("ul.racers", [...racers].sort((a, b) => a.team - b.team).map((racer) =>
       h(racer.ready || counting ? "li.ready" : "li",
-        h("span.name", player(racer), racer.name === lobby.host ? tag("host") : lobby.cohosts.includes(racer.name) && tag("co-host"), teamTag(racer.team)),
+        h("span.name", player(racer), hostTag(lobby, racer), teamTag(racer.team)),
         presence(racer), !counting && !dated && h("span.state", racer.ready ? "ready" : "not ready")))),
     lobby.by_invitation && !guest.member && !guest.undecided && !isFarOff(lobby) && h("p.access", lobby.watch_key ? "You will see the boards." : whyNoBoards(lobby, guest)),
     inviting && !counting && lobby.kind !== "daily" && invitation(lobby, guest.welcome),
@@ -80,12 +85,12 @@ export function rulingText({ on_hold, held_for, voided, phase }, race) {
   return on_hold && ["The host is holding the next round", held_for && [" for ", h("bdi", held_for)], "."];
 }
 
-/** The match's verdict leads once it is over, unless these are the results of an earlier round. */
+/** The match's verdict leads once it is over, unless this is a replay of an earlier round or a void one. */
 export function resultsPanel({ results, info, match, lobby, started, links }) {
-  const round = match?.rounds.find(({ id }) => id === results?.id)?.round;
-  const earlier = !lobby && round < match?.rounds.at(-1)?.round;
-  const struck = match?.voided.includes(results?.id) && !match.rounds.find(({ id }) => id === results.id)?.void;
-  const verdict = struck ? { headline: "Void: the host took this round out of the match" } : results?.verdict;
+  const { round, void: byOperator } = match?.rounds.find(({ id }) => id === results?.id) ?? {};
+  const isVoid = byOperator || match?.voided.includes(results?.id);
+  const earlier = !lobby && (isVoid || round < match?.rounds.at(-1)?.round);
+  const verdict = isVoid && !byOperator ? { headline: "Void: the host took this round out of the match" } : results?.verdict;
   const [first, second] = (earlier ? [verdict, match.verdict] : [match?.verdict, verdict]).filter(Boolean);
   const opened = results?.opened;
   return first && [

@@ -7,14 +7,14 @@
 import { Actions, BY_APPROVAL } from "./actions.js";
 import { challengePanel } from "./challenge.js";
 import { chatPanel } from "./chat.js";
-import { button, fill, h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { Feed } from "./feed.js";
 import { awaitsDate, timed } from "./fixtures.js";
 import { Hosting } from "./hosting.js";
 import { guestIdentity } from "./identity.js";
 import { signIn } from "./names.js";
 import { deadEnd, getReplay, UNKNOWN } from "./records.js";
-import { connect } from "./site.js";
+import { connect, reloadButton } from "./site.js";
 import { Tape } from "./tape.js";
 
 const RETRY = 5000;
@@ -229,7 +229,7 @@ export class Room {
     const { stage } = this;
     stage.offline = Boolean(text);
     if (text) stage.race?.stop();
-    stage.notify(text, final && history.state?.racing && [" ", button("Play here", () => location.reload())]);
+    stage.notify(text, final && !stage.isOverlay && reloadButton(history.state?.racing ? "Play here" : undefined));
     stage.changed();
   }
 

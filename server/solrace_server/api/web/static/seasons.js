@@ -1,7 +1,7 @@
 // Seasons: the list of them, one's table with its nights, and choosing one for a room.
 
 import { brand, field, fill, h, select, table, tag } from "./dom.js";
-import { connect } from "./site.js";
+import { connect, reloadButton } from "./site.js";
 import { counted, sentence, when } from "./words.js";
 
 const REFRESH = 30_000;
@@ -73,7 +73,7 @@ const allSeasons = (seasons) =>
 /** With no name, or a wrong one, it lists them. */
 export function seasonPage(name) {
   const notice = h("p.notice", { role: "status" }), content = h("div.sections");
-  const server = connect({ onTrouble: (text) => fill(notice, text), onMessage: ({ type }) => type === "welcome" && refresh() });
+  const server = connect({ onTrouble: (text, final) => fill(notice, text, final && reloadButton()), onMessage: ({ type }) => type === "welcome" && refresh() });
   async function find() {
     if (!name) return allSeasons(await getSeasons(server));
     return getSeason(server, name).then(seasonPanel, async (problem) => {

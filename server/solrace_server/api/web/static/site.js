@@ -21,6 +21,9 @@ function announce(key, ...content) {
   fill(banners, h("p.banner", { "data-key": key }, h("span", content), button("Dismiss", dismiss)));
 }
 
+/** For after the server has closed the connection for good, as it does for a rename. */
+export const reloadButton = (label = "Connect again") => [" ", button(label, () => location.reload())];
+
 const fromOperator = (text) => announce(text, h("b", "From the operator: "), h("bdi", text));
 
 /** It covers the page until the server lets us in. Only the server knows whether our invitation is good. */
