@@ -238,7 +238,7 @@ async def test_it_comes_back_after_a_restart_but_not_after_a_final_close(page, t
         await page.evaluate("window.dialled = 0; WebSocket = function () { dialled++ }; 0")
         (watcher,) = second.server.rooms.with_code(code).audience.watchers
         watcher.dismiss(p.FINAL_CLOSE, "Go away")
-        await expect(page.get_by_role("status")).to_have_text("Go away")
+        await expect(page.get_by_role("status")).to_have_text("Go away Connect again")
         await page.clock.fast_forward(60_000)
         assert await page.evaluate("dialled") == 0
 

@@ -98,7 +98,7 @@ async def test_a_member_links_a_browser_streams_is_renamed_and_erases_themselves
         await expect(phone.get_by_role("heading").first).to_contain_text("members only")
         await phone.get_by_label("Invitation link").fill(made["link"])
         await press(phone, "Use it")
-        await expect(phone.get_by_text("pick a name")).to_be_visible()
+        await expect(phone.locator(".entrance")).to_contain_text("pick a name")
         await give_name(phone, "ann", "Join the club")
         await phone.get_by_label("Link or recovery code").fill((await code_from(ann)).lower())
         for label in "Join the club", "ann", "Link a stream’s overlay":
