@@ -117,6 +117,13 @@ async def test_a_commit_is_made_once_and_never_after_a_fence(journal):
     assert len(read_rooms(journal.db)) == 1
 
 
+async def test_no_commit_succeeds_once_the_database_has_lost_an_earlier_one(journal):
+    journal.write(journal.seal(1)).result()
+    journal.db.execute("UPDATE nodes SET last_batch = 0")  # A standby that was behind.
+    with pytest.raises(Fenced, match="lost recent commits"):
+        journal.write(journal.seal(2)).result()
+
+
 async def test_old_batches_go_and_a_long_race_still_recovers(journal, monkeypatch):
     monkeypatch.setattr(journal_buffer, "_CARRY_AFTER", 5)
     monkeypatch.setattr(shared_journal, "_DROP_EVERY", 2)

@@ -78,8 +78,8 @@ class SharedCommit(GroupCommit):
     ) -> None:
         try:
             await self._persist(attempt, batch)
-        except Fenced:
-            log.warning("this server's lease ran out, and its rooms have gone to the others")
+        except Fenced as why:
+            log.warning("%s", why)
             self._close()
             for waiter in waiters + self._waiters:
                 waiter.cancel()

@@ -54,7 +54,7 @@ class Listed(NamedTuple):
 
 
 class Fenced(Exception):
-    """The lease ran out, and the server's rooms belong to others."""
+    """The server may write no more, and must forget its rooms. The text says why."""
 
 
 Batch = dict[str, Any]
@@ -105,11 +105,13 @@ class SharedJournal(JournalBuffer):
         return self._store.submit(lambda db: self._commit(db, batch))
 
     def _commit(self, db: Sql, batch: Batch) -> None:
-        written_now = db.first(_COMMIT_ROOMS if "codes" in batch else _COMMIT_MOVES, batch)
-        if not (
-            written_now or db.one("SELECT 1 FROM nodes WHERE id = ? AND NOT fenced", self.node)
-        ):
-            raise Fenced
+        if db.first(_COMMIT_ROOMS if "codes" in batch else _COMMIT_MOVES, batch):
+            return
+        row = db.one("SELECT last_batch FROM nodes WHERE id = ? AND NOT fenced", self.node)
+        if not row:
+            raise Fenced("this server's lease ran out, and its rooms have gone to the others")
+        if row[0] < batch["id"]:  # As after a failover to a standby that was behind.
+            raise Fenced("the database has lost recent commits; races go on from those that it has")
 
     async def hand_over(self) -> None:
         """Give up the lease, so that the others take the rooms now."""
