@@ -13,6 +13,7 @@ from websockets.frames import CloseCode
 from solrace.errors import BadInput
 from solrace.protocol import FINAL_CLOSE, Problem
 from solrace_server.api import admin
+from solrace_server.api.admin.channel import Action
 from solrace_server.api.assembly import Api
 from solrace_server.api.session import Session
 from solrace_server.backends.base import Backend
@@ -80,11 +81,13 @@ class Server:
         listener = Listener(config, lambda: Session(self.api.context))
         self.port = await listener.bind()
         stack.push_async_callback(self._stop, listener)
+        # First, since their handlers must hear of every notice from the start.
+        actions = {} if self._owner else self.api.admin_actions(self._site())
         await self._backend.start(self.rooms, self.port)
         self._tasks.spawn(self._backend.run(self.rooms))
         if not self._owner:
             await self.api.load()
-            await self._serve_operator(stack, data)
+            await self._serve_operator(stack, data, actions)
         if config.metrics_port is not None:
             from solrace_server.api.metrics import ServerMetrics, serve_metrics
 
@@ -137,12 +140,16 @@ class Server:
         self.api = Api(config, services, self.rooms, self._owner, self.cluster, self._trouble)
         self.connections = self.api.connections
 
-    async def _serve_operator(self, stack: AsyncExitStack, data: Path) -> None:
+    def _site(self) -> str:
         config = self.config
         host = f"[{config.host}]" if ":" in config.host else config.host
-        site = config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
+        return config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
+
+    async def _serve_operator(
+        self, stack: AsyncExitStack, data: Path, actions: dict[str, Action]
+    ) -> None:
         key_file = data / (f"{admin.KEY_FILE}-{self.port}" if self.cluster else admin.KEY_FILE)
-        stack.callback((await admin.listen(self.api.admin_actions(site), key_file)).close)
+        stack.callback((await admin.listen(actions, key_file)).close)
         stack.callback(key_file.unlink, missing_ok=True)
 
     async def _maintain(self) -> None:

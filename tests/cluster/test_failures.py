@@ -9,6 +9,7 @@ import pytest
 from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
+from solrace_server.api import admin
 from solrace_server.store import journal_buffer, shared_journal
 from solrace_server.store.database import StoreError
 from solrace_server.store.nodes import read_rooms
@@ -91,6 +92,56 @@ async def test_races_are_held_while_the_database_is_silent(start_server, postgre
         assert [each.move for each in await moves_recorded(ann)] == [f"t{n}-c" for n in range(1, 5)]
 
 
+async def test_rooms_act_on_what_was_posted_while_their_server_was_silent(
+    start_server, postgres, tmp_path
+):
+    async def operator(*words):
+        return await asyncio.to_thread(admin.request, tmp_path, *words)
+
+    async with bad_line(postgres.port, round_trip=0) as line:
+        one, two = await start_server(line, lease_seconds=600), await start_server()
+        ann, bob = await one.race("ann", "bob", public=True)
+        for racer in ann, bob:
+            racer.send(p.GiveUp())
+        await reach("results", ann, bob)
+        (troll,) = await one.lobby("troll")
+        shown, ended = ann.lobby.code, troll.lobby.code
+        (tmp_path / f"admin.key-{one.port}").unlink()
+        line.flowing.clear()
+        await (await two.connect("ann")).ask(p.Challenge(ann.race.info.id), p.Challenged)
+        await operator("end", ended)
+        await two.server.api.corrector.rename("bob", "Robert")
+        await two.server.api.corrector.finish_names()
+        postgres.sql("UPDATE notices SET posted = posted - interval '1 hour'", name=tmp_path)
+        await two.server.cluster.store.tidy()
+
+        postgres.sql("UPDATE nodes SET fenced = true WHERE url = %s", one.url, name=tmp_path)
+        await tools.eventually(lambda: two.server.rooms.with_code(shown))
+        late = await two.connect("eve")
+        await late.enter(p.Watch(shown))
+        await late.until(lambda: late.race and late.race.results)
+        assert not (late.race.boards or late.race.results.opened)
+        assert {each.label for each in late.race.results.standings} == {"ann", "Robert"}
+        assert [each["code"] for each in await operator("races")] == [shown]
+        line.flowing.set()
+        await one.stop()
+
+
+async def test_a_room_that_cannot_be_opened_does_not_strand_the_others(pair, monkeypatch):
+    one, two = pair
+    codes = {(await one.lobby(name))[0].lobby.code for name in ("ann", "bob")}
+    reopen = two.server.rooms.reopen
+
+    async def fail_once(room, clock, brief):
+        monkeypatch.setattr(two.server.rooms, "reopen", reopen)
+        codes.remove(room.code)
+        raise KeyError
+
+    monkeypatch.setattr(two.server.rooms, "reopen", fail_once)
+    await one.stop()
+    await tools.eventually(lambda: {each.room.code for each in two.server.rooms} == codes)
+
+
 @pytest.fixture
 async def journal(postgres, tmp_path):
     open_tables(database := Postgres(postgres.url(tmp_path)))
@@ -107,7 +158,7 @@ async def test_a_commit_is_made_once_and_never_after_a_fence(journal):
     first = journal.seal(5)
     for batch in first, first, journal.seal(6), first:
         journal.write(batch).result()
-    ((_, recovered, clock, _),) = read_rooms(journal.db)
+    ((_, recovered, clock, *_),) = read_rooms(journal.db)
     assert (room_state(recovered), clock) == (room_state(room), 6)
 
     journal.db.execute("UPDATE nodes SET fenced = true")

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from solrace.protocol import Rejected, require
 from solrace.settings import Settings
-from solrace.text import clean_code, room_code
+from solrace.text import clean_code
 from solrace_server.api.rooms import RoomRequests
 from solrace_server.logic.deal import Deal
 from solrace_server.logic.policies import AnyAttempt
@@ -26,6 +26,7 @@ class RaceChallenged(Notice):
 class Attempts:
     def __init__(self, rooms: Registry, requests: RoomRequests) -> None:
         self._rooms, self._requests = rooms, requests
+        rooms.on_notice(RaceChallenged, self._close_source)
 
     async def is_room(self, connection: Connection, code: str) -> bool:
         here = self._requests.open_room(connection, code)
@@ -62,10 +63,9 @@ class Attempts:
         else:
             runner.act()  # Closing the empty room gives the attempt back.
 
-    def close_source(self, notice: RaceChallenged) -> None:
+    def _close_source(self, notice: RaceChallenged, runner: RoomRunner) -> None:
         """The room of the race that a challenge came from may still be showing its results."""
-        runner = self._rooms.with_code(room_code(notice.id))
-        if runner and runner.room.race and runner.room.race.id == notice.id:
+        if runner.room.race and runner.room.race.id == notice.id:
             runner.room.race.state.challenged = True
             runner.act()
 

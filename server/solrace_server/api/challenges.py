@@ -51,7 +51,6 @@ class ChallengeRequests:
         self._attempts, self._records, self._limits = attempts, records, limits
         self._archive, self._pool = services.archive, services.workers.replays
         self._notices, self._lasting = services.notices, lasting
-        services.notices.on(RaceChallenged, attempts.close_source)
 
     async def create(self, connection: Connection, id: str, record: str) -> None:
         """From a race that is stored here, or else from the text of a record."""

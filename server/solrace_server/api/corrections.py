@@ -14,6 +14,7 @@ from solrace_server.logic.renaming import Renaming
 from solrace_server.rooms.directory import racing_tag
 from solrace_server.rooms.notices import Notice
 from solrace_server.rooms.registry import Registry
+from solrace_server.rooms.runner import RoomRunner
 from solrace_server.rooms.services import Services
 from solrace_server.store import rebuild, renames
 from solrace_server.store.database import StoreError
@@ -42,6 +43,7 @@ class Corrector:
         self._rooms, self._presence, self._names, self._bans = rooms, presence, names, bans
         self._scrubbing: asyncio.Task[None] | None = None
         services.notices.on(NameChanged, self._on_name_changed)
+        rooms.on_notice(NameChanged, self._change_name_in_room)
 
     # Renaming and erasing. Follow each with `finish_names`.
 
@@ -69,9 +71,6 @@ class Corrector:
     def _on_name_changed(self, notice: NameChanged) -> None:
         change, services = notice.change, self._services
         self._presence.disconnect(lambda each: each.key == change.old, _why(change))
-        for runner in self._rooms:
-            if change.is_in(runner.room):
-                runner.act(partial(change.in_room, runner.room, notice.token, services.clock.now()))
         for names, prefix in (self._bans, "name:"), (self._names.casters, ""):
             if prefix + change.old in names:
                 names.remove(prefix + change.old)
@@ -79,6 +78,11 @@ class Corrector:
                     names.add(prefix + change.new_key)
         if change.erases:
             self._scrubbing = services.tasks.spawn(self._scrub_journal())
+
+    def _change_name_in_room(self, notice: NameChanged, runner: RoomRunner) -> None:
+        change, now = notice.change, self._services.clock.now()
+        if change.is_in(runner.room):
+            runner.act(partial(change.in_room, runner.room, notice.token, now))
 
     async def _scrub_journal(self) -> None:
         await self._services.commits.durable()

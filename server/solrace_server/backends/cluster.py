@@ -5,11 +5,13 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 from msgspec import msgpack
 
 from solrace.errors import BadInput
+from solrace.words import counted
 from solrace_server.backends.shared_commit import SharedCommit
 from solrace_server.clock import Clock
 from solrace_server.config import Config
@@ -18,7 +20,7 @@ from solrace_server.rooms.directory import Directory, RoomSummary
 from solrace_server.rooms.notices import Notices
 from solrace_server.rooms.registry import Registry
 from solrace_server.store.database import StoreError
-from solrace_server.store.nodes import Found, Node, NodeStore
+from solrace_server.store.nodes import Found, Node, NodeStore, Orphan
 from solrace_server.store.postgres import Postgres
 from solrace_server.store.shared_journal import Listed, SharedJournal
 from solrace_server.store.shared_tables import open_tables
@@ -44,7 +46,8 @@ class Cluster(Directory):
         self.url = self.relay_key = ""
         self.nodes: dict[int, Node] = {}
         self._polled = asyncio.Event()
-        self._last_notice = 0
+        self._adopting = False
+        """Notices wait meanwhile, or the rooms that are not open yet would miss them."""
         self._orphans = asyncio.Event()
         self._listed: dict[str, int] = {}
         """How many connections each room had when it was last described."""
@@ -53,7 +56,8 @@ class Cluster(Directory):
         address = await asyncio.to_thread(open_tables, self._database)
         self.url = self._config.node_url or self._own_url(address, port)
         self.relay_key = await self.store.relay_key()
-        self._last_notice = max((id for id, _, _ in await self.store.notices(0)), default=0)
+        earlier = await self.store.notices(0)
+        self.journal.last_notice = max((id for id, _, _ in earlier), default=0)
         await self._replace_namesake()
         await self.journal.register(self.url)
         self._database.fence = f"SELECT 1 FROM nodes WHERE id = {self.node} AND NOT fenced"
@@ -151,8 +155,9 @@ class Cluster(Directory):
         self.nodes = {each.id: each for each in nodes}
         if any(each.has_orphans for each in nodes):
             self._orphans.set()
-        for id, node, body in await self.store.notices(self._last_notice):
-            self._last_notice = id
+        notices = await self.store.notices(self.journal.last_notice)
+        for id, node, body in [] if self._adopting else notices:
+            self.journal.last_notice = id
             if node != self.node:
                 self._notices.receive(body)
         self._announce()
@@ -172,16 +177,32 @@ class Cluster(Directory):
 
     async def _adopt(self, rooms: Registry) -> None:
         await self.commits.durable()  # Until then, rooms that we took last would be read again.
-        orphans = await self.store.claim(self.node, max(1, sum(map(self.is_up, self.nodes))))
-        for code, room, clock, handed_over in orphans:
-            if not room:
-                self.journal.rooms[code] = None
-            elif runner := await rooms.reopen(room, clock, brief=handed_over):
-                self.journal.adopt(room)
-                runner.act()
+        servers, self._adopting = max(1, sum(map(self.is_up, self.nodes))), True
+        try:
+            for orphan in (orphans := await self.store.claim(self.node, servers)):
+                await self._reopen(rooms, orphan)
+        finally:
+            self._adopting = False
         if orphans:
-            log.info("took over %d rooms", len(orphans))
+            log.info("took over %s", counted(len(orphans), "room"))
             self._announce()
+
+    async def _reopen(self, rooms: Registry, orphan: Orphan) -> None:
+        code, room, clock, handed_over, missed = orphan
+        try:
+            runner = await rooms.reopen(room, clock, brief=handed_over) if room else None
+        except StoreError:
+            raise
+        except Exception:  # It must not leave the rooms after it with no server.
+            log.exception("a saved room cannot be opened, and is dropped")
+            runner = None
+        if not runner:
+            self.journal.rooms[code] = None
+            return
+        self.journal.adopt(runner.room)
+        for body in missed:
+            self._notices.receive(body, partial(rooms.catch_up, runner))
+        runner.act()
 
     def is_up(self, id: int) -> bool:
         """Whether a server has been heard from lately. One that is new to us has."""

@@ -20,23 +20,29 @@ class Notices:
     def __init__(self) -> None:
         self.forward: Callable[[str], Awaitable[None]] | None = None
         """Takes a notice to the other servers."""
-        self._handlers: dict[str, tuple[type[Notice], Callable[[Any], None]]] = {}
+        self._kinds: dict[str, type[Notice]] = {}
+        self._handlers: dict[type[Notice], list[Callable[[Any], None]]] = {}
 
     def on(self, kind: type[_Notice], handler: Callable[[_Notice], None]) -> None:
-        self._handlers[kind.__name__] = kind, handler
+        """For a notice that changes rooms, use `Registry.on_notice`."""
+        self._kinds[kind.__name__] = kind
+        self._handlers.setdefault(kind, []).append(handler)
 
     async def post(self, notice: Notice) -> None:
         """It is handled here at once, and on the others within a moment. At most 7,000 bytes."""
-        name = type(notice).__name__
-        self._handlers[name][1](notice)
+        self._handle(notice)
         if self.forward:
-            await self.forward(json.encode((name, notice)).decode())
+            await self.forward(json.encode((type(notice).__name__, notice)).decode())
 
-    def receive(self, text: str) -> None:
+    def receive(self, text: str, handler: Callable[[Notice], None] | None = None) -> None:
+        """With a `handler`, it goes to that alone."""
         name, fields = json.decode(text)
-        if name in self._handlers:
-            kind, handler = self._handlers[name]
+        if name in self._kinds:
             try:
-                handler(convert(fields, kind))
+                (handler or self._handle)(convert(fields, self._kinds[name]))
             except Exception:
                 log.exception("could not act on another server's notice, %s", name)
+
+    def _handle(self, notice: Notice) -> None:
+        for handler in self._handlers[type(notice)]:
+            handler(notice)

@@ -1,7 +1,8 @@
 """All the open rooms."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -21,11 +22,14 @@ from solrace_server.rooms.directory import (
     tags_of,
 )
 from solrace_server.rooms.index import RoomIndex
+from solrace_server.rooms.notices import Notice
 from solrace_server.rooms.people import everybody
 from solrace_server.rooms.runner import RoomRunner
 from solrace_server.rooms.services import Services
 
 log = logging.getLogger(__name__)
+
+_Notice = TypeVar("_Notice", bound=Notice)
 
 
 class Registry:
@@ -39,6 +43,7 @@ class Registry:
         self.with_code = self._index.by_code.get
         self.holding = self._index.by_connection.get
         """The room that a connection is in, if any."""
+        self._handlers: dict[type[Notice], Callable[[Any, RoomRunner], None]] = {}
         services.journal.on_unwritable = lambda code: self._index.by_code[code].fail()
 
     def __iter__(self) -> Iterator[RoomRunner]:
@@ -103,6 +108,23 @@ class Registry:
     def leave(self, connection: Connection, for_good: bool) -> None:
         if runner := self.holding(connection):
             runner.leave(connection, for_good)
+
+    def on_notice(
+        self, kind: type[_Notice], handler: Callable[[_Notice, RoomRunner], None]
+    ) -> None:
+        """Every room gets it, even one that has no server just now. A room may get it twice."""
+
+        def tell_all(notice: _Notice) -> None:
+            for runner in self:
+                handler(notice, runner)
+
+        self._handlers[kind] = handler
+        self._services.notices.on(kind, tell_all)
+
+    def catch_up(self, runner: RoomRunner, notice: Notice) -> None:
+        """For a room that had no server when the notice was posted."""
+        if handler := self._handlers.get(type(notice)):
+            handler(notice, runner)
 
     def hold_races(self, since: int) -> None:
         """Called when everybody is cut off."""

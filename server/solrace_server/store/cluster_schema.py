@@ -13,7 +13,8 @@ _FORMAT_1 = """
     CREATE TABLE nodes (
         id INTEGER PRIMARY KEY, url TEXT NOT NULL, expires TIMESTAMPTZ NOT NULL,
         fenced BOOLEAN NOT NULL DEFAULT false, handed_over BOOLEAN NOT NULL DEFAULT false,
-        last_batch INTEGER NOT NULL DEFAULT 0, clock INTEGER NOT NULL DEFAULT 0);
+        last_batch INTEGER NOT NULL DEFAULT 0, clock INTEGER NOT NULL DEFAULT 0,
+        last_notice INTEGER NOT NULL DEFAULT 0);
     CREATE TABLE batches (node INTEGER, id INTEGER, moves BLOB NOT NULL, PRIMARY KEY (node, id));
     CREATE TABLE rooms (
         code TEXT PRIMARY KEY, node INTEGER NOT NULL, log INTEGER NOT NULL, first_batch INTEGER,

@@ -28,7 +28,10 @@ _TIDY = """
         DELETE FROM nodes WHERE fenced AND expires < now() - interval '1 minute'
         AND NOT EXISTS (SELECT 1 FROM rooms WHERE node = nodes.id)
         AND NOT EXISTS (SELECT 1 FROM rooms WHERE log = nodes.id) RETURNING id),
-    old AS (DELETE FROM notices WHERE posted < now() - interval '1 minute')
+    old AS (
+        DELETE FROM notices WHERE posted < now() - interval '1 minute' AND id <= ALL (
+            SELECT last_notice FROM nodes
+            WHERE NOT fenced OR EXISTS (SELECT 1 FROM rooms WHERE log = nodes.id)))
     DELETE FROM batches WHERE node = ANY (ARRAY(SELECT id FROM gone))
 """
 _QUEUE = """
@@ -59,6 +62,8 @@ class Orphan(NamedTuple):
     clock: int
     """What its last server's clock read at its last commit."""
     handed_over: bool
+    missed: list[str]
+    """The notices that were posted after that commit."""
 
 
 class NodeStore(Store):
@@ -143,13 +148,15 @@ def read_rooms(db: Sql, which: str = "true", *values: object) -> list[Orphan]:
     """Recover the rooms that meet a condition, each from the journal that has its moves."""
     found = []
     sql = f"""
-        SELECT log, clock, handed_over, code, state, first_batch
+        SELECT log, clock, handed_over, last_notice, code, state, first_batch
         FROM rooms JOIN nodes ON id = log WHERE {which} ORDER BY log
     """
-    for (log, clock, handed_over), group in groupby(db.execute(sql, values), lambda row: row[:3]):
-        rows = [row[3:] for row in group]
+    for node, group in groupby(db.execute(sql, values), lambda row: row[:4]):
+        log, clock, handed_over, last_notice = node
+        rows = [row[4:] for row in group]
+        missed = db.column("SELECT body FROM notices WHERE id > ? ORDER BY id", last_notice)
         oldest = min((first for _, _, first in rows if first), default=None)
         sql = "SELECT id, moves FROM batches WHERE node = ? AND id >= ? ORDER BY id"
         rooms = recover(rows, db.execute(sql, (log, oldest)))
-        found += [Orphan(code, rooms.get(code), clock, handed_over) for code, _, _ in rows]
+        found += [Orphan(code, rooms.get(code), clock, handed_over, missed) for code, _, _ in rows]
     return found

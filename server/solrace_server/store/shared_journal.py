@@ -18,7 +18,7 @@ from solrace_server.store.threaded import Store
 _REGISTER = "INSERT INTO nodes (url, expires) VALUES (?, now() + ? * interval '1 s') RETURNING id"
 _LEASE_AND_MOVES = """
     WITH lease AS (
-        UPDATE nodes SET last_batch = :id, clock = :clock,
+        UPDATE nodes SET last_batch = :id, clock = :clock, last_notice = :notice,
             expires = clock_timestamp() + :lease * interval '1 s'
         WHERE id = :node AND last_batch = :id - 1 AND NOT fenced RETURNING id),
     batch AS (INSERT INTO batches SELECT id, :id, :moves FROM lease WHERE length(:moves) > 1)
@@ -64,6 +64,8 @@ class SharedJournal(JournalBuffer):
     def __init__(self, database: Postgres, lease: float) -> None:
         super().__init__(last_batch=0)
         self.node = 0
+        self.last_notice = 0
+        """The id of the latest notice that its rooms have acted on."""
         self.describe: Callable[[str], Listed] = lambda code: Listed([], 0, b"")
         self._store, self.lease = Store(database), lease
         self._dropped = self._looked = 0
@@ -76,6 +78,7 @@ class SharedJournal(JournalBuffer):
         id = self._last_batch + 1
         moves = encode(self.moves)
         batch = {"node": self.node, "id": id, "clock": now, "lease": self.lease, "moves": moves}
+        batch["notice"] = self.last_notice
         if self.rooms or id - self._looked >= _DROP_EVERY:
             batch |= self._room_changes(id)
         self._end_batch()

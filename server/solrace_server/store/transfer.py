@@ -51,7 +51,7 @@ def from_postgres(url: str, copy: Path) -> None:
     ):
         orphans = read_rooms(source)
         latest = max((each.clock for each in orphans), default=0)
-        for _, room, clock, _ in orphans:
+        for _, room, clock, *_ in orphans:
             if room:
                 room.shift(latest - clock)
                 folder.journal.adopt(room)

@@ -11,6 +11,7 @@ from solrace_server.api.admin.channel import Action, Order
 from solrace_server.rooms.directory import ANY, RoomSummary
 from solrace_server.rooms.notices import Notice, Notices
 from solrace_server.rooms.registry import Registry
+from solrace_server.rooms.runner import RoomRunner
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ class RoomAdmin:
     def __init__(self, rooms: Registry, notices: Notices) -> None:
         self._rooms, self._notices = rooms, notices
         self.actions: dict[str, Action] = {"races": self._races, "who": self._who, "end": self._end}
-        notices.on(RoomEnded, self._on_ended)
+        rooms.on_notice(RoomEnded, self._on_ended)
 
     async def _races(self, order: Order) -> object:
         return [
@@ -52,6 +53,6 @@ class RoomAdmin:
         log.info("operator: ended room %s", room.label)
         return f"Ended room {room.label}"
 
-    def _on_ended(self, notice: RoomEnded) -> None:
-        if runner := self._rooms.with_code(notice.code):
+    def _on_ended(self, notice: RoomEnded, runner: RoomRunner) -> None:
+        if runner.room.code == notice.code:
             runner.end("The operator ended this race")

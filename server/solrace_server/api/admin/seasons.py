@@ -17,6 +17,7 @@ from solrace_server.logic.season import MOST_HOSTS, Season, review_room
 from solrace_server.rooms.announcer import OutboxChanged
 from solrace_server.rooms.notices import Notice
 from solrace_server.rooms.registry import Registry
+from solrace_server.rooms.runner import RoomRunner
 from solrace_server.rooms.services import Services
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ class _SeasonOptions(Struct):
 
 class SeasonAdmin:
     def __init__(self, rooms: Registry, services: Services) -> None:
-        self._rooms, self._notices = rooms, services.notices
+        self._notices = services.notices
         self._seasons, self._accounts = services.stores.seasons, services.stores.accounts
         self.actions: dict[str, Action] = {
             "season add": self._add,
@@ -53,7 +54,7 @@ class SeasonAdmin:
             "season drop": partial(self._drop, True),
             "season restore": partial(self._drop, False),
         }
-        services.notices.on(SeasonChanged, self._on_changed)
+        rooms.on_notice(SeasonChanged, self._on_changed)
 
     async def _add(self, order: Order) -> str:
         name = clean_season(order.subject)
@@ -158,8 +159,7 @@ class SeasonAdmin:
         hosts = ", ".join(await self._hosts(season))
         return f"it counts {best if season.best else 'every night'}; hosts: {hosts}"
 
-    def _on_changed(self, notice: SeasonChanged) -> None:
-        season = Season(notice.key, closed=notice.closed, hosts=notice.hosts)
-        for runner in self._rooms:
-            if runner.room.settings.season_key == notice.key:
-                runner.act(partial(review_room, runner.room, season))
+    def _on_changed(self, notice: SeasonChanged, runner: RoomRunner) -> None:
+        if runner.room.settings.season_key == notice.key:
+            season = Season(notice.key, closed=notice.closed, hosts=notice.hosts)
+            runner.act(partial(review_room, runner.room, season))
