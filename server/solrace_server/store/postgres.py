@@ -78,7 +78,8 @@ class Postgres:
             given = conninfo_to_dict(url)
         except psycopg.Error:  # Its words would quote the password.
             example = "postgresql://user:password@host/name"
-            raise BadInput(f"The database's address is not a URL such as {example}") from None
+            text = f"The database's address is not a URL such as {example}"
+            raise BadInput(f"{text}; check its parameters, and write a % as %25") from None
         # Then libpq would take part of the password for a host or a name, and quote it in errors.
         if "@" in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":
             raise BadInput("In the database's URL, write a password's @ as %40, and its / as %2F")
@@ -121,7 +122,9 @@ class PostgresConnection(Sql):
                 self.connect()
             yield
         except psycopg.Error as error:
-            words = " ".join(str(error).split())
+            # The rest is advice, or quotes the statement and the row, which may hold a deal.
+            words = error.diag.message_primary or str(error).partition("\n")[0]
+            words = " ".join(words.split())
             raise StoreError(f"{self.database}: {words}") from None
 
     def connect(self) -> None:
