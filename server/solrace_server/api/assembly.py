@@ -53,6 +53,7 @@ class Api:
         trouble: Callable[[], str],
     ) -> None:
         self._config, self._services, self._rooms = config, services, rooms
+        self._cluster = cluster
         self.connections: set[Connection] = set()
         self.limits = limits = RateLimits(config)
         self._presence = presence = Presence(self.connections, rooms)
@@ -101,7 +102,9 @@ class Api:
 
     async def load(self) -> None:
         self.limits.bans |= await self._services.stores.accounts.bans()
-        await self.names.start(self._config.casters)
+        await self.names.start(
+            self._config.casters, self._cluster.relay_key if self._cluster else ""
+        )
 
     def admin_actions(self, site: str) -> dict[str, Action]:
         """`site` is how links to this server begin."""

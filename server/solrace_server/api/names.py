@@ -53,8 +53,9 @@ class Names:
         self._limits, self._present = limits, present
         self._guest_key = secrets.token_bytes()
 
-    async def start(self, casters: Iterable[str]) -> None:
-        """On a server that keeps names."""
+    async def start(self, casters: Iterable[str], shared_key: str = "") -> None:
+        """On a server that keeps names. Those with one `shared_key` give a guest one number."""
+        self._guest_key = shared_key.encode() or self._guest_key
         self.server_id = await self._accounts.server_id()
         await self._add_casters(casters)
         if self.members_only and not await self._members.everybody():
