@@ -127,6 +127,25 @@ async def test_rooms_act_on_what_was_posted_while_their_server_was_silent(
         await one.stop()
 
 
+async def test_a_racer_keeps_their_seat_if_the_look_up_fails_as_they_return(pair, monkeypatch):
+    one, two = pair
+    store = two.server.cluster.store
+    with_code = store.with_code
+
+    async def fail_once(code):
+        monkeypatch.setattr(store, "with_code", with_code)
+        raise StoreError("The database is restarting")
+
+    async with balancing(one.port) as front:
+        (ann,) = await Venue(one.stack, front.own_port).race("ann")
+        monkeypatch.setattr(store, "with_code", fail_once)
+        front.ports[:] = [two.port]
+        for connection in list(one.server.connections):
+            connection.transport.abort()
+        await ann.until(lambda: store.with_code == with_code and ann.connected)
+        await play(ann, ["t1-c"])
+
+
 async def test_a_room_that_cannot_be_opened_does_not_strand_the_others(pair, monkeypatch):
     one, two = pair
     codes = {(await one.lobby(name))[0].lobby.code for name in ("ann", "bob")}
@@ -218,3 +237,14 @@ async def test_no_error_shows_the_password(postgres, tmp_path, address):
         async with serving(tmp_path, database=f"postgresql://{address.format(port=postgres.port)}"):
             pass
     assert "hunter2" not in str(refusal.value)
+
+
+async def test_an_error_gives_the_cause_and_quotes_no_row(journal):
+    with pytest.raises(StoreError, match=r"violates not-null constraint$"), journal.db.in_use():
+        journal.db.execute("INSERT INTO notices (body) VALUES ('a secret')")
+
+
+def test_a_database_that_cannot_hold_every_name_is_refused(postgres):
+    postgres.sql("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
+    with pytest.raises(BadInput, match="encoding LATIN1"):
+        open_tables(Postgres(f"postgresql://solrace@127.0.0.1:{postgres.port}/latin"))

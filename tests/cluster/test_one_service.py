@@ -12,13 +12,13 @@ from solrace.schedule import Schedule
 from solrace.settings import Settings
 from solrace_client.session import Session, Unreachable
 from solrace_client.session.connection import open_connection
-from solrace_server.api import admin
+from solrace_server.api import admin, routing
 from solrace_server.clock import Clock
 from solrace_server.logic.deal import Deal
 from tests.e2e.outside import get
 from tests.proxy import bad_line
 from tests.raw import Raw
-from tests.serving import play, reach, secret_of, start
+from tests.serving import play, reach, secret_of, serving, start
 from tests.trials import tools
 
 
@@ -96,6 +96,32 @@ async def test_a_client_that_cannot_reach_the_owner_is_relayed(start_server, mon
     await bob.enter(p.Join(ann.lobby.code))
     await start(ann, bob)
     await play(bob, ["t1-c"])
+
+
+@pytest.mark.parametrize("leads_to", ["nothing", "a stranger", "one of ours"])
+async def test_a_wrong_node_url_is_logged_once_and_gives_away_no_secret(
+    start_server, tmp_path, monkeypatch, caplog, leads_to
+):
+    monkeypatch.setattr(routing, "_LONGEST_WAIT", 0.5)
+    two = await start_server()
+    async with serving(tmp_path / "stranger", database="") as stranger:
+        port = two.port if leads_to == "one of ours" else stranger.port
+        if leads_to == "nothing":
+            stranger.server.commits.failed = True  # It answers as a proxy with no server would.
+        one = await start_server(node_url=f"ws://127.0.0.1:{port}/node/1")
+        (ann,) = await one.lobby("ann")
+        with pytest.raises((p.Rejected, Unreachable), match=r"does not answer|dropped"):
+            await (await two.connect("bob")).enter(p.Join(ann.lobby.code))
+        assert not await stranger.server.stores.accounts.owner("bob")
+    assert caplog.text.count("check its node_url") == 1
+
+
+async def test_a_guest_has_one_name_on_every_server(pair):
+    async def name_on(venue):
+        async with Session(venue.url, "", secret_of("a guest")) as guest:
+            return guest.name
+
+    assert await name_on(pair[0]) == await name_on(pair[1])
 
 
 async def test_guessing_is_limited_for_rooms_on_other_servers_too(start_server):

@@ -71,6 +71,7 @@ class Session:
         # A gateway stays on the address that it was given, where its headers are trusted.
         self._hello.follows = not headers
         self._round_trip = round_trip
+        self._server_ids: list[str] = []
         self._replay_frames: list[tuple[int, p.Row]] = []
         self._outbox: asyncio.Queue[p.ClientMessage] = asyncio.Queue()
         self._held: list[p.ClientMessage] = []
@@ -160,6 +161,12 @@ class Session:
     async def _log_in(self, url: str = "", avoid: str = "") -> ClientConnection:
         """At the server's own address, or at a `url` to which it has sent us."""
         connection = await open_connection(url or self.url, self.headers, 2 if url else 8)
+        ids = connection.response.headers.get_all(p.SERVER_ID_HEADER) if connection.response else []
+        if url and ids != self._server_ids:
+            # A private address may lead to a stranger on our network, who must not get the secret.
+            connection.transport.abort()
+            raise Unreachable("Another server answers there")
+        self._server_ids = ids
         if self._round_trip:
             delay_pongs(connection, self._round_trip)
         try:

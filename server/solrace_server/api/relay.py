@@ -14,10 +14,10 @@ from websockets.protocol import State
 from websockets.typing import Subprotocol
 
 from solrace import protocol as p
+from solrace_server.backends.cluster import Cluster
 from solrace_server.net.connection import Connection
 
-log = logging.getLogger(__name__)
-_quiet = log.getChild("client")
+_quiet = logging.getLogger(f"{__name__}.client")
 _quiet.setLevel(logging.WARNING)  # Lower levels log every secret.
 
 HEADER = "Solrace-Relay"
@@ -35,22 +35,22 @@ def relayed_address(request: Request, key: str) -> str:
 
 
 class Relay:
-    def __init__(self, client: Connection, encoding: str, hello: p.Hello, key: str) -> None:
-        self._client, self._encoding, self._key = client, encoding, key
+    def __init__(self, client: Connection, encoding: str, hello: p.Hello, cluster: Cluster) -> None:
+        self._client, self._encoding, self._cluster = client, encoding, cluster
         self._codec = p.SERVER_CODECS[encoding]
         self._hello = replace(hello, follows=True, avoid="")
         self._server: ClientConnection | None = None
         self._url = ""
 
     async def connect(self, url: str, entry: p.Entry) -> bool:
-        """False if no server answers there."""
+        """False if none of our servers answers there."""
         self.close()
         self._url = url
         try:
             self._server = server = await connect(
                 url,
                 subprotocols=[Subprotocol(self._encoding)],
-                additional_headers={HEADER: f"{self._key} {self._client.address}"},
+                additional_headers={HEADER: f"{self._cluster.relay_key} {self._client.address}"},
                 compression=None,
                 proxy=None,
                 open_timeout=_PATIENCE,
@@ -60,12 +60,15 @@ class Relay:
                 max_size=None,
                 logger=_quiet,
             )
+            ids = server.response.headers.get_all(p.SERVER_ID_HEADER) if server.response else []
+            if ids != [self._cluster.server_id]:  # A stranger must not get the client's secret.
+                raise ConnectionError("what answers there does not use this database")
             self._pass_pings_on(server)
             await server.send(self._codec.encode(self._hello), text=self._codec.text)
             await asyncio.wait_for(server.recv(), _PATIENCE)  # The client has had its welcome.
             await server.send(self._codec.encode(entry), text=self._codec.text)
         except (OSError, WebSocketException) as error:
-            log.warning("cannot reach the server at %s (%s)", url, error)
+            self._cluster.report_unreachable(url, str(error) or "no answer")
             self.close()
             return False
         return True
@@ -116,7 +119,10 @@ class Relay:
             payload = await self._server.recv(decode=False)
             if not (to := self._redirect_in(payload)):
                 self._write(Opcode.TEXT if self._codec.text else Opcode.BINARY, payload)
-            elif to.url == self._url or not await self.connect(to.url, to.entry):
+            elif to.url == self._url:
+                self._cluster.report_unreachable(to.url, "another of our servers answers there")
+                return
+            elif not await self.connect(to.url, to.entry):
                 return
 
     def _redirect_in(self, payload: bytes) -> p.Elsewhere | None:

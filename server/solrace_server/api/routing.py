@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from websockets.frames import CloseCode
 from websockets.http11 import Request
 
 from solrace import protocol as p
@@ -14,9 +15,14 @@ from solrace_server.net.connection import Connection
 from solrace_server.net.rate_limits import RateLimits
 from solrace_server.rooms.directory import attempt_tag, place_tag, queue_tag
 from solrace_server.rooms.registry import Registry
+from solrace_server.store.database import StoreError
 
 _LONGEST_WAIT = 20
-"""Seconds, for a room whose server has gone. It has a new one long before that."""
+"""Seconds, for a room whose server has gone. By default it has a new one long before."""
+
+
+class _NoAnswer(p.Rejected):
+    pass
 
 
 class Router:
@@ -48,7 +54,7 @@ class Router:
                         return True
                     await cluster.wait_for(id, lambda: self._is_here(entry))
         except TimeoutError:
-            raise p.Rejected("unavailable", "That room's server does not answer") from None
+            raise _NoAnswer("unavailable", "That room's server does not answer") from None
         return not connection.open
 
     def _is_here(self, entry: p.Entry) -> bool:
@@ -92,8 +98,10 @@ class Router:
 class Route:
     """One connection's way to the other servers."""
 
-    __slots__ = ("_cluster", "_connection", "_encoding", "_router", "hello", "relay")
+    __slots__ = ("_cluster", "_connection", "_encoding", "_router", "hello", "relay", "seats")
     hello: p.Hello
+    seats: list[str]
+    """The rooms in which it held a place when it said hello."""
 
     def __init__(
         self, router: Router, connection: Connection, encoding: str, cluster: Cluster
@@ -110,9 +118,7 @@ class Route:
                 self._connection.send(p.Elsewhere(url, entry))
                 return True
             await self._cluster.commits.durable()  # What we have said so far goes out first.
-            self.relay = Relay(
-                self._connection, self._encoding, self.hello, self._cluster.relay_key
-            )
+            self.relay = Relay(self._connection, self._encoding, self.hello, self._cluster)
             if not await self.relay.connect(url, entry):
                 self.relay = None
             return self.relay is not None
@@ -121,6 +127,12 @@ class Route:
             sent = await self._router.route(self._connection, entry, reach)
             if self.relay:
                 await self.relay.run(requests)
+        except (StoreError, _NoAnswer):
+            if not (isinstance(entry, p.Join) and clean_code(entry.code) in self.seats):
+                raise
+            # A client that is refused forgets its seat. One that is cut off keeps trying.
+            self._connection.dismiss(CloseCode.TRY_AGAIN_LATER, "The room is out of reach")
+            return True
         finally:
             if self.relay:
                 self.relay.close()

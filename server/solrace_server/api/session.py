@@ -123,11 +123,11 @@ class Session(Handshake):
         context = self._context
         await context.names.identify(self, hello)
         self.thin = hello.thin
-        if self._route:
-            self._route.hello = hello
         elsewhere = await context.rooms.elsewhere(place_tag(self.key, self.token))
         here = [runner.room.code for runner in context.rooms.places_of(self)]
         codes = sorted({*here, *(room.code for room in elsewhere)})
+        if self._route:
+            self._route.hello, self._route.seats = hello, codes
         opens_rooms = context.names.owner in (b"", self.token)
         welcome = p.Welcome(self.player.name, codes, context.config.ssh_command, opens_rooms)
         welcome.device = self.device if self.token else ""

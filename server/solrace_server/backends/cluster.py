@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS, _RENEW_SECONDS = 0.2, 0.5
 """With a lease under 4 s they shrink with it."""
 _POLLS_A_TIDY = 200
+_SECONDS_BETWEEN_REPORTS = 30
 
 
 class Cluster(Directory):
@@ -43,12 +44,13 @@ class Cluster(Directory):
         self.stores, self.store = Stores(database), NodeStore(database)
         self.journal, self.clock = SharedJournal(database, self._lease), Clock()
         self.commits = SharedCommit(self.journal, database, self.clock, may_sleep)
-        self.url = self.relay_key = ""
+        self.url = self.relay_key = self.server_id = ""
         self.nodes: dict[int, Node] = {}
         self._polled = asyncio.Event()
         self._adopting = False
         """Notices wait meanwhile, or the rooms that are not open yet would miss them."""
         self._orphans = asyncio.Event()
+        self._next_report: dict[str, float] = {}
         self._listed: dict[str, int] = {}
         """How many connections each room had when it was last described."""
 
@@ -56,6 +58,7 @@ class Cluster(Directory):
         address = await asyncio.to_thread(open_tables, self._database)
         self.url = self._config.node_url or self._own_url(address, port)
         self.relay_key = await self.store.relay_key()
+        self.server_id = await self.stores.accounts.server_id()
         earlier = await self.store.notices(0)
         self.journal.last_notice = max((id for id, _, _ in earlier), default=0)
         await self._replace_namesake()
@@ -208,6 +211,13 @@ class Cluster(Directory):
         """Whether a server has been heard from lately. One that is new to us has."""
         node = self.nodes.get(id)
         return not node or (not node.fenced and node.lease_left > 0.6 * self._lease)
+
+    def report_unreachable(self, url: str, why: str) -> None:
+        """Each waiting client tries five times a second, so most reports are left out."""
+        if (now := time.monotonic()) >= self._next_report.get(url, now):
+            self._next_report[url] = now + _SECONDS_BETWEEN_REPORTS
+            text = "cannot reach the server at %s (%s); if it is running, check its node_url"
+            log.warning(text, url, why)
 
     async def wait_for(self, id: int, arrived: Callable[[], object]) -> None:
         """Until a server is heard from or its rooms have new owners, or until `arrived`."""
