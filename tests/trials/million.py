@@ -117,8 +117,8 @@ async def correct(folder, reader, races, seconds):
 
     before, ages = await ratings(), (1, races // 100, races - 2)
     for age in ages:
-        await timed(f"void, {age:,} races ago", "void", id := f"{races - age + 1:08}-1")
-        await timed(f"unvoid, {age:,} races ago", "unvoid", id)
+        await timed(f"void, number {age:,} from the end", "void", id := f"{races - age + 1:08}-1")
+        await timed(f"unvoid, number {age:,} from the end", "unvoid", id)
     assert await ratings() == before
     await timed(f"erase, with {races // 200:,} races", "erase", "racer 1")
 
@@ -146,7 +146,8 @@ async def trial(folder, races, rounds, starts=3):
         limits = tools.NO_RATE_LIMITS | {"moves_per_game": 10**6}
         server = stack.enter_context(tools.serve(folder, limits=limits))
         venue = Venue(stack, server.port)
-        racers = await venue.race("ann", "bob", "cat", "dan", limit=10_000)
+        # Nobody can win this deal, so the race lasts.
+        racers = await venue.race("ann", "bob", "cat", "dan", seed="ms-11982", limit=10_000)
         reader, pair = await venue.connect("racer 0"), await venue.lobby("p4", "p5", rated=True)
         time_moves = partial(tools.time_moves, racers, rng)
 
