@@ -28,6 +28,7 @@ _CAREFUL_IN = {
     "spider-1suit": _CAREFUL,
     "spider-loose": _CAREFUL,
     "spiderette": _CAREFUL._replace(lookahead=60, persistence=800),
+    "yukon": _CAREFUL._replace(lookahead=20, persistence=300),  # Or it would play as the rookie.
 }
 """By preset or else by family. In some, a longer search saves time, as it wins far more often."""
 
@@ -48,6 +49,7 @@ _SLOWEST_START = {
     "spider-relaxed": (0.2, 0.5),
     "spider-loose": (0.2, 0.5),
     "spiderette": (0.1, 0.2),
+    "pyramid-strict": (0, 0.8),
     "golf": (0, 0.6),
     "forty-thieves-1pass": (0.2, 0.3),
 }

@@ -11,7 +11,7 @@ _LEVELS: dict[str, tuple[Difficulty, ...]] = {
     "klondike": ("easy", "normal", "hard"),
     "klondike-1pass": ("normal", "hard"),
     "klondike-3pass": ("normal", "hard"),
-    "klondike-draw3": ("easy", "normal", "hard"),
+    "klondike-draw3": ("normal", "hard"),
     "klondike-draw3-3pass": ("normal", "hard"),
     "freecell": ("easy", "normal", "hard"),
     "freecell-2": ("easy", "normal", "hard"),

@@ -40,7 +40,7 @@ class SpiderGuide(ColumnGuide):
         times = 2 if len(rules.pack) > 2 * len(PACK) else 1
         self.sweeps = tuple(sweep.widened(times) for sweep in self.sweeps)
         # About what the first sweep takes: where that fails, another deal is the better bet.
-        self.effort = 95 * len(rules.pack) if times == 1 else 250 * len(rules.pack)
+        self.effort = 95 * len(rules.pack) if times == 1 else 300 * len(rules.pack)
 
     def likely_moves(self, position: Position) -> list[Move]:
         spare = self.spare_spaces(position)
