@@ -10,6 +10,9 @@ from solrace import protocol as p
 from solrace.errors import BadInput
 from solrace_client.session import Unreachable
 from solrace_server.api import admin
+from solrace_server.api.attempts import RaceChallenged
+from solrace_server.api.corrections import NameChanged
+from solrace_server.logic.renaming import Renaming
 from solrace_server.store import journal_buffer, shared_journal
 from solrace_server.store.database import StoreError
 from solrace_server.store.nodes import read_rooms
@@ -33,6 +36,7 @@ async def moves_recorded(racer):
 
 async def test_a_server_that_stops_hands_over_with_no_countdown(start_server, monkeypatch):
     monkeypatch.setattr("solrace_server.logic.race_clock._BRIEF", 60_000)
+    monkeypatch.setattr("solrace_server.store.nodes._HANDOVER_SECONDS", 60)
     one = await start_server()
     async with balancing(one.port) as front:
         (ann,) = await Venue(one.stack, front.own_port).race("ann")
@@ -46,6 +50,20 @@ async def test_a_server_that_stops_hands_over_with_no_countdown(start_server, mo
         await play(ann, ["t2-c"])
         first, second = await moves_recorded(ann)
     assert (first.move, second.move) == ("t1-c", "t2-c") and first.ms <= second.ms < 60_000
+
+
+async def test_a_race_that_waited_long_for_a_server_has_a_countdown(start_server, monkeypatch):
+    monkeypatch.setattr("solrace_server.logic.race_clock._BRIEF", 60_000)
+    monkeypatch.setattr("solrace_server.store.nodes._HANDOVER_SECONDS", 0)
+    one = await start_server()
+    (ann,) = await one.race("ann")
+    one.room(ann).timing = one.room(ann).timing._replace(countdown=600_000)
+    one.server.rooms.with_code(ann.lobby.code).act()
+    await one.stop()
+    two = await start_server()
+    await (await two.connect("ann")).enter(p.Join(ann.lobby.code))
+    clock = two.room(ann).race.clock
+    assert clock.held and clock.resumes
 
 
 async def test_a_server_that_was_cut_off_changes_nothing_when_it_is_back(start_server, postgres):
@@ -108,10 +126,9 @@ async def test_rooms_act_on_what_was_posted_while_their_server_was_silent(
         shown, ended = ann.lobby.code, troll.lobby.code
         (tmp_path / f"admin.key-{one.port}").unlink()
         line.flowing.clear()
-        await (await two.connect("ann")).ask(p.Challenge(ann.race.info.id), p.Challenged)
+        await two.server._notices.post(RaceChallenged(ann.race.info.id))
+        await two.server._notices.post(NameChanged(Renaming("bob", "Robert"), b""))
         await operator("end", ended)
-        await two.server.api.corrector.rename("bob", "Robert")
-        await two.server.api.corrector.finish_names()
         postgres.sql("UPDATE notices SET posted = posted - interval '1 hour'", name=tmp_path)
         await two.server.cluster.store.tidy()
 

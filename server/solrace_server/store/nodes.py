@@ -12,6 +12,8 @@ from solrace_server.store.threaded import Store, reads, writes
 _FEWEST_CLAIMED = 100
 """Each claim reads the old server's whole journal, so a few rooms are not worth sharing out."""
 _QUEUE_SECONDS = 2
+_HANDOVER_SECONDS = 2
+"""Rooms that waited longer for a server had an outage, however their last one stopped."""
 
 _FENCE = """
     UPDATE nodes SET fenced = true WHERE id IN (
@@ -148,7 +150,8 @@ def read_rooms(db: Sql, which: str = "true", *values: object) -> list[Orphan]:
     """Recover the rooms that meet a condition, each from the journal that has its moves."""
     found = []
     sql = f"""
-        SELECT log, clock, handed_over, last_notice, code, state, first_batch
+        SELECT log, clock, handed_over AND expires > now() - interval '{_HANDOVER_SECONDS} s',
+            last_notice, code, state, first_batch
         FROM rooms JOIN nodes ON id = log WHERE {which} ORDER BY log
     """
     for node, group in groupby(db.execute(sql, values), lambda row: row[:4]):

@@ -118,7 +118,10 @@ class SharedJournal(JournalBuffer):
 
     async def hand_over(self) -> None:
         """Give up the lease, so that the others take the rooms now."""
-        sql = "UPDATE nodes SET fenced = true, handed_over = true WHERE id = ? AND NOT fenced"
+        sql = """
+            UPDATE nodes SET fenced = true, handed_over = true, expires = now()
+            WHERE id = ? AND NOT fenced
+        """
         await self._store.run(lambda db: db.execute(sql, (self.node,)))
 
     def leave_for_others(self, db: Sql, rooms: list[Room], clock: int) -> None:
