@@ -44,6 +44,11 @@ def rooms(venue):
     }
 
 
+async def matches_stored(venue):
+    """A recovered room stores its match again, and a stop would cut that short."""
+    await tools.eventually(lambda: not any(each._archiver.writing for each in venue.server.rooms))
+
+
 async def test_the_first_releases_data_goes_in_and_comes_out_whole(solrace, start_server, tmp_path):
     (old := tmp_path / "old").mkdir()
     for name in "journal", "archive":
@@ -55,6 +60,7 @@ async def test_the_first_releases_data_goes_in_and_comes_out_whole(solrace, star
     for folder in old, tmp_path / "out":
         async with serving(folder) as venue:
             assert rooms(venue) == moved and len(moved) > 1
+            await matches_stored(venue)
     out, upgraded = tables(tmp_path / "out"), tables(old)
     for table in "server", "devices", "matches":  # Each upgrade makes its own ids, and orders sets.
         assert len(out.pop(table)) == len(upgraded.pop(table)) > 0
