@@ -247,7 +247,7 @@ async def test_a_rename_reaches_a_room_on_another_server(pair, tmp_path):
     assert record.boards[0].standing.label == "Anna"
 
 
-async def test_fixtures_are_listed_and_limited_across_servers(start_server):
+async def test_fixtures_are_listed_and_limited_across_servers(start_server, tmp_path):
     one, two = [await start_server(limits={"fixtures_per_player": 1}) for _ in range(2)]
     at = (datetime.now(UTC) + timedelta(days=1)).strftime("%Y-%m-%dT%H:%M")
     entry = p.Open(Settings(any_deal=True), schedule=Schedule(at, "UTC"))
@@ -256,6 +256,8 @@ async def test_fixtures_are_listed_and_limited_across_servers(start_server):
     assert [each.code for each in (await ann.ask(p.GetFixtures(), p.Fixtures)).fixtures] == [code]
     with pytest.raises(p.Rejected, match="fixtures_per_player"):
         await ann.enter(entry)
+    (row,) = await asyncio.to_thread(admin.request, tmp_path, "races")
+    assert row["fixture"] == f"{at}:00Z"
 
 
 async def test_ratings_are_applied_once_each_when_servers_store_at_once(pair):

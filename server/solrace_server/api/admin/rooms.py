@@ -29,6 +29,7 @@ class RoomAdmin:
     async def _races(self, order: Order) -> object:
         return [
             to_builtins(room.listing)
+            | {"fixture": room.listing.fixture and room.listing.fixture.starts}
             | {"log": room.label, "address": room.address, "racers": room.racers}
             for room in await self._rooms.everywhere(ANY)
         ]
