@@ -1,6 +1,8 @@
 """Every action is refused to everybody who lacks the right to it, and changes nothing."""
 
+import json
 from datetime import timedelta
+from typing import get_args
 
 import pytest
 from msgspec import to_builtins
@@ -11,6 +13,7 @@ from solrace.settings import Settings
 from tests.club import operator
 from tests.raw import Raw, only
 from tests.serving import secret_of, serving
+from tests.trials import wire
 from tests.trials.state import server_state
 
 OWNER = {"owner"}
@@ -43,11 +46,26 @@ ROOM_ACTIONS = [
     (p.Appoint("racer"), OWNER),
     (p.Appoint("racer", cohost=False), OWNER),
     (p.HandOver("racer"), OWNER),
+    (p.Start(), HOSTS),
     (p.VoidRound(1), HOSTS),
+    (p.Assist(), set()),  # It is only for practice.
     (p.CloseRoom(), OWNER),
 ]
-FOR_SHOW = p.HandOver, p.VoidRound, p.CloseRoom
+FOR_SHOW = p.HandOver, p.Start, p.VoidRound, p.CloseRoom
 """Only their refusals are tried here. test_hosts.py carries them out."""
+OWN_AFFAIRS = {p.Ready, p.PickTeam, p.Pause, p.GiveUp, p.Say}
+"""The commands that need no rank."""
+
+
+def test_every_command_has_a_row():
+    assert {type(action) for action, _ in ROOM_ACTIONS} | OWN_AFFAIRS == {*get_args(p.Command)}
+
+
+@pytest.fixture
+async def venue(tmp_path):
+    """Each try costs a look-up, with which the client waits for its answer."""
+    async with serving(tmp_path / "server", {"queries_per_minute": 10**6}) as running:
+        yield running
 
 
 async def send(client, action):
@@ -98,6 +116,15 @@ async def test_a_stand_in_has_none_of_those_rights(venue):
         await check_refused(venue, people["stand-in"], action)
 
 
+async def test_chat_needs_a_place_and_no_mute_and_a_challenge_needs_a_name(venue):
+    people, code = await a_full_room(venue)
+    await send(people["owner"], p.Mute("racer"))
+    venue.server.clock.stop()
+    for name in "racer", "waiting", "removed", "stranger":
+        await check_refused(venue, people[name], p.Say("boo"))
+    assert await ask(await Raw.connect(venue), p.Challenge(f"{code}-1")) == "not_allowed"
+
+
 async def test_counting_towards_a_season_needs_the_operators_leave(venue):
     people, _ = await a_full_room(venue)
     await operator(venue, "season add", "cup", hosts=["owner"])
@@ -135,6 +162,18 @@ async def test_an_action_on_devices_or_own_data_needs_the_name(venue, tmp_path):
                 assert await ask(nobody, action) == "not_allowed", action
     assert await ask(await Raw.connect(venue, "eve"), p.DropDevice(id)) == "not_found"
     assert await ask(await Raw.connect(venue, "eve"), p.EraseMe("ann")) == "not_allowed"
+
+
+async def test_every_action_of_the_operators_needs_the_key(venue, tmp_path):
+    await a_full_room(venue)
+    venue.server.clock.stop()
+    before, (key_file,) = server_state(venue.server), (tmp_path / "server").glob("admin.key*")
+    for action in venue.server.api.admin_actions(""):
+        async with wire.line(int(key_file.read_text().split()[0])) as (reader, writer):
+            writer.write(json.dumps(["not the key", action, {"words": ["racer"]}]).encode() + b"\n")
+            assert await reader.read() == b"", action
+    assert server_state(venue.server) == before
+    assert await operator(venue, "audit") == []
 
 
 async def ask(client, query):
