@@ -80,7 +80,7 @@ def unfinished(played: int) -> RaceVerdict:
 
 
 def void_verdict(reason: str) -> RaceVerdict:
-    """In place of that on a race which the operator has voided."""
+    """In place of that on a race which has been voided."""
     return RaceVerdict("nobody", "unfinished", f"Void: {reason}" if reason else "Void")
 
 

@@ -79,6 +79,18 @@ async def test_a_season_is_made_read_and_exported(venue, solrace, tmp_path):
         assert [len(verify(read_record(text))) for text in records] == [3, 2, 2]
 
 
+async def test_a_past_match_shows_which_round_its_host_voided(venue, solrace):
+    ann, bob = await venue.lobby("ann", "bob", **GOLF, rounds=2)
+    await play_round(venue, ann, bob)
+    ann.send(p.VoidRound(1))
+    await ann.until(lambda: ann.lobby.voided)
+    await play_round(venue, bob, ann)
+    words = "history", ann.lobby.code, "--match", "--server", venue.url
+    assert re.search(r"1 +Void: the host .*\n.* 1 +bob wins", await solrace(*words))
+    rounds = json.loads(await solrace(*words, "--json"))["rounds"]
+    assert [each["winners"] for each in rounds] == [[], ["bob"]]
+
+
 async def test_an_export_waits_out_the_limit_on_look_ups(tmp_path, solrace, monkeypatch):
     monkeypatch.setattr(export, "PAUSE", 0.01)
     async with serving(tmp_path / "server", {"queries_per_minute": 3000}) as venue:

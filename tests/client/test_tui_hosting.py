@@ -1,5 +1,7 @@
 """A host's evening in the terminal."""
 
+from datetime import timedelta
+
 from solrace import protocol as p
 from tests.client.tui_tools import MS_1
 from tests.club import operator
@@ -90,3 +92,22 @@ async def test_a_seasons_single_race_is_voided(venue, client):
     await ann.sees("Void this race?")
     ann.press("y", "q")
     await ann.sees("The host has voided this race", "starts in")
+
+
+async def test_with_the_owner_gone_nobody_is_sent_to_a_stand_in_for_the_boards(venue, client):
+    ann, bob = await venue.lobby("ann", "bob")
+    await ann.leave()
+    await bob.until(lambda: bob.lobby.host == "bob")
+    cat = await client("cat", "watch", bob.lobby.code)
+    await cat.sees("ask ann to let you in")
+
+
+async def test_a_fixture_that_has_begun_is_not_listed_with_a_date_in_the_past(venue, client):
+    soon = venue.server.clock.utc() + timedelta(minutes=30)
+    ann = await client("ann", "host", *MS_1, "--at", f"{soon:%Y-%m-%d %H:%M} UTC")
+    bob = await venue.connect("bob")
+    await bob.enter(p.Join(await ann.code()))
+    ann.press("s")
+    await ann.sees("0 moves")
+    listing = await client("ann", "fixtures")
+    await listing.sees("under way now")

@@ -248,3 +248,14 @@ async def test_renaming_somebody_from_a_void_race_leaves_the_nights_verdict(venu
     await play_round(venue, bob, ann)
     await operator(venue, "rename", "cat", "kit")
     assert (await fetch_season(ann, "cup")).nights[0].headline.startswith("bob wins")
+
+
+async def test_the_operator_sees_names_as_people_write_them_and_options_as_typed(venue):
+    await play_night(venue, "Ann Lee", "BOB")
+    assert (await operator(venue, "history"))[0]["people"] == ["Ann Lee", "BOB"]
+    added = await operator(venue, "season add", "cup", hosts=["bob", "ann lee"])
+    assert added.endswith("hosts: Ann Lee, BOB")
+    await operator(venue, "season set", "cup", hosts=[])
+    assert await operator(venue, "rename", "BOB", "Rob") == "Renamed BOB to Rob"
+    details = [entry["details"] for entry in await operator(venue, "audit")]
+    assert details == ["BOB to Rob", "cup --any-host", "cup --host bob --host ann lee"]

@@ -17,7 +17,7 @@ from solrace.words import deal_title
 from solrace_client.cli.lookup import add_server_options, look_up
 from solrace_client.cli.printing import Rows, add_format_options, print_rows
 from solrace_client.cli.tables import reword_standings, standing_row
-from solrace_client.tui.widgets.results import own_result, past_headline
+from solrace_client.tui.widgets.results import own_result, past_headline, rounds_of
 
 
 def history_arguments(parser: argparse.ArgumentParser) -> None:
@@ -108,7 +108,7 @@ def _print_match(args: argparse.Namespace, match: p.MatchResult) -> None:
         for rows in filter(None, ([*map(asdict, match.teams)], _tally_rows(match))):
             print_rows(args, rows, "")
             print()
-        _print_races(args, match.rounds)
+        _print_races(args, rounds_of(match))
 
 
 def match_as_json(match: p.MatchResult) -> dict[str, object]:
@@ -117,7 +117,7 @@ def match_as_json(match: p.MatchResult) -> dict[str, object]:
         "verdict": _headline(match),
         "table": _tally_rows(match),
         "teams": [*map(asdict, match.teams)],
-        "rounds": [*map(_race_row, match.rounds)],
+        "rounds": [*map(_race_row, rounds_of(match))],
     }
 
 

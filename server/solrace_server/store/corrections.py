@@ -12,6 +12,10 @@ from solrace_server.store.matches import match_lock, read_match, write_match
 from solrace_server.store.threaded import Store, reads, writes
 
 _EXPIRED_AT_ONCE = 200
+_PEOPLE = """
+    SELECT COALESCE(NULLIF(name, ''), player) FROM entries LEFT JOIN names ON key = player
+    WHERE race = ? ORDER BY player
+"""
 
 
 class Target(NamedTuple):
@@ -41,9 +45,7 @@ class Corrections(Store):
                 "started": started,
                 "game": game,
                 "room": attempt or ("public" if access == "public" else "private"),
-                "people": db.column(
-                    "SELECT player FROM entries WHERE race = ? ORDER BY player", seq
-                ),
+                "people": db.column(_PEOPLE, seq),
                 "verdict": stored_verdict(verdict, void).headline,
                 "void": void is not None,
             }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import json
 
 from solrace.protocol import MatchResult
-from solrace.text import room_code
+from solrace.text import name_key, room_code
 from solrace_server.logic.season import Season, SeasonMatch, Standings, standings
 from solrace_server.store.database import Sql
 from solrace_server.store.threaded import Store, reads, writes
@@ -55,8 +55,8 @@ class Seasons(Store):
 
     @reads
     def names_of(self, db: Sql, tokens: Iterable[bytes]) -> list[str]:
-        sql = "SELECT key FROM names WHERE token = ?"
-        return sorted(key for token in tokens for key in db.column(sql, token))
+        sql = "SELECT COALESCE(NULLIF(name, ''), key) FROM names WHERE token = ?"
+        return sorted((name for token in tokens for name in db.column(sql, token)), key=name_key)
 
     # Their matches.
 

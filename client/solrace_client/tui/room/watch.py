@@ -13,7 +13,9 @@ BOTS_FINISHING = "The bots are playing out their games"
 
 
 def ask_for_boards(lobby: p.Lobby) -> str:
-    return f"For the boards, ask {lobby.host or 'the host'} to let you in, or for the watch link."
+    """A stand-in can do neither."""
+    host = lobby.host if lobby.host in lobby.cohosts else lobby.owner or lobby.host
+    return f"For the boards, ask {host or 'the host'} to let you in, or for the watch link."
 
 
 class WatchScreen(Running):

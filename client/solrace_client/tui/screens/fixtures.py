@@ -56,7 +56,7 @@ async def pick_fixture(app: App, session: Session, public_url: str) -> str | Non
     fixtures = (await app.wait("Fetching", session.ask(p.GetFixtures(), p.Fixtures))).fixtures
     rows = [
         [
-            shown_date(app, each.fixture),
+            "under way now" if each.fixture.begun else shown_date(app, each.fixture),
             each.fixture.schedule.repeat,
             clip(each.title, 12),
             Target(public_url, each.code).link,

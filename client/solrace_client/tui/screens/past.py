@@ -13,6 +13,7 @@ from solrace_client.tui.widgets.results import (
     notes,
     past_headline,
     places,
+    rounds_of,
     team_scores,
 )
 
@@ -47,7 +48,7 @@ class _MatchPage(Chooser):
     def __init__(self, match: p.MatchResult) -> None:
         rounds = (
             [str(race.round), clip(game_title(race.game), 20), past_headline(race)]
-            for race in match.rounds
+            for race in rounds_of(match)
         )
         super().__init__("The match", grid([">round", "game", "result"], rounds), "replay")
         self._match, self._scroll = match, Scroll()

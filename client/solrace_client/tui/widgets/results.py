@@ -3,9 +3,11 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from solrace import protocol as p
 from solrace.scoring import COMPLETE, Standing
-from solrace.verdict import RaceVerdict
+from solrace.verdict import RaceVerdict, void_verdict
 from solrace.words import counted, listed, ordinal, outcome_in_words
 from solrace_client.session import RaceView
 from solrace_client.text.rows import BAD, BOLD, DIM, GOOD, TITLE, Row, grid, hue, indent, wrap
@@ -22,6 +24,17 @@ def headline(verdict: RaceVerdict | None) -> str:
 
 def past_headline(race: p.Past) -> str:
     return race.verdict.headline if race.verdict else f"Placed first: {', '.join(race.winners)}"
+
+
+def rounds_of(match: p.MatchResult) -> list[p.Past]:
+    """A round that the host voided is stored with its own verdict, but is no win in the match."""
+    replayed = void_verdict("the host took it out of the match")
+    return [
+        replace(race, verdict=replayed, winners=[])
+        if race.id in match.voided and not race.void
+        else race
+        for race in match.rounds
+    ]
 
 
 def places(race: RaceView, own: int | None = None, ready: Collection[str] = ()) -> list[Row]:

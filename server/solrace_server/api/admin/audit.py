@@ -40,8 +40,9 @@ def audited(actions: Mapping[str, Action], services: Services) -> dict[str, Acti
 def _as_typed(order: Order) -> str:
     words = order.words.copy()
     for name, value in order.options.items():
-        for each in value if isinstance(value, list) else [value]:
-            if each is not None:
-                words.append(f"--{name}" if each is True else f"--{name} {each}")
+        if name == "hosts" and value is not None:
+            words += [f"--host {each}" for each in value] or ["--any-host"]
+        elif value is not None:
+            words.append(f"--{name}" if value is True else f"--{name} {value}")
     # The path of a webhook's address is its secret.
     return printable(re.sub(r"(://)(?:[^/\s]*@)?([^/?\s]*)\S*", r"\1\2/…", " ".join(words)))

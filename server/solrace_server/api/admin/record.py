@@ -76,14 +76,14 @@ class RecordAdmin:
             raise BadInput(
                 "Give the old name and the new one, with quotes round one that has spaces"
             )
-        old, new = name_key(clean_name(order.words[0])), clean_name(order.words[1])
+        old, new = map(clean_name, order.words)
         check_new(new, None)
-        await self._corrector.rename(old, new)
+        await self._corrector.rename(name_key(old), new)
         return Change(f"Renamed {old} to {new}", f"{old} to {new}", self._corrector.finish_names)
 
     async def _erase(self, order: Order) -> Change:
-        change = await self._corrector.erase(name_key(clean_name(order.subject)))
-        done = f"Erased {change.old}; their races now show '{change.new}'"
+        change = await self._corrector.erase(name_key(name := clean_name(order.subject)))
+        done = f"Erased {name}; their races now show '{change.new}'"
         if step := self._store.database.after_scrubbing():
             done += f". To clear the last traces from the database's files, {step}"
         return Change(done, change.new, self._corrector.finish_names)
