@@ -27,8 +27,13 @@ async def stored(venue):
 
 
 async def play_round(venue, *order):
-    """A race of Golf, which they finish in this order: each clears a card more than the next."""
+    """A race of Golf, which their host starts."""
     await start(*sorted(order, key=lambda session: session.name != session.lobby.host))
+    await finish_round(venue, *order)
+
+
+async def finish_round(venue, *order):
+    """They end in this order: each clears a card more than the next, and gives up."""
     for cards, session in zip(range(len(order), 0, -1), order, strict=True):
         while (hand := await session.turn()).rules.progress(hand.position) < cards:
             hand.play(next((m for m in hand.rules.moves(hand.position) if m is not DRAW), DRAW))
