@@ -138,7 +138,7 @@ async def test_corrections_reach_the_table_and_the_hosts(venue):
     assert rows((await fetch_season(guest, "cup")).table) == table
     await operator(venue, "unvoid", first)
     assert rows((await fetch_season(guest, "cup")).table)[0] == (1, "Anna", 4, 2, 2)
-    assert (await operator(venue, "season list"))[0]["hosts"] == ["anna"]
+    assert (await operator(venue, "season list"))[0]["hosts"] == ["Anna"]
     await operator(venue, "erase", "anna")
     assert (await operator(venue, "season list"))[0]["hosts"] == ["(nobody)"]
 
