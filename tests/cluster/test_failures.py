@@ -66,6 +66,15 @@ async def test_a_race_that_waited_long_for_a_server_has_a_countdown(start_server
     assert clock.held and clock.resumes
 
 
+async def test_lost_commits_are_an_outage_and_not_a_handover(start_server, postgres, tmp_path):
+    venue = await start_server()
+    await venue.race("ann")
+    postgres.sql("UPDATE nodes SET last_batch = 0", name=tmp_path)
+    await venue.server.cluster.commits.fenced.wait()
+    await venue.stop()
+    assert postgres.sql("SELECT handed_over FROM nodes", name=tmp_path) == [(False,)]
+
+
 async def test_a_server_that_was_cut_off_changes_nothing_when_it_is_back(start_server, postgres):
     async with bad_line(postgres.port, round_trip=0) as line:
         one, two = await start_server(line, lease_seconds=1), await start_server(lease_seconds=1)

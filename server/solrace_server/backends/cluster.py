@@ -101,7 +101,8 @@ class Cluster(Directory):
         return ""
 
     async def stop(self) -> None:
-        if self.node:
+        # If the database has lost commits, boards go back, so racers need an outage's countdown.
+        if self.node and not self.commits.fenced.is_set():
             await self.commits.close()
             with suppress(StoreError, TimeoutError):  # Then the lease runs out.
                 await asyncio.wait_for(self.journal.hand_over(), self._lease / 4)
