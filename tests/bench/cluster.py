@@ -9,7 +9,9 @@ import gc
 import json
 import os
 import resource
+import signal
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import perf_counter as now
@@ -70,7 +72,7 @@ def run(servers, rooms, warmup, seconds):
         load.run(seconds)
         wall, own, database, wal, commits = (b - a for a, b in zip(before, clocks(), strict=True))
         moves = len(load.latencies) * wall / seconds
-        return {
+        figures = {
             "servers": servers or "embedded",
             "moves_per_s": round(moves / wall),
             "missed_moves": load.missed,
@@ -82,6 +84,20 @@ def run(servers, rooms, warmup, seconds):
             "wal_bytes_per_move": round(wal / moves),
             "rss_mib_per_server": round(sum(map(rss_kib, pids)) / len(pids) / 1024),
         }
+        if servers > 1:
+            figures["handover_s"] = handover_seconds(postgres, pids[0])
+        return figures
+
+
+def handover_seconds(postgres, pid):
+    """From SIGTERM until other servers have all of that server's rooms in their own journals."""
+    began = now()
+    os.kill(pid, signal.SIGTERM)
+    sql = "SELECT count(*) FROM rooms WHERE log = (SELECT min(id) FROM nodes)"
+    while postgres.sql(sql, name="") != [(0,)]:
+        assert now() < began + 60
+        time.sleep(0.05)
+    return round(now() - began, 2)
 
 
 def database_seconds(postgres):

@@ -96,3 +96,9 @@ async def test_a_race_goes_on_in_postgres_and_then_in_a_backup(solrace, start_se
         assert ann.hand.confirmed.moves == 3
         for racer in bob, cat:
             await tools.verified_record(ann, racer.race.info.id)
+
+
+async def test_a_backup_never_upgrades_the_database(solrace, start_server, postgres, tmp_path):
+    await start_server()
+    postgres.sql("UPDATE formats SET version = version - 1", name=tmp_path)
+    assert "from an older Solrace" in await solrace("backup", tmp_path / "copy", status=1)

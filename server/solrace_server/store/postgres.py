@@ -15,7 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import StrDumperUnknown
 
 from solrace.errors import BadInput
-from solrace_server.store.database import Migration, Rows, Sql, StoreError, Values, upsert
+from solrace_server.store.database import Rows, Sql, StoreError, Values
 
 _DEFAULTS: dict[str, Any] = {
     "application_name": "solrace",
@@ -195,19 +195,6 @@ class PostgresConnection(Sql):
         """In one order on every server, so that no two can wait for each other."""
         modes = dict.fromkeys(map(_lock_id, shared), 1) | dict.fromkeys(map(_lock_id, names), 0)
         self.execute(_LOCK, (ids := sorted(modes), [modes[id] for id in ids]))
-
-    def migrate(self, part: str, migrations: Sequence[Migration], first: int) -> None:
-        """Bring some tables up to date. The first migration makes the format numbered `first`."""
-        self.create("CREATE TABLE IF NOT EXISTS formats (part TEXT PRIMARY KEY, version INTEGER)")
-        (theirs,) = self.one("SELECT version FROM formats WHERE part = ?", part) or (first - 1,)
-        if theirs > (ours := first + len(migrations) - 1):
-            raise BadInput(
-                f"{self.database} is from a newer Solrace ({part} schema {theirs}; "
-                f"this one knows {ours}); upgrade Solrace"
-            )
-        for migration in migrations[theirs - first + 1 :]:
-            migration(self)
-        self.execute(upsert("formats", "part", "version"), (part, ours))
 
     def own_address(self) -> str:
         """Empty on a Unix socket."""

@@ -9,7 +9,7 @@ from solrace_server.store.database import JOURNAL_FILE, Sql
 from solrace_server.store.nodes import read_rooms
 from solrace_server.store.postgres import Postgres
 from solrace_server.store.shared_journal import SharedJournal
-from solrace_server.store.shared_tables import open_tables
+from solrace_server.store.shared_tables import check_tables, open_tables
 
 _IN_USE = """
     SELECT EXISTS (SELECT 1 FROM nodes WHERE NOT fenced AND expires > now()),
@@ -41,7 +41,7 @@ def to_postgres(copy: Path, url: str) -> None:
 
 def from_postgres(url: str, copy: Path) -> None:
     """As it was at one moment, while servers go on using it."""
-    open_tables(database := Postgres(url), create=False)
+    database = Postgres(url)
     with (
         closing(DataFolder(copy, JOURNAL_FILE)) as folder,
         closing(folder.database.connect()) as target,
@@ -49,6 +49,7 @@ def from_postgres(url: str, copy: Path) -> None:
         source.in_use(),
         source.long_transaction(),
     ):
+        check_tables(database, source)
         orphans = read_rooms(source)
         latest = max((each.clock for each in orphans), default=0)
         for _, room, clock, *_ in orphans:
