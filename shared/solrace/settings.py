@@ -108,7 +108,8 @@ class Settings(Struct, frozen=True):
 
     def shown(self) -> "Settings":
         """As a room is told them: the seed would give the deal away."""
-        return replace(self, seed=self.seed and HIDDEN_SEED, board=self.board and HIDDEN_SEED)
+        seed, board = self.seed and HIDDEN_SEED, self.board and HIDDEN_SEED
+        return replace(self, seed=seed, board=board, season=self.season or "")
 
     @property
     def chosen(self) -> bool:

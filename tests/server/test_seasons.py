@@ -211,12 +211,13 @@ async def test_the_operator_reaches_everybody_with_a_message_that_old_clients_kn
 
 
 async def test_a_client_that_knows_no_seasons_changes_options_and_keeps_the_rooms_season(venue):
+    assert (await venue.lobby("bob"))[0].lobby.settings.season == ""
     await operator(venue, "season add", "Cup")
     ann = await Raw.connect(venue, "ann")
     await ann.say("open", settings={"season": "cup"})
     for settings, season in ({"games": ["golf"]}, "Cup"), ({"season": ""}, ""):
         await ann.say("configure", settings=settings | {"undo": False})
-        (runner,) = venue.server.rooms
+        (runner,) = (each for each in venue.server.rooms if "ann" in each.room.members)
         assert (runner.room.settings.season, runner.room.settings.undo) == (season, False)
 
 
