@@ -74,6 +74,7 @@ async def test_a_refusal_names_its_limit(tmp_path, limit):
 
 def test_no_limit_is_left_out():
     apart = {"queued_bytes", "idle_minutes", "ping_seconds"}  # Below, and in test_websocket.py.
+    apart.add("fixtures_per_player")  # In test_fixtures.py.
     assert set(Limits.__struct_fields__) == BREACHES.keys() | apart
 
 

@@ -157,6 +157,8 @@ async def test_rooms_leave_a_season_that_closes_or_drops_their_host(venue):
     await play_round(venue, cat, dan)  # It had begun, so it counts.
     await cat.until(lambda: not cat.lobby.settings.season)
     await stored(venue)
+    with pytest.raises(p.Rejected, match="season has closed"):
+        await cat.ask(p.VoidRound(1), p.Pong)
     season = await fetch_season(ann, "cup")
     assert (season.closed, season.played) == (True, 1)
     await operator(venue, "season remove", "cup")

@@ -113,6 +113,7 @@ def _void(room: Room, number: int, now: int) -> None:
     match, race = room.match, room.race
     counts = room.settings.has_table and not room.closed
     require(counts, "Only a round of a match, or a race in a season, can be voided")
+    require(not match.final, "That night's season has closed; only the operator can void it now")
     if len(match.voided) >= MAX_ROUNDS:
         raise Rejected("limit", f"A match can have at most {MAX_ROUNDS} void rounds")
     if race and room.phase == "running":

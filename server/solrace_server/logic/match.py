@@ -52,6 +52,8 @@ class Match(Struct):
     scorers: set[str] = set()
     """Those who have made progress in any round."""
     verdict: RaceVerdict | None = None
+    final: bool = False
+    """Its season has closed, so its host can no longer change it."""
 
     @classmethod
     def of(

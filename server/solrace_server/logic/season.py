@@ -41,6 +41,7 @@ def review_room(room: Room, season: Season | None) -> None:
     """
     if room.match.under_way or (room.phase == "running" and season and not season.closed):
         return
+    room.match.final |= bool(room.match.verdict and season and season.closed)
     present = [member.token for member in room.members.values() if not member.player.bot]
     tokens = room.hosts.names if room.fixture else present
     if not (season and any(map(season.accepts, tokens))):
