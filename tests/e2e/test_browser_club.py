@@ -32,6 +32,15 @@ async def test_a_guest_waits_for_approval_and_then_runs_the_night(phone, site):
     await expect(phone.locator(".racers li")).to_have_count(3)
     await expect(phone.get_by_role("button", name="Host")).to_have_count(0)
 
+    chat = phone.get_by_label("Say something")
+    ann.send(p.Mute("Wes"))
+    await expect(phone.get_by_text("The host has muted you")).to_be_visible()
+    await phone.reload()
+    await expect(chat).to_be_disabled()
+    assert not ann.lobby.muted
+    ann.send(p.Mute("Wes", muted=False))
+    await expect(chat).to_be_enabled()
+
     ann.send(p.Appoint("Wes"))
     ann.send(p.Start())
     await seated(phone)

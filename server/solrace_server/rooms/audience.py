@@ -13,7 +13,7 @@ from solrace_server.net.connection import Connection, broadcast
 from solrace_server.rooms import lobby
 from solrace_server.rooms.chat import ChatRoom
 from solrace_server.rooms.feed import Feed
-from solrace_server.rooms.people import MOST_WATCHERS, attendees
+from solrace_server.rooms.people import MOST_WATCHERS, attendees, person_of
 from solrace_server.rooms.services import Services
 
 
@@ -171,6 +171,18 @@ class Audience:
 
     def _send_lobby(self, connections: list[Connection]) -> None:
         room, message = self._room, self._lobby()
+        # Most rooms have nobody to look for, and a crowd is not gone through twice.
+        if room.admission.muted or room.admission.removed:
+            muted = {each for each in connections if room.has_muted(person_of(each))}
+            self._send_views(
+                [each for each in connections if each in muted], replace(message, muted=True)
+            )
+            connections = [each for each in connections if each not in muted]
+        self._send_views(connections, message)
+
+    def _send_views(self, connections: list[Connection], message: p.Lobby) -> None:
+        """Each gets as much of the lobby as they may see."""
+        room = self._room
         with_key, plain, outside = (list[Connection]() for _ in range(3))
         for each in connections:
             if each not in self.watchers and (rank := self._rank(each.key)):

@@ -173,6 +173,8 @@ class Lobby(Message):
     """The types of the hosts' commands that you may send."""
     people: list[Attendee] = []
     """Told only to those who may remove somebody."""
+    muted: bool = False
+    """Whether your `say` would be refused."""
 
 
 class Spot(Struct):

@@ -5,11 +5,13 @@ import { tab } from "./storage.js";
 import { player } from "./words.js";
 
 const MOST_KEPT = 500;
+const PROMPT = "Say something";
+export const MUTED = "The host has muted you";
 
 /** `say` takes a message and whether it is for the team, and returns whether it could be sent. */
 export function chatPanel(say) {
   const log = h("div.log", { role: "log", "aria-label": "Chat", tabindex: 0 });
-  const input = h("input", { placeholder: "Say something", "aria-label": "Say something", autocomplete: "off", enterkeyhint: "send" });
+  const input = h("input", { placeholder: PROMPT, "aria-label": PROMPT, autocomplete: "off", enterkeyhint: "send" });
   const team = h("input", { type: "checkbox" }), toTeam = h("label.switch", { hidden: "" }, team, "Team");
   let sent = "", room = "", heard = [];
   function onsubmit(event) {
@@ -29,6 +31,7 @@ export function chatPanel(say) {
     element: h("section.chat", log, h("form.fields", { onsubmit }, input, toTeam)),
     input,
     offerTeam: (offered) => (toTeam.hidden = !offered),
+    mute: (muted) => Object.assign(input, { disabled: muted, placeholder: muted ? MUTED : PROMPT }),
     open(code) {
       if (code === room) return;
       [room, heard] = [code, tab.load(`chat ${code}`) ?? []];

@@ -6,7 +6,7 @@
 
 import { Actions, BY_APPROVAL } from "./actions.js";
 import { challengePanel } from "./challenge.js";
-import { chatPanel } from "./chat.js";
+import { chatPanel, MUTED } from "./chat.js";
 import { fill, h } from "./dom.js";
 import { Feed } from "./feed.js";
 import { awaitsDate, timed } from "./fixtures.js";
@@ -263,6 +263,9 @@ export class Room {
     this.#noteKey(lobby);
     if (lobby.phase !== stage.lobby?.phase && this.member) scrollTo(0, 0);
     if (lobby.voided.length > stage.lobby?.voided.length) stage.warn("The host has voided a round");
+    // During our own game only the chat box says so, as a warning would cover cards.
+    if (stage.lobby && lobby.muted !== stage.lobby.muted && !stage.seat && !stage.isOverlay) stage.warn(lobby.muted ? MUTED : "You can chat again");
+    chat.mute(lobby.muted);
     stage.lobby = { ...lobby, dueAt: performance.now() + lobby.due, fixture: timed(lobby.fixture) };
     Object.assign(stage.guest, { member: Boolean(this.member), dated: awaitsDate(lobby) });
     chat.offerTeam(this.member?.team > 0 && lobby.settings.teams > 1);
