@@ -21,7 +21,7 @@ from tests.e2e.touch import (
 )
 from tests.lines import winning_line
 from tests.proxy import bad_line
-from tests.serving import play, secret_of, serving
+from tests.serving import play, reach, secret_of, serving
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -146,6 +146,9 @@ async def test_chat_outlasts_a_reload_and_leaving_the_daily_deal_warns(phone, si
     await press(phone, "Menu")
     await press(phone, "Leave the room")
     await expect(phone.get_by_role("dialog")).to_contain_text("your only try at today’s deal")
+    await press(phone, "Leave")
+    await phone.get_by_role("button", name="Daily deal").first.tap()
+    await expect(phone.get_by_role("link", name="Today’s table")).to_be_visible()
 
 
 async def test_a_very_long_column_can_be_read_and_tapped_on_a_phone_held_sideways(phone, site):
@@ -306,3 +309,54 @@ async def test_a_challenge_says_why_it_refuses_a_name(phone, site):
     await wait_until(lambda: any('"challenge_table"' in message for message in heard))
     await phone.evaluate("new Promise(requestAnimationFrame)")
     await expect(phone.locator(".challenge .warning")).to_contain_text("ann")
+
+
+async def test_a_phone_held_sideways_fits_the_chat_and_the_results(phone, site):
+    ann, bob = await site.lobby("ann", "bob", seed="ms-1")
+    bob.send(p.Ready())
+    await phone.set_viewport_size({"width": 844, "height": 390})
+    await sit_down(phone, ann, "Sid", link(site, ann.lobby.code))
+    await press(phone, "Chat")
+    for part in ".side-close", ".standings", ".chat input >> nth=0":
+        await expect(phone.locator(part)).to_be_in_viewport(ratio=1)
+    await press(phone, "Back to the game")
+    await give_up(phone)
+    await expect(phone.locator(".own-result")).to_contain_text("Your game is over: gave up")
+    for racer in ann, bob:
+        racer.send(p.GiveUp())
+    await expect(phone.locator(".results h2")).to_be_visible()
+    await expect(phone.locator(".standings")).to_be_in_viewport(ratio=1)
+
+
+async def test_a_latecomer_gets_ready_and_a_question_ends_with_its_game(phone, site):
+    (ann,) = await site.lobby("ann", seed="ms-1")
+    ann.send(p.Start())
+    await reach("running", ann)
+    await phone.goto(link(site, ann.lobby.code))
+    await give_name(phone, "Lat")
+    await expect(phone.get_by_text("You have a place for when it is over")).to_be_visible()
+    ann.send(p.GiveUp())
+    await press(phone, "I’m ready")
+    ann.send(p.Ready())
+    await seated(phone)
+    await press(phone, "Menu")
+    await press(phone, "Give up")
+    ann.send(p.Kick("Lat"))
+    await expect(phone.get_by_role("dialog")).to_have_count(0)
+
+
+async def test_a_screen_readers_button_moves_the_run_that_its_card_now_heads(phone, site):
+    home = [" ".join(rank + suit for rank in "A23456789") for suit in "CDHS"]
+    columns = "KS JS", "KH QH", "KC TH", "TC JC QC", "TD JD QD KD", "TS JH QS"
+    rows = [f"f{n}: {cards}" for n, cards in enumerate(home, 1)]
+    rows += [f"t{n}: {cards}" for n, cards in enumerate(columns, 1)]
+    board = "\n".join(["game: freecell", *rows])
+    (ann,) = await site.lobby("ann", games=("freecell",), board=board)
+    await sit_down(phone, ann, "Eve", link(site, ann.lobby.code))
+    moves, piles = phone.get_by_role("group", name="Moves"), phone.get_by_label("Piles")
+    for name, shown in (
+        ("10 of hearts from column 3 to column 1", "jack of spades, 10 of hearts"),
+        ("jack of spades from column 1 to column 2", "queen of hearts, jack of spades, 10 of"),
+    ):
+        await moves.get_by_role("button", name=name).dispatch_event("click")
+        await expect(piles).to_contain_text(shown)

@@ -43,7 +43,7 @@ async def test_a_host_sets_up_a_race_and_challenges_a_friend(phone, site):
     await press(phone, "Join team 2")
     await bob.until(lambda: bob.lobby.game == "poker-squares" and bob.lobby.racers[0].team == 2)
 
-    for label in "Host (1 to let in)", "cat", "Show the boards":
+    for label in "Host (1 without boards)", "cat", "Show the boards":
         await press(phone, label)
     await cat.until(lambda: cat.lobby.watch_key)
     for label in "bob", "Remove", "Close":

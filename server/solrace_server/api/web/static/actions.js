@@ -7,7 +7,7 @@ import { showHelp } from "./help.js";
 import { invitation, roomLink } from "./invitation.js";
 import { nameForm } from "./names.js";
 import { editOptions } from "./options.js";
-import { nameList } from "./words.js";
+import { nameList, result } from "./words.js";
 
 const BOTS = { rookie: "slow, and misses plays", regular: "a fair match for most", expert: "quick, and plans ahead" };
 const MOST_NAMED = 4;
@@ -22,6 +22,15 @@ function readiness(racers, member) {
   const named = people.filter(({ ready }) => ready !== member.ready).map(({ name }) => name);
   return named.length > 0 && [member.ready ? "Waiting for " : "Ready for a rematch: ", nameList(named.slice(0, MOST_NAMED), named.length)];
 }
+
+/** The boards of those who play on come first, so a phone would not show how our own game ended. */
+function ownResult(standing, { score }) {
+  if (standing.outcome === "playing") return false;
+  const done = standing.outcome === "won" ? "Solved" : "Your game is over";
+  return h("p.own-result", h("b", `${done}: ${result(standing, score)}`), h("span.dim", " · the results come when the others finish"));
+}
+
+export const dailyTable = (game, kind = "a") => h(kind, { href: `/?${new URLSearchParams({ game, by: "daily" })}#tables` }, "Today’s table");
 
 export class Actions {
   #room;
@@ -94,11 +103,12 @@ export class Actions {
       out && h("p.dim", "You are out of the knockout. Stay to watch the rest."),
       dated && h("p.dim", isFarOff(lobby) ? "The link lasts, so you can close this page until then." : "You have a place. Stay on this page: it starts by itself."),
       phase === "running" && racing && !room.raced && h("p.dim", "A race is under way. You have a place for when it is over."),
+      phase === "running" && room.raced && ownResult(room.standing, room.stage.race.info),
       phase === "results" && !midMatch && !alone && racing && h("p.dim.readiness", readiness(racers, member)),
       h("div.buttons", { "data-key": "main" },
         readies && (member.ready
           ? this.#command("Not ready", { type: "ready", ready: false })
-          : this.#command(first ? "I’m ready" : again, { type: "ready" }, "primary")),
+          : this.#command(first || !room.raced ? "I’m ready" : again, { type: "ready" }, "primary")),
         waiting && starts && !starting && racers.length > 0 && this.#command(startLabel, { type: "start" }, !readies && !dated && "primary"),
         waiting && hostStarts && lobby.proof === "slow" && this.#command("Start unproven", { type: "start", unproven: true }),
         (lobby.on_hold || lobby.due !== null) && hosting.holdButton(),
@@ -118,8 +128,8 @@ export class Actions {
   }
 
   #afterRace({ attempt, challenge, game, settings }) {
-    const room = this.#room, daily = `/?${new URLSearchParams({ game, by: "daily" })}#tables`;
-    if (attempt === "daily") return h("a.button", { href: daily }, "Today’s table");
+    const room = this.#room;
+    if (attempt === "daily") return dailyTable(game, "a.button");
     if (attempt === "challenge") return h("a.button", { href: `/${challenge}` }, "The challenge’s table");
     return room.raced && !settings.coop && room.welcome.opens_rooms && button("Challenge a friend", () => this.#challenge());
   }

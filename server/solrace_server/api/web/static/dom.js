@@ -117,7 +117,7 @@ export function closingButton(label, action = () => {}, kind) {
 }
 
 export function confirm(question, warning, label, action, stay = "Go back") {
-  dialog(question, warning && h("p.warning", warning), h("div.buttons", closingButton(stay), closingButton(label, action, "primary")));
+  return dialog(question, warning && h("p.warning", warning), h("div.buttons", closingButton(stay), closingButton(label, action, "primary")));
 }
 
 export const field = (label, input) => h("label.field", h("span.dim.small", label), input);

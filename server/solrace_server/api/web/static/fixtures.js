@@ -78,14 +78,14 @@ export async function planFixture(server, game) {
 
 /** For the owner. */
 export function editFixture(room) {
-  const { fixture } = room.stage.lobby, { schedule } = fixture;
+  const { fixture, mid_match: midMatch } = room.stage.lobby, { schedule } = fixture;
   async function submit({ elements }) {
     await room.command({ type: "reschedule", schedule: scheduleOf(elements) });
     box.close();
   }
   const skip = () => confirm("Skip the next date?", "The link then shows the one after it.", "Skip it", () => room.send({ type: "skip_date" }));
-  const cancel = () => confirm("Cancel this fixture?", "All of its dates go, and its link stops working. Results stay.", "Cancel it",
-    () => room.send({ type: "close_room" }));
+  const lost = ["All of its dates go, and its link stops working. Results stay.", midMatch && " The match under way stops here."];
+  const cancel = () => confirm("Cancel this fixture?", lost, "Cancel it", () => room.send({ type: "close_room" }));
   const box = dialog("Date",
     form(submit,
       scheduleFields({ ...schedule, at: fixture.begun ? schedule.at : onClocksOf(schedule.zone, fixture.starts) }),

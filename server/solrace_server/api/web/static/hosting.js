@@ -45,7 +45,7 @@ export class Hosting {
     if (!this.may("kick")) return "";
     const lobby = this.#lobby, { length } = waiting(lobby);
     if (length) return `Host (${length} waiting)`;
-    return lobby.uninvited && this.may("let_in") ? `Host (${lobby.uninvited} to let in)` : "Host";
+    return lobby.uninvited && this.may("let_in") ? `Host (${lobby.uninvited} without boards)` : "Host";
   }
 
   show() {

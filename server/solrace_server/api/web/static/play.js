@@ -38,6 +38,8 @@ export class Play {
   #gaveUp = false;
   /** Who at our board has given up, in words. */
   #giveUps = "";
+  /** The menu or the question that we opened last. */
+  #dialog;
 
   /** `own` is the number of our board. */
   constructor(info, own, guide, room) {
@@ -83,6 +85,12 @@ export class Play {
   resume(seat) {
     this.hand.resume(seat);
     if (this.#gaveUp) this.#room.send({ type: "give_up" });
+  }
+
+  /** Once the game is over, there is nothing to give up. */
+  remove() {
+    this.element.remove();
+    this.#dialog?.close();
   }
 
   /** Takes the server's messages about our board. */
@@ -192,7 +200,7 @@ export class Play {
   #menu() {
     document.activeElement.blur(); // A dialog gives the focus back, and Space would open it again.
     const { hosting } = this.#room;
-    dialog(this.#info.title,
+    this.#dialog = dialog(this.#info.title,
       hosting.label && closingButton(hosting.label, () => hosting.show()),
       preferences(() => this.#readPreferences()),
       closingButton("How to play", () => this.#help()),
@@ -220,6 +228,6 @@ export class Play {
   }
 
   #confirm(question, label, action) {
-    confirm(question, ONLY_TRY[this.#room.stage.lobby?.attempt], label, action, "Keep playing");
+    this.#dialog = confirm(question, ONLY_TRY[this.#room.stage.lobby?.attempt], label, action, "Keep playing");
   }
 }

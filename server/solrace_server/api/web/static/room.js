@@ -4,7 +4,7 @@
 // for, whether we are `racing` or chose `watching`, and the newest watch `key`. So the key is never in
 // the address to be seen or copied, and a racer's other tab does not get it.
 
-import { Actions, BY_APPROVAL } from "./actions.js";
+import { Actions, BY_APPROVAL, dailyTable } from "./actions.js";
 import { challengePanel } from "./challenge.js";
 import { chatPanel, MUTED } from "./chat.js";
 import { fill, h } from "./dom.js";
@@ -75,9 +75,13 @@ export class Room {
     return lobby.organisers.includes(name) ? { name, organising: true } : lobby.racers.find((racer) => racer.name === name);
   }
 
-  /** Whether we have a board in the race on show. */
+  /** The standing of our board in the race on show, if we have one. */
+  get standing() {
+    return this.stage.race?.standings.find(({ players }) => players.some(({ name }) => name === this.welcome.name));
+  }
+
   get raced() {
-    return Boolean(this.stage.race?.standings.some(({ players }) => players.some(({ name }) => name === this.welcome.name)));
+    return Boolean(this.standing);
   }
 
   send(...messages) {
@@ -173,8 +177,9 @@ export class Room {
     if (about === "watch") return stage.isOverlay ? deadEnd(stage, text) : (this.unwatchable = text);
     if (!ENTRIES.includes(about)) return stage.warn(text);
     if (!this.#code) {
+      const { game } = history.state?.entry?.request ?? {};
       remember({ entry: null });
-      return deadEnd(stage, text);
+      return deadEnd(stage, text, about === "daily" ? dailyTable(game) : undefined);
     }
     remember({ racing: false });
     if (code !== "not_found") stage.warn(text);

@@ -1,6 +1,6 @@
 // Our own board in words, for a screen reader: its piles, and a button for each legal move.
 
-import { button, fill, h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { spokenCard } from "./faces.js";
 import { sizeOf } from "./gestures.js";
 import { DOWN } from "./geometry.js";
@@ -42,8 +42,9 @@ export class Speech {
     this.#before = piles;
     if (changed.length) fill(this.#news, changed.map(describe).join(". "));
     fill(this.#piles, layout.map((_, n) => h("li", describe(n))));
+    // The key is the move, because one name can stand for a card and later for the run that it heads.
     fill(this.#moves, moves.map((choice) =>
-      Object.assign(button(moveName(choice, piles, layout), () => this.choose(choice.move)), { tabIndex: -1 })));
+      h("button", { "data-key": choice.move, tabindex: -1, onclick: () => this.choose(choice.move) }, moveName(choice, piles, layout))));
     if (focused && !this.#moves.contains(document.activeElement)) this.#moves.focus();
   }
 }

@@ -103,7 +103,7 @@ export class Stage {
   /** Show our own game in place of the boards, or with null go back. */
   sit(seat) {
     if (seat === this.seat) return;
-    this.seat?.element.remove();
+    this.seat?.remove();
     this.seat = seat;
     if (seat) this.parts.scene.append(seat.element);
     for (const box of seat ? document.querySelectorAll("dialog") : []) box.close();
