@@ -207,12 +207,14 @@ async def test_an_overlay_shows_a_whole_match_but_never_the_code(page, tmp_path)
             const chart = label.closest(".chart").getBoundingClientRect();
             return own.top >= chart.top && own.right <= chart.right; }"""
         )
+        # Rows glide to their final places in real time, which the page's clock does not skip.
+        await page.evaluate("document.getAnimations().forEach((each) => each.cancel())")
         for rows in ".match tbody tr", ".standing":
             seen = set()
             for _ in range(12):
                 seen.update(await page.locator(rows).evaluate_all(IN_VIEW))
                 await page.clock.fast_forward(6000)
-            assert seen == set(names)
+            assert seen == set(names), rows
         assert not secrets.search(await page.content())
 
         await page.set_viewport_size({"width": 1366, "height": 680})
