@@ -1,14 +1,14 @@
 """What a move costs on the embedded default, and on one, two and four servers with PostgreSQL.
 
 Every server has the same paced load, so the total grows with their number. PostgreSQL waits for
-the disk as it does by default. Nothing is pinned to a core, and everything stays on loopback.
+the disk as it does by default. The servers share one core, and PostgreSQL and the clients another.
+Everything stays on loopback.
 """
 
 import argparse
 import gc
 import json
 import os
-import resource
 import signal
 import tempfile
 import time
@@ -17,6 +17,7 @@ from pathlib import Path
 from time import perf_counter as now
 
 from tests.bench.load import (
+    CORES,
     PERIOD,
     TICK,
     Load,
@@ -24,7 +25,7 @@ from tests.bench.load import (
     open_rooms,
     percentile_ms,
     rss_kib,
-    wait_until_listening,
+    running,
 )
 from tests.bench.servers import solrace
 from tests.postgres import PostgresProcess
@@ -41,16 +42,13 @@ def with_children(pid):
 
 def run(servers, rooms, warmup, seconds):
     """With no `servers`, one on its data folder."""
+    os.sched_setaffinity(0, CORES[:1])
     with ExitStack() as stack:
         folder, load, pids = stack.enter_context(tempfile.TemporaryDirectory()), Load(PERIOD), []
         postgres = stack.enter_context(PostgresProcess(durable=True)) if servers else None
         os.environ["SOLRACE_DATABASE"] = postgres.url() if postgres else ""
         for _ in range(servers or 1):
-            process = solrace.start(port := free_port(), folder)
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            wait_until_listening(process, port)
-            pids.append(process.pid)
+            pids.append(stack.enter_context(running(solrace, port := free_port(), folder)))
             open_rooms(load, solrace, port, rooms, int((warmup + seconds + 3) / PERIOD))
         for client in load.clients.values():
             stack.callback(client.ws.sock.close)
@@ -118,8 +116,6 @@ def main():
     parser.add_argument("--warmup", type=float, default=5, help="seconds (default: 5)")
     parser.add_argument("--seconds", type=float, default=15, help="seconds (default: 15)")
     args = parser.parse_args()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     for servers in args.servers:
         print(json.dumps(run(servers, args.rooms, args.warmup, args.seconds)), flush=True)
 

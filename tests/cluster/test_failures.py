@@ -177,7 +177,7 @@ async def test_a_room_that_cannot_be_opened_does_not_strand_the_others(pair, mon
     codes = {(await one.lobby(name))[0].lobby.code for name in ("ann", "bob")}
     reopen = two.server.rooms.reopen
 
-    async def fail_once(room, clock, brief):
+    async def fail_once(room, *_):
         monkeypatch.setattr(two.server.rooms, "reopen", reopen)
         codes.remove(room.code)
         raise KeyError
@@ -274,3 +274,15 @@ def test_a_database_that_cannot_hold_every_name_is_refused(postgres):
     postgres.sql("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
     with pytest.raises(BadInput, match="encoding LATIN1"):
         open_tables(Postgres(f"postgresql://solrace@127.0.0.1:{postgres.port}/latin"))
+
+
+async def test_taking_over_many_rooms_asks_the_archive_once(pair, monkeypatch):
+    """On a busy server, each wait for the store lasts a whole commit window."""
+    one, two = pair
+    for n in range(4):
+        await one.race(f"racer {n}")
+    calls, run = [], two.server.archive.run
+    monkeypatch.setattr(two.server.archive, "run", lambda work: calls.append(work) or run(work))
+    await one.stop()
+    await tools.eventually(lambda: len(two.server.rooms) == 4)
+    assert len(calls) == 1

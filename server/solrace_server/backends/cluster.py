@@ -32,6 +32,7 @@ _POLL_SECONDS, _RENEW_SECONDS = 0.2, 0.5
 """With a lease under 4 s they shrink with it."""
 _POLLS_A_TIDY = 200
 _SECONDS_BETWEEN_REPORTS = 30
+_ROOMS_A_TURN = 50
 
 
 class Cluster(Directory):
@@ -183,18 +184,22 @@ class Cluster(Directory):
         await self.commits.durable()  # Until then, rooms that we took last would be read again.
         servers, self._adopting = max(1, sum(map(self.is_up, self.nodes))), True
         try:
-            for orphan in (orphans := await self.store.claim(self.node, servers)):
-                await self._reopen(rooms, orphan)
+            orphans = await self.store.claim(self.node, servers)
+            stored = await rooms.already_stored(each.room for each in orphans if each.room)
+            for number, orphan in enumerate(orphans, 1):
+                await self._reopen(rooms, orphan, stored)
+                if not number % _ROOMS_A_TURN:
+                    await asyncio.sleep(0)  # Our own races go on meanwhile.
         finally:
             self._adopting = False
         if orphans:
             log.info("took over %s", counted(len(orphans), "room"))
             self._announce()
 
-    async def _reopen(self, rooms: Registry, orphan: Orphan) -> None:
+    async def _reopen(self, rooms: Registry, orphan: Orphan, stored: set[str]) -> None:
         code, room, clock, handed_over, missed = orphan
         try:
-            runner = await rooms.reopen(room, clock, brief=handed_over) if room else None
+            runner = await rooms.reopen(room, clock, stored, handed_over) if room else None
         except StoreError:
             raise
         except Exception:  # It must not leave the rooms after it with no server.

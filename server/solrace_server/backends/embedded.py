@@ -22,8 +22,10 @@ class Embedded:
         self.commits = FileCommit(self.journal, self.clock, may_sleep)
 
     async def start(self, rooms: Registry, port: int) -> None:
-        for room in self.journal.recover():
-            await rooms.reopen(room, self.clock.now())
+        if recovered := self.journal.recover():
+            stored = await rooms.already_stored(recovered)
+            for room in recovered:
+                await rooms.reopen(room, self.clock.now(), stored)
         self.clock.start()
         for runner in rooms:
             runner.act()

@@ -23,7 +23,7 @@ _Output = list[tuple[Connection, bytes]]
 
 
 class SharedCommit(GroupCommit):
-    window = 8
+    window = 14
     failure = "The server cannot reach its database; races are held until it can"
 
     def __init__(

@@ -1,7 +1,7 @@
 """All the open rooms."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -131,11 +131,20 @@ class Registry:
         for runner in self:
             runner.room.hold(since)
 
-    async def reopen(self, room: Room, clock: int, brief: bool = False) -> RoomRunner | None:
+    async def already_stored(self, rooms: Iterable[Room]) -> set[str]:
+        """The codes of those whose race is under way in a journal, and yet has a result.
+
+        A power cut can take the journal's last moments and leave the result in the archive.
+        """
+        codes = {room.race.hash: room.code for room in rooms if room.race and not room.race.is_over}
+        return {codes[hash] for hash in await self._services.archive.stored_among([*codes])}
+
+    async def reopen(
+        self, room: Room, clock: int, stored: Collection[str], brief: bool = False
+    ) -> RoomRunner | None:
         """For a room from a journal, whose server's clock stopped at `clock`. Then call `act`."""
         services = self._services
-        # A power cut can take the journal's last moments and leave the result in the archive.
-        if room.race and not room.race.is_over and await services.archive.has(room.race):
+        if room.code in stored:
             if not room.fixture:
                 services.journal.rooms[room.code] = None
                 return None

@@ -42,6 +42,7 @@ _OWN = """
     WHERE player = :own AND race > :after ORDER BY race LIMIT 100
 """
 _PAGE_CHARACTERS = 200_000
+_HASHES_A_QUERY = 200
 # A reader has a right to a race that they were in, or whose deal they have played as a challenge.
 _RECORD = """
     SELECT seq, id, record, day, game, match, challenge, access,
@@ -165,8 +166,13 @@ class Archive(AttemptStore):
         return found
 
     @reads
-    def has(self, db: Sql, race: Race) -> bool:
-        return bool(db.one("SELECT 1 FROM races WHERE hash = ?", race.hash))
+    def stored_among(self, db: Sql, hashes: Sequence[str]) -> set[str]:
+        found = set()
+        for at in range(0, len(hashes), _HASHES_A_QUERY):
+            some = hashes[at : at + _HASHES_A_QUERY]
+            sql = f"SELECT hash FROM races WHERE hash IN ({', '.join('?' * len(some))})"
+            found.update(db.column(sql, *some))
+        return found
 
     @reads
     def history(self, db: Sql, player: str | None, count: int, own: str = "") -> list[Past]:

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -18,7 +19,8 @@ log = logging.getLogger(__name__)
 _TURN_SECONDS = 30
 _QUICK_TO_REWRITE = 50 << 20
 """Bytes. That takes about half a second."""
-_turns: dict[Path, threading.Lock] = {}
+_CACHE_KIB = 256
+"""For each connection. The system's cache holds the rest, and is shared."""
 
 
 @contextmanager
@@ -123,17 +125,21 @@ class SqliteFile:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        # Our own threads queue, since a lock file can only be polled.
-        with (
-            _turns.setdefault(self.path, threading.Lock()),
-            FileLock(f"{self.path}.lock").acquire(_TURN_SECONDS, poll_interval=0.005),
-        ):
+        threads, processes = _locks(self.path.with_name(f"{self.path.name}.lock"))
+        with threads, processes.acquire(_TURN_SECONDS, poll_interval=0.005):
             yield
 
     def connect(self) -> Sql:
         with store_errors(self.path):
             self.file.check()
-            return SqliteConnection(connect(self.path), self)
+            (db := connect(self.path)).execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            return SqliteConnection(db, self)
+
+
+@cache
+def _locks(file: Path) -> tuple[threading.Lock, FileLock]:
+    """Our own threads queue, since a lock file can only be polled."""
+    return threading.Lock(), FileLock(file)
 
 
 class SqliteConnection(Sql):
