@@ -47,9 +47,11 @@ def run(servers, rooms, warmup, seconds):
         folder, load, pids = stack.enter_context(tempfile.TemporaryDirectory()), Load(PERIOD), []
         postgres = stack.enter_context(PostgresProcess(durable=True)) if servers else None
         os.environ["SOLRACE_DATABASE"] = postgres.url() if postgres else ""
+        empty = database_seconds(postgres) if postgres else 0
         for _ in range(servers or 1):
             pids.append(stack.enter_context(running(solrace, port := free_port(), folder)))
             open_rooms(load, solrace, port, rooms, int((warmup + seconds + 3) / PERIOD))
+        opening = database_seconds(postgres) - empty if postgres else 0
         for client in load.clients.values():
             stack.callback(client.ws.sock.close)
 
@@ -82,9 +84,26 @@ def run(servers, rooms, warmup, seconds):
             "wal_bytes_per_move": round(wal / moves),
             "rss_mib_per_server": round(sum(map(rss_kib, pids)) / len(pids) / 1024),
         }
+        if servers == 1:
+            seconds = opening + ending_seconds(postgres, load, rooms)
+            figures["postgres_ms_per_race_apart_from_moves"] = round(1000 * seconds / rooms, 1)
         if servers > 1:
             figures["handover_s"] = handover_seconds(postgres, pids[0])
         return figures
+
+
+def ending_seconds(postgres, load, rooms):
+    """PostgreSQL's CPU for storing every race's results."""
+    load.next_due = float("inf")
+    load.run(0.2)
+    before = database_seconds(postgres)
+    for racer in load.racers:
+        racer.say("give_up")
+    for _ in range(60):
+        load.run(1)
+        if postgres.sql("SELECT count(*) FROM races", name="") == [(rooms,)]:
+            return database_seconds(postgres) - before
+    raise TimeoutError
 
 
 def handover_seconds(postgres, pid):

@@ -229,14 +229,14 @@ async def test_a_watcher_who_was_let_in_keeps_the_boards_through_a_drop(venue):
 async def test_a_replay_comes_in_parts_and_is_joined(tmp_path):
     async with serving(tmp_path / "server", {"messages_per_second": 10**6}) as venue:
         (ann,) = await venue.race("ann", seed="ms-1")
-        await play(ann, ["t1-c", "u"] * 3500)
+        await play(ann, ["t1-c", "u"] * 4000)
         ann.send(p.GiveUp())
         await reach("results", ann)
         kinds = []
         ann.listeners.append(lambda message: kinds.append(type(message)))
         for _ in range(2):
             replay = await ann.ask(p.GetReplay(ann.race.info.id), p.Replay)
-            assert [row.moves for _, row in replay.frames] == [*range(1, 7001)]
+            assert [row.moves for _, row in replay.frames] == [*range(1, 8001)]
         assert p.ReplayPart in kinds
 
 

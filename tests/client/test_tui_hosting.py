@@ -35,6 +35,17 @@ async def test_a_racing_host_removes_a_troll_and_approves_a_friend(venue, client
     await troll.enter(p.Watch(code))
 
 
+async def test_somebody_who_is_muted_learns_of_it_before_they_type(venue, client):
+    (ann,) = await venue.lobby("ann")
+    bob = await client("bob", "join", f"127.0.0.1:{venue.port}/{ann.lobby.code}")
+    await ann.until(lambda: len(ann.lobby.racers) == 2)
+    ann.send(p.Mute("bob"))
+    ann.send(p.Ready())
+    await bob.sees("1 ready")
+    bob.press("/")
+    await bob.sees("The host has muted you")
+
+
 async def test_an_organiser_voids_a_round_and_holds_the_next(venue, client):
     ann = await client("ann", "host", *MS_1, "--rounds", "2", "--organise")
     bob = await client("bob", "join", await ann.code())

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from msgspec.structs import replace
 
 from solrace import Game
@@ -67,6 +68,7 @@ async def test_the_bots_are_said_to_be_finishing_and_then_have_real_results(clie
     await ann.sees("Expert (bot) wins in", "You are 2nd")
 
 
+@pytest.mark.sqlite_only
 async def test_a_held_race_keeps_its_table_and_the_moves_made_meanwhile(tmp_path):
     async with Terminals() as terminals:
         async with serving(tmp_path, countdown=1) as venue:

@@ -196,6 +196,7 @@ async def test_a_closed_room_falls_back_on_its_record(page, site):
     await expect(page.get_by_role("status")).to_contain_text("No race here has that code")
 
 
+@pytest.mark.sqlite_only
 async def test_it_comes_back_after_a_restart_but_not_after_a_final_close(page, tmp_path):
     line = winning_line()
 

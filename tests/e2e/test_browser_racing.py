@@ -226,6 +226,10 @@ async def test_a_racer_sees_their_own_progress_and_then_the_solution(phone, site
         await finger.play(game, line[game.moves])
         await shows_own(phone, game.rules, game.now)
     await expect(phone.locator(".rival.own")).to_contain_text("1/35")
+    await press(phone, "Chat")  # There, the count of a rival's moves would be out of date.
+    await expect(phone.locator(".standing", has_text="Sol")).to_contain_text("move")
+    await expect(phone.locator(".standing", has_text="ann")).not_to_contain_text("move")
+    await press(phone, "Back to the game")
     ann.send(p.GiveUp())
     await give_up(phone)
     await phone.get_by_role("link", name="Solution").tap()

@@ -113,6 +113,7 @@ async def test_a_forwarded_address_counts_only_from_a_trusted_proxy(tmp_path, ve
             assert (await get(it.port, source=source, forwarded=forwarded))[2] == counted
 
 
+@pytest.mark.sqlite_only
 async def test_metrics_are_on_a_port_of_their_own_and_as_the_manual_lists_them(tmp_path, venue):
     assert not venue.server.metrics_port
     async with serving(tmp_path / "watched", metrics_port=0) as watched:
@@ -130,6 +131,7 @@ async def test_metrics_are_on_a_port_of_their_own_and_as_the_manual_lists_them(t
     assert listed == {s.name for s in samples if s.name.startswith("solrace_")}
 
 
+@pytest.mark.sqlite_only
 async def test_health_and_metrics_show_a_journal_that_cannot_be_written(tmp_path):
     async with serving(tmp_path, metrics_port=0) as venue:
         server = venue.server

@@ -15,6 +15,8 @@ from solrace_server.store.figures import unpack
 from tests.server.test_devices import log_in
 from tests.serving import play, reach, serving, start
 
+pytestmark = pytest.mark.sqlite_only
+
 HERE = Path(__file__).parent
 RECORD = (HERE / "record-1.txt").read_text(encoding="utf-8")
 

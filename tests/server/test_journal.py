@@ -15,7 +15,7 @@ from solrace.settings import Settings
 from solrace_server.logic.policies import Hosted
 from solrace_server.logic.policies.base import Timing
 from solrace_server.logic.room import Room
-from solrace_server.store import archive_schema, journal_file, sqlite
+from solrace_server.store import archive_schema, sqlite
 from solrace_server.store.accounts import Accounts
 from solrace_server.store.commit_log import log_files
 from solrace_server.store.database import ARCHIVE_FILE, JOURNAL_FILE, StoreError
@@ -80,8 +80,7 @@ async def test_one_connection_writes_and_never_on_the_event_loop(tmp_path, monke
         return db
 
     connect = sqlite.connect
-    for module in sqlite, journal_file:
-        monkeypatch.setattr(module, "connect", traced)
+    monkeypatch.setattr(sqlite, "connect", traced)
     async with serving(tmp_path) as venue:
         writers.clear()
         (ann,) = await venue.race("ann")

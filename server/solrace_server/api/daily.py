@@ -37,7 +37,7 @@ class DailyRequests:
         deal = await in_time(self._deal(day, spec, connection.address))
         ghosts = (await archive.attempt_table(day, spec)).standings[:_GHOSTS]
         first = await archive.begin_attempt(day, spec, key)
-        p.require(first, f"You have had today's {spec}; a new deal comes at 00:00 UTC")
+        p.require(first, f"You have had today's {game_title(rules)}; a new deal comes at 00:00 UTC")
         if day != self._clock.today():  # Midnight came, and that day's records may be open.
             await archive.cancel_attempt(day, spec, key)
             return await self.enter(connection, game)

@@ -19,7 +19,6 @@ from solrace_server.store.journal_schema import CHANGES, MIGRATIONS
 from solrace_server.store.sqlite import (
     OpenFile,
     SqliteConnection,
-    connect,
     open_database,
     store_errors,
 )
@@ -40,13 +39,11 @@ class JournalFile:
         self._syncing = asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "journal")
         with store_errors(path), ExitStack() as stack:
-            self._writer = self._reader = open_database(path, MIGRATIONS)
+            self._writer = open_database(path, MIGRATIONS)
             stack.callback(self._writer.close)
             if path:
-                self._reader, self.file = connect(path), OpenFile(path)
-                stack.callback(self._reader.close)
-                for db in self._writer, self._reader:
-                    db.execute("PRAGMA cache_size = -512")
+                self.file = OpenFile(path)
+                self._writer.execute("PRAGMA cache_size = -128")  # It seldom reads a page again.
                 self._store(read_log(path))
                 self._log = CommitLog(path)
                 stack.callback(self._log.close)
@@ -110,8 +107,8 @@ class JournalFile:
             db.execute(_DROP_OLD_BATCHES, (last,))
 
     def read(self, sql: str, *values: object) -> sqlite3.Cursor:
-        """From what has been synced. Call it, and use its rows, under `store_errors`."""
-        return self._reader.execute(sql, values)
+        """For recovery, before the first sync. Use it and its rows under `store_errors`."""
+        return self._writer.execute(sql, values)
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _TURN_SECONDS = 30
 _QUICK_TO_REWRITE = 50 << 20
 """Bytes. That takes about half a second."""
-_CACHE_KIB = 256
+_CACHE_KIB = 128
 """For each connection. The system's cache holds the rest, and is shared."""
 
 

@@ -254,6 +254,8 @@ class RoomFlow(Screen):
             await turn_out(self._room, racing=isinstance(self._screen, RaceScreen | Countdown))
         elif self._screen.claims(key) or key not in ("/", "?", "q", "escape"):
             await self._screen.key(key)
+        elif key == "/" and self._room.lobby.muted:
+            self._app.tell("The host has muted you")
         elif key == "/":
             self._chatting = True
         elif key == "?":

@@ -19,7 +19,7 @@ const neighbour = ({ same_address_as: name }) =>
 
 /** A round that is running is the only one that can be voided, and in a knockout only the last can. */
 function voidable(lobby, race) {
-  if (!isMatch(lobby)) return [];
+  if (!isMatch(lobby) && !lobby.settings.season) return [];
   if (lobby.phase === "running") return lobby.voided.includes(race?.info.id) ? [] : [lobby.round];
   return lobby.settings.knockout ? lobby.counted.slice(-1) : lobby.counted;
 }

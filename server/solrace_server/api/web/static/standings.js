@@ -10,14 +10,15 @@ export function figure(standing, { score, goal }) {
   return `${standing.progress}/${goal}`;
 }
 
-function detail({ standing, ghost }, { score, goal }) {
-  const { outcome, moves, points, progress, ms, curve } = standing, [, best] = curve.at(-1);
+function detail({ standing, ghost }, { score, goal }, showsMoves) {
+  const { outcome, points, progress, ms, curve } = standing, [, best] = curve.at(-1);
+  const moves = showsMoves && counted(standing.moves, "move");
   if (outcome === "playing") {
     if (ghost) return "";
-    return sentence(best > progress && `best ${best}`, score === "points" && counted(points, "point"), counted(moves, "move"));
+    return sentence(best > progress && `best ${best}`, score === "points" && counted(points, "point"), moves);
   }
-  if (!completed(standing, score)) return sentence(`${best}/${goal}`, counted(moves, "move"));
-  return sentence(outcome === "won" ? "solved" : outcome, score === "time" ? counted(moves, "move") : clock(ms, true));
+  if (!completed(standing, score)) return sentence(`${best}/${goal}`, moves);
+  return sentence(outcome === "won" ? "solved" : outcome, score === "time" ? moves : clock(ms, true));
 }
 
 /** How a member's connection is: the `racers` entry of a lobby. */
@@ -41,7 +42,11 @@ export class Standings {
   }
 
   /** In a replay, `results` are known before `race` has got to them. */
-  draw(race, entries, focus, lobby, results) {
+  draw(race, entries, focus, lobby, results, viewer) {
+    const isOwn = ({ players }) => players.some(({ name }) => name === viewer);
+    // A racer is not told of a rival's every move, unless moves are scored.
+    const racing = !race.boards.length && race.standings.some((each) => isOwn(each) && each.outcome === "playing");
+    const showsMoves = (standing) => !racing || race.info.score === "moves" || isOwn(standing);
     if (this.#rows.length !== entries.length) {
       this.#rows = entries.map((_, n) => h("button.standing", { onclick: () => this.onPick(n) }));
       this.element.replaceChildren(...this.#rows);
@@ -69,7 +74,7 @@ export class Standings {
         h("span.place", entry.place),
         h(winner ? "span.name.winner" : "span.name", crew(standing), ghost && tag("ghost")),
         h("b", figure(standing, race.info)),
-        h("span.detail", h("span", teamTag(standing.team), detail(entry, race.info)), worst && presence(worst)),
+        h("span.detail", h("span", teamTag(standing.team), detail(entry, race.info, showsMoves(standing))), worst && presence(worst)),
         h("span.notes", notes[at]));
     });
   }
