@@ -279,7 +279,7 @@ export class Stage {
     parts.follow.ariaPressed = this.#steering.picked === null;
     parts.zoom.ariaPressed = this.#steering.zoomed;
     parts.charting.ariaPressed = this.#steering.charting;
-    this.standings.draw(race, entries, this.#steering.focus, this.lobby, this.#results, this.guest.name);
+    this.standings.draw(race, entries, this.#steering.focus, this.lobby, this.#results, this.guest.welcome?.name);
     const chart = parts.chart.hidden ? parts.bigChart : parts.chart;
     if (chart.clientWidth) drawChart(chart, race, entries, this.#steering.focus, this.tape?.length);
   }
