@@ -96,7 +96,9 @@ class Cluster(Directory):
         return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
     async def run(self, rooms: Registry) -> None:
-        await asyncio.gather(self._renew(rooms), self._watch(), self._take_over(rooms))
+        async with asyncio.TaskGroup() as jobs:
+            for job in self._renew(rooms), self._watch(), self._take_over(rooms):
+                jobs.create_task(job)
 
     def trouble(self) -> str:
         return ""
