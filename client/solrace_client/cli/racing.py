@@ -110,6 +110,7 @@ async def _run(environment: tui.Environment) -> int:
         if not received:  # A closing window can send several, and the clean-up must finish.
             loop.call_soon_threadsafe(client.cancel)
         received.append(number)
+        signal.signal(number, signal.SIG_IGN)  # Unlike a handler, this lasts while Python exits.
 
     signal.signal(signal.SIGTERM, stop)
     if sys.platform != "win32":
