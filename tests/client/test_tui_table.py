@@ -47,7 +47,7 @@ async def test_every_game_is_hosted_played_and_watched_at_80_by_24(client, game)
     ann.press(ESC)
     await ann.sees("3 moves")
     ann.press(CTRL_G, "y")
-    await cat.finds(r"ann +gave up +\S+ +3 ")
+    await cat.finds(r"ann +gave up +\S+ +(-\S+ +)?3 ")
 
 
 async def test_a_team_too_long_to_name_goes_by_its_team_and_a_stray_key_is_answered(venue, client):

@@ -187,7 +187,7 @@ async def test_openssh_races_a_local_client_through_a_restart_of_the_gateway(ven
         await ann.sees("● bob")
         bob.press(keys)
         for each in ann, bob:
-            await each.finds(rf"1 +ann +solved too fast +\S+ +{game.moves} +52/52")
+            await each.finds(rf"1 +ann +solved too fast +\S+ +(-\S+ +)?{game.moves} +52/52")
             await each.finds(r"2 +bob +solved")
         ann.press(CTRL_C, "y")
         assert (await ann.status(), ann.last_words, ann.restored) == (0, "", True)

@@ -60,9 +60,8 @@ async def test_two_racers_and_a_watcher_race_by_keys(venue, terminals, score, or
         await each.finds(rf"2 +{second} +solved too fast +\S+ +(-\S+ +)?{moves[second]} +52/52")
     await cat.sees(f"{first} (too fast for a person) wins")
     await {"ann": ann, "bob": bob}[first].sees("You win!")
-    for each in ann, bob, cat:
+    for each in cat, ann, bob:  # The watcher first, or the room could close under them.
         each.press(CTRL_C, "y")
-    for each in ann, bob, cat:
         assert (await each.status(), each.last_words, each.restored) == (0, "", True)
 
 

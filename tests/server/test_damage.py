@@ -285,7 +285,7 @@ async def test_a_file_lost_under_a_running_server_is_noticed_and_never_papered_o
     async with serving(tmp_path, metrics_port=0) as venue:
         lose(tmp_path / name)
         assert f"{name} is damaged" in str(await health(venue))
-        assert "deleted, replaced or emptied" in caplog.text
+        assert f"{name} is damaged" in caplog.text  # The scan at the start may see it first.
     assert name in await refusal(tmp_path)
 
 
