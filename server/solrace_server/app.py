@@ -142,8 +142,7 @@ class Server:
 
     def _site(self) -> str:
         config = self.config
-        host = f"[{config.host}]" if ":" in config.host else config.host
-        return config.public_url or f"{'https' if config.tls_cert else 'http'}://{host}:{self.port}"
+        return config.public_url or config.own_url("http", config.host, self.port)
 
     async def _serve_operator(
         self, stack: AsyncExitStack, data: Path, actions: dict[str, Action]

@@ -78,6 +78,11 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     gathering: Seconds = 5
     limits: Limits = Limits()
 
+    def own_url(self, scheme: str, host: str, port: int) -> str:
+        """`scheme` is ws or http. It gains its s if this server has TLS."""
+        host = f"[{host}]" if ":" in host else host
+        return f"{scheme}{'s' if self.tls_cert else ''}://{host}:{port}"
+
     def __post_init__(self) -> None:
         if self.database and not self.database.startswith(("postgresql://", "postgres://")):
             raise ValueError("Expected a URL that begins with postgresql:// - at `database`")

@@ -37,9 +37,8 @@ async def serve(config: Config, stop: asyncio.Event, on_start: Callable[[], None
 
 def _announce(server: Server) -> None:
     config = server.config
-    host = f"[{config.host}]" if ":" in config.host else config.host
-    scheme = "wss" if config.tls_cert else "ws"
-    log.info("listening on %s://%s:%d with data in %s", scheme, host, server.port, config.data)
+    url = config.own_url("ws", config.host, server.port)
+    log.info("listening on %s with data in %s", url, config.data)
     if server.metrics_port:
         log.info("metrics on http://%s:%d/metrics", config.metrics_host, server.metrics_port)
 

@@ -92,8 +92,7 @@ class Cluster(Directory):
         host = self._config.host
         if host in LOOPBACK_OF:
             host = address or LOOPBACK_OF[host]
-        scheme = "wss" if self._config.tls_cert else "ws"
-        return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+        return self._config.own_url("ws", host, port)
 
     async def run(self, rooms: Registry) -> None:
         async with asyncio.TaskGroup() as jobs:
