@@ -10,6 +10,7 @@ import subprocess
 from contextlib import AsyncExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -279,13 +280,15 @@ async def test_a_backup_of_format_1_is_restored(data, tmp_path):
 @BOTH
 @pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
 async def test_a_file_lost_under_a_running_server_is_noticed_and_never_papered_over(
-    tmp_path, caplog, name, lose
+    tmp_path, caplog, monkeypatch, name, lose
 ):
+    # The scan at the start could see the loss first, and describe it in other words.
+    monkeypatch.setattr("solrace_server.store.data_folder.DataFolder.scan", AsyncMock())
     await serve_a_race(tmp_path)
     async with serving(tmp_path, metrics_port=0) as venue:
         lose(tmp_path / name)
         assert f"{name} is damaged" in str(await health(venue))
-        assert f"{name} is damaged" in caplog.text  # The scan at the start may see it first.
+        assert "deleted, replaced or emptied" in caplog.text
     assert name in await refusal(tmp_path)
 
 
