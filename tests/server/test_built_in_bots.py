@@ -26,8 +26,8 @@ def skip_ahead(venue, session, ms):
 
 
 def planned(race, board):
-    level = race.seats[board].level
-    moves = plan(race.rules.spec, race.opening, level, f"{race.hash} {board}", 2000, False)
+    level, by_moves = race.seats[board].level, race.terms.score == "moves"
+    moves = plan(race.rules.spec, race.opening, level, f"{race.hash} {board}", 2000, by_moves)
     return [(ms, move) for ms, move in moves if move]
 
 
